@@ -1,0 +1,5 @@
+//! Clocks and histograms.
+
+use rondo_engine::{Subsystem, subsystem};
+
+pub const SUBSYSTEM: Subsystem = subsystem!("performance", []);

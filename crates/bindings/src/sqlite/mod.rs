@@ -1,0 +1,5 @@
+//! Embedded SQLite.
+
+use rondo_engine::{Subsystem, subsystem};
+
+pub const SUBSYSTEM: Subsystem = subsystem!("sqlite", []);

@@ -1,0 +1,5 @@
+//! Terminals.
+
+use rondo_engine::{Subsystem, subsystem};
+
+pub const SUBSYSTEM: Subsystem = subsystem!("tty", []);

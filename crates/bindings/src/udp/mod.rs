@@ -1,0 +1,5 @@
+//! Datagram sockets.
+
+use rondo_engine::{Subsystem, subsystem};
+
+pub const SUBSYSTEM: Subsystem = subsystem!("udp", []);

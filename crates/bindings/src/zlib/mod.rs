@@ -1,0 +1,5 @@
+//! Compression.
+
+use rondo_engine::{Subsystem, subsystem};
+
+pub const SUBSYSTEM: Subsystem = subsystem!("zlib", []);

@@ -1,0 +1,96 @@
+//! V8 as conda-forge builds it, inside `libnode.so`, with the `v8` crate's C++ glue compiled against it.
+
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use crate::{Result, download_folder, lock, run};
+
+const PACKAGE_VERSION: &str = "26.10.0";
+const V8_LIBRARY: &str = "libnode.so.147";
+
+pub fn link() -> Result {
+    let prefix = install()?;
+    let libraries = prefix.join("lib");
+    compile_glue(&prefix)?;
+    let links = mirror(&libraries)?;
+    println!("cargo::rustc-link-search=native={}", links.display());
+    for library in [V8_LIBRARY, "libicuuc.so.78", "libstdc++.so.6"] {
+        println!("cargo::rustc-link-lib=dylib:+verbatim={library}");
+    }
+    println!("cargo::rerun-if-changed={}", libraries.join(V8_LIBRARY).display());
+    println!("cargo::rustc-cfg=shared_v8");
+    println!("cargo::metadata=rpath={}", libraries.display());
+    Ok(())
+}
+
+fn install() -> Result<PathBuf> {
+    let downloads = download_folder()?;
+    let _lock = lock(&downloads)?;
+    let prefix = downloads.join(format!("v8-{PACKAGE_VERSION}"));
+    let finished = prefix.join(".installed");
+    if !finished.exists() {
+        let installer = ["micromamba", "mamba", "conda"]
+            .into_iter()
+            .find(|name| run(Command::new(name).arg("--version")).is_ok())
+            .ok_or("micromamba, mamba and conda are all missing")?;
+        if prefix.exists() {
+            fs::remove_dir_all(&prefix)?;
+        }
+        run(Command::new(installer)
+            .args(["create", "-y", "--override-channels", "-c", "conda-forge", "-p"])
+            .arg(&prefix)
+            .args([&format!("nodejs={PACKAGE_VERSION}"), "icu=78"]))?;
+        fs::write(finished, "")?;
+    }
+    Ok(prefix)
+}
+
+fn compile_glue(prefix: &Path) -> Result {
+    let source = v8_crate_folder()?;
+    cc::Build::new()
+        .cpp(true)
+        .cpp_link_stdlib(None)
+        .std("c++20")
+        .opt_level(2)
+        .debug(false)
+        .warnings(false)
+        .cargo_warnings(false)
+        .flag("-fno-rtti")
+        .flag("-fvisibility-inlines-hidden")
+        .define("NDEBUG", None)
+        .define("icu_77", "icu")
+        .define("V8_PROMISE_INTERNAL_FIELD_COUNT", "1")
+        // The library's own headers must win over the crate's copies.
+        .includes([prefix.join("include/node"), prefix.join("include")])
+        .includes(["", "v8", "v8/include", "third_party/abseil-cpp"].map(|folder| source.join(folder)))
+        .file(source.join("src/binding.cc"))
+        .try_compile("rondo_v8_glue")?;
+    Ok(())
+}
+
+fn v8_crate_folder() -> Result<PathBuf> {
+    let arguments = ["metadata", "--format-version", "1", "--filter-platform", &env::var("TARGET")?];
+    let metadata: serde_json::Value = serde_json::from_slice(&run(Command::new(env::var("CARGO")?).args(arguments))?)?;
+    let package = metadata["packages"].as_array().into_iter().flatten().find(|package| package["name"] == "v8");
+    let manifest = package.and_then(|package| package["manifest_path"].as_str()).ok_or("the v8 crate is missing")?;
+    Ok(Path::new(manifest).with_file_name(""))
+}
+
+/// Cargo lets build scripts and tests load libraries only from inside `target/`. Unversioned names
+/// are left out, so that `-lssl` and the like still mean the system's libraries.
+fn mirror(libraries: &Path) -> Result<PathBuf> {
+    let links = Path::new(&env::var("OUT_DIR")?).join("lib");
+    if links.exists() {
+        fs::remove_dir_all(&links)?;
+    }
+    fs::create_dir(&links)?;
+    for entry in fs::read_dir(libraries)? {
+        let entry = entry?;
+        if entry.file_name().to_string_lossy().contains(".so.") {
+            symlink(entry.path(), links.join(entry.file_name()))?;
+        }
+    }
+    Ok(links)
+}

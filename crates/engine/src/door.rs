@@ -1,0 +1,124 @@
+//! The one door from the loop into JavaScript. Ticks, microtasks, the async context and uncaught
+//! errors are handled here and nowhere else.
+
+use std::cell::{Cell, RefCell};
+
+use crate::{Arguments, Error, Hook, PinnedBytes, Result, Scope, Subsystem, Value, binding, subsystem};
+
+pub(crate) static SYSTEM_ERROR: Hook = Hook::new();
+static RUN_TICKS: Hook = Hook::new();
+static UNCAUGHT: Hook = Hook::new();
+static REJECTION: Hook = Hook::new();
+
+pub(crate) const TASKS: Subsystem = subsystem!("tasks", [connect, run_microtasks]);
+
+thread_local! {
+    /// Set while [`Runtime::run`](crate::Runtime::run) holds this context open.
+    pub(crate) static CONTEXT: Cell<Option<v8::Local<'static, v8::Context>>> = const { Cell::new(None) };
+    static DEPTH: Cell<u32> = const { Cell::new(0) };
+    /// The library sets this byte while ticks or rejections are waiting.
+    static HAS_TICKS: RefCell<Option<PinnedBytes>> = const { RefCell::new(None) };
+}
+
+/// Runs `body`, which calls JavaScript, and then all ticks and microtasks.
+///
+/// An exception that escapes `body` is an uncaught exception; then, or if the runtime has ended, the
+/// result is `None`. Hold no borrow across this call: JavaScript can call any binding.
+#[inline]
+pub fn enter<T>(body: impl FnOnce(&mut Scope) -> Result<T>) -> Option<T> {
+    let context = CONTEXT.get()?;
+    v8::callback_scope!(unsafe scope, context);
+    v8::scope!(scope, scope);
+    DEPTH.set(DEPTH.get() + 1);
+    let outcome = body(scope).map_err(|error| report(scope, error)).ok();
+    if DEPTH.get() == 1 {
+        drain(scope);
+    }
+    DEPTH.set(DEPTH.get() - 1);
+    outcome
+}
+
+/// Calls a function without a receiver.
+#[inline]
+pub fn call<'s>(
+    scope: &mut Scope<'s, '_>,
+    function: v8::Local<v8::Function>,
+    arguments: impl Arguments<'s>,
+) -> Result<Value<'s>> {
+    let arguments = arguments.into_values(scope)?;
+    function.call(scope, v8::undefined(scope).into(), arguments.as_ref()).ok_or(Error::Thrown)
+}
+
+/// V8 has already passed a thrown error to [`on_message`]; one made in Rust goes the same way.
+#[cold]
+fn report(scope: &mut Scope, error: Error) {
+    if !matches!(error, Error::Thrown) {
+        let _ = UNCAUGHT.call(scope, (error,));
+    }
+}
+
+fn drain(scope: &mut Scope) {
+    let has_ticks = || HAS_TICKS.with_borrow(|flag| flag.as_ref().is_some_and(|flag| flag.first() == Some(&1)));
+    let no_context = v8::undefined(scope).into();
+    scope.set_continuation_preserved_embedder_data(no_context);
+    if !has_ticks() {
+        scope.perform_microtask_checkpoint();
+    }
+    // A tick that throws leaves the rest of the queue for another round.
+    while has_ticks() && CONTEXT.get().is_some() && !scope.is_execution_terminating() {
+        let _ = RUN_TICKS.call(scope, ());
+        scope.set_continuation_preserved_embedder_data(no_context);
+    }
+}
+
+pub(crate) extern "C" fn on_message(message: v8::Local<v8::Message>, exception: v8::Local<v8::Value>) {
+    v8::callback_scope!(unsafe scope, message);
+    v8::scope!(scope, scope);
+    let exception = v8::Local::new(scope, exception);
+    let line = message.get_line_number(scope);
+    let place = (message.get_script_resource_name(scope), line, message.get_source_line(scope));
+    let columns = (message.get_start_column() as i32, message.get_end_column() as i32);
+    if let Err(Error::Message { .. }) =
+        UNCAUGHT.call(scope, (exception, (place.0, place.1, place.2, columns.0, columns.1)))
+    {
+        let key = v8::String::new(scope, "stack").map(Into::into);
+        let stack = exception.try_cast::<v8::Object>().ok().zip(key).and_then(|(error, key)| error.get(scope, key));
+        let file = place.0.map(|name| name.to_rust_string_lossy(scope)).unwrap_or_default();
+        let text = stack.unwrap_or(exception).to_rust_string_lossy(scope);
+        eprintln!("rondo: the core library failed to start\n{file}:{}\n{text}", line.unwrap_or_default());
+        std::process::exit(1);
+    }
+}
+
+pub(crate) extern "C" fn on_rejection(message: v8::PromiseRejectMessage) {
+    let is_handled = match message.get_event() {
+        v8::PromiseRejectEvent::PromiseRejectWithNoHandler => false,
+        v8::PromiseRejectEvent::PromiseHandlerAddedAfterReject => true,
+        _ => return,
+    };
+    v8::callback_scope!(unsafe scope, &message);
+    // This fails only at the edge of the stack, and V8 allows no exception out of here.
+    v8::tc_scope!(scope, scope);
+    let _ = REJECTION.call(scope, (is_handled, message.get_promise(), message.get_value()));
+}
+
+#[binding]
+fn connect(
+    scope: &mut Scope,
+    has_ticks: PinnedBytes,
+    run_ticks: v8::Local<v8::Function>,
+    uncaught: v8::Local<v8::Function>,
+    rejection: v8::Local<v8::Function>,
+    system_error: v8::Local<v8::Function>,
+) {
+    HAS_TICKS.set(Some(has_ticks));
+    RUN_TICKS.set(scope, run_ticks);
+    UNCAUGHT.set(scope, uncaught);
+    REJECTION.set(scope, rejection);
+    SYSTEM_ERROR.set(scope, system_error);
+}
+
+#[binding]
+fn run_microtasks(scope: &mut Scope) {
+    scope.perform_microtask_checkpoint();
+}

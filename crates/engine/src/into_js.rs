@@ -1,0 +1,121 @@
+//! Results of bindings and arguments of callbacks.
+
+use crate::{Error, Result, Scope, Value};
+
+pub trait IntoJs<'s>: Sized {
+    fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>>;
+
+    #[doc(hidden)]
+    #[inline]
+    fn into_return_value(self, scope: &mut Scope<'s, '_>, mut slot: v8::ReturnValue) {
+        match self.into_js(scope) {
+            Ok(value) => slot.set(value),
+            Err(error) => error.throw(scope),
+        }
+    }
+}
+
+/// JavaScript's `null`; `()` and `None` are `undefined`.
+pub struct Null;
+
+macro_rules! into_js {
+    ($($type:ty),* => |$scope:ident, $value:pat_param| $body:expr) => {$(
+        impl<'s> IntoJs<'s> for $type {
+            #[inline]
+            fn into_js(self, $scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+                let $value = self;
+                Ok($body.into())
+            }
+        }
+    )*};
+}
+
+into_js!(() => |scope, ()| v8::undefined(scope));
+into_js!(Null => |scope, Null| v8::null(scope));
+into_js!(bool => |scope, value| v8::Boolean::new(scope, value));
+into_js!(i32 => |scope, value| v8::Integer::new(scope, value));
+into_js!(u16 => |scope, value| v8::Integer::new(scope, value.into()));
+into_js!(u32 => |scope, value| v8::Integer::new_from_unsigned(scope, value));
+into_js!(f64 => |scope, value| v8::Number::new(scope, value));
+into_js!(i64, u64, usize => |scope, value| v8::Number::new(scope, value as f64));
+into_js!(&str, String, std::borrow::Cow<'_, str> => |scope, text| {
+    v8::String::new(scope, text.as_ref()).ok_or_else(Error::string_too_long)?
+});
+
+impl<'s, T> IntoJs<'s> for v8::Local<'s, T>
+where
+    Self: Into<Value<'s>>,
+{
+    #[inline]
+    fn into_js(self, _: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        Ok(self.into())
+    }
+}
+
+impl<'s, T: IntoJs<'s>> IntoJs<'s> for Option<T> {
+    #[inline]
+    fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        match self {
+            Some(value) => value.into_js(scope),
+            None => ().into_js(scope),
+        }
+    }
+}
+
+impl<'s, T: IntoJs<'s>> IntoJs<'s> for Result<T> {
+    #[inline]
+    fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        self?.into_js(scope)
+    }
+}
+
+/// An array. Bytes become an `ArrayBuffer` instead.
+impl<'s, T: IntoJs<'s>> IntoJs<'s> for Vec<T> {
+    fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        let items = self.into_iter().map(|item| item.into_js(scope)).collect::<Result<Vec<_>>>()?;
+        Ok(v8::Array::new_with_elements(scope, &items).into())
+    }
+}
+
+/// A tuple of the arguments for a call.
+pub trait Arguments<'s> {
+    type Values: AsRef<[Value<'s>]>;
+
+    fn into_values(self, scope: &mut Scope<'s, '_>) -> Result<Self::Values>;
+}
+
+impl<'s> Arguments<'s> for () {
+    type Values = [Value<'s>; 0];
+
+    fn into_values(self, _: &mut Scope<'s, '_>) -> Result<Self::Values> {
+        Ok([])
+    }
+}
+
+macro_rules! tuples {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        impl<'s, $first: IntoJs<'s>, $($rest: IntoJs<'s>),*> Arguments<'s> for ($first, $($rest),*) {
+            #[inline]
+            #[allow(non_snake_case)]
+            fn into_values(self, scope: &mut Scope<'s, '_>) -> Result<Self::Values> {
+                let ($first, $($rest),*) = self;
+                Ok([$first.into_js(scope)?, $($rest.into_js(scope)?),*])
+            }
+
+            type Values = [Value<'s>; [stringify!($first), $(stringify!($rest)),*].len()];
+        }
+
+        /// An array. Hot objects are built in JavaScript, from arguments or such an array.
+        impl<'s, $first: IntoJs<'s>, $($rest: IntoJs<'s>),*> IntoJs<'s> for ($first, $($rest),*) {
+            fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+                let items = self.into_values(scope)?;
+                Ok(v8::Array::new_with_elements(scope, &items).into())
+            }
+        }
+
+        tuples!($($rest)*);
+    };
+}
+
+tuples!(A B C D E F G H I J);

@@ -1,0 +1,36 @@
+//! V8 for Rondo: isolates, the snapshot, the one way to declare a binding ([`binding`]) and the one
+//! way to call JavaScript from the loop ([`enter`]).
+//!
+//! A thread runs at most one [`Runtime`], so state that belongs to an isolate is thread-local.
+
+#![allow(unsafe_code)]
+
+extern crate self as rondo_engine;
+
+mod bytes;
+mod callback;
+mod declare;
+mod door;
+mod error;
+mod from_js;
+mod host;
+mod into_js;
+mod platform;
+mod runtime;
+
+pub use bytes::{Latin1, PinnedBytes};
+pub use callback::{Callback, Hook, spawn_blocking};
+pub use declare::{Binding, Subsystem};
+pub use door::{call, enter};
+pub use error::{Error, ErrorClass, Result, SystemError, throw_from_fast_call};
+pub use from_js::FromJs;
+pub use host::Library;
+pub use into_js::{Arguments, IntoJs, Null};
+pub use platform::{Setup, initialize};
+pub use rondo_engine_macros::binding;
+pub use runtime::{Runtime, create_code_cache, create_snapshot};
+pub use v8;
+
+/// What most of V8's API needs: an open handle scope in a context.
+pub type Scope<'s, 'i> = v8::PinScope<'s, 'i>;
+pub type Value<'s> = v8::Local<'s, v8::Value>;

@@ -1,0 +1,1 @@
+//! Streams, listeners and datagram sockets on the loop.

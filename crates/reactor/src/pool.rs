@@ -1,0 +1,90 @@
+//! The process's threads for blocking work: files, name lookup and CPU.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
+use std::{env, thread};
+
+use crate::{Id, KeepAlive, Mailbox, Reactor, Table};
+
+const DEFAULT_THREADS: usize = 4;
+const MAX_THREADS: usize = 1024;
+
+type Job = Box<dyn FnOnce() + Send>;
+type Outcome = Box<dyn Any + Send>;
+type Completion = Box<dyn FnOnce(Outcome)>;
+
+struct Queue {
+    jobs: VecDeque<Job>,
+    threads: usize,
+    sleeping: usize,
+}
+
+static QUEUE: Mutex<Queue> = Mutex::new(Queue { jobs: VecDeque::new(), threads: 0, sleeping: 0 });
+static HAS_JOBS: Condvar = Condvar::new();
+static THREAD_LIMIT: LazyLock<usize> = LazyLock::new(|| {
+    let asked = env::var("UV_THREADPOOL_SIZE").ok().and_then(|size| size.parse().ok());
+    asked.unwrap_or(DEFAULT_THREADS).clamp(1, MAX_THREADS)
+});
+
+thread_local! {
+    static WAITING: RefCell<Table<Completion>> = const { RefCell::new(Table::new()) };
+    static FINISHED: Mailbox<(Id, Outcome)> = Mailbox::new(|(id, outcome)| {
+        if let Some(complete) = WAITING.with_borrow_mut(|waiting| waiting.remove(id)) {
+            complete(outcome);
+        }
+    });
+}
+
+impl Reactor {
+    /// Runs `work` on the pool, then `done` on this loop, which stays alive until then.
+    pub fn spawn_blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+        done: impl FnOnce(T) + 'static,
+    ) {
+        let hold = KeepAlive::held();
+        let complete: Completion = Box::new(move |outcome| {
+            drop(hold);
+            done(*outcome.downcast().expect("a job's outcome goes to its own completion"));
+        });
+        let id = WAITING.with_borrow_mut(|waiting| waiting.insert(complete));
+        let finished = FINISHED.with(Mailbox::remote);
+        submit(Box::new(move || finished.send((id, Box::new(work())))));
+    }
+}
+
+/// Threads start only when a job would otherwise wait.
+fn submit(job: Job) {
+    let mut queue = QUEUE.lock().unwrap_or_else(PoisonError::into_inner);
+    queue.jobs.push_back(job);
+    if queue.jobs.len() <= queue.sleeping {
+        drop(queue);
+        HAS_JOBS.notify_one();
+    } else if queue.threads < *THREAD_LIMIT {
+        if thread::Builder::new().name("rondo-pool".into()).spawn(serve).is_ok() {
+            queue.threads += 1;
+        } else if queue.threads == 0 {
+            // The system refuses threads: blocking the loop beats never finishing.
+            let job = queue.jobs.pop_back();
+            drop(queue);
+            job.into_iter().for_each(|job| job());
+        }
+    }
+}
+
+fn serve() {
+    let mut queue = QUEUE.lock().unwrap_or_else(PoisonError::into_inner);
+    loop {
+        if let Some(job) = queue.jobs.pop_front() {
+            drop(queue);
+            job();
+            queue = QUEUE.lock().unwrap_or_else(PoisonError::into_inner);
+        } else {
+            queue.sleeping += 1;
+            queue = HAS_JOBS.wait(queue).unwrap_or_else(PoisonError::into_inner);
+            queue.sleeping -= 1;
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Signals delivered to the loop.

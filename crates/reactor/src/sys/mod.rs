@@ -1,0 +1,10 @@
+//! Every system call. Each Linux-only shortcut has a portable way beside it.
+
+#![allow(unsafe_code)]
+
+pub mod child;
+pub mod fs;
+pub mod net;
+pub mod os;
+pub mod process;
+pub mod signal;

@@ -1,0 +1,1 @@
+//! This process: its identity, limits and usage.

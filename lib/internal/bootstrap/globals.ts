@@ -1,0 +1,57 @@
+// The globals that are loaded on first use, each an export of the same name.
+
+import { defineLazy } from '../lazy.ts';
+import { loadInternal } from './loader.ts';
+
+function expose(id: string, names: string[], enumerable = false): void {
+  for (const name of names) defineLazy(globalThis, name, () => loadInternal(id)[name], enumerable);
+}
+
+Object.defineProperty(globalThis, Symbol.toStringTag, { value: 'global', configurable: true });
+Object.assign(globalThis, { global: globalThis });
+
+expose('whatwg/abort', ['AbortController', 'AbortSignal']);
+expose('whatwg/base64', ['atob', 'btoa'], true);
+expose('whatwg/blob', ['Blob', 'File']);
+expose('whatwg/compression', ['CompressionStream', 'DecompressionStream']);
+expose('whatwg/crypto', ['Crypto', 'CryptoKey', 'SubtleCrypto']);
+expose('whatwg/crypto', ['crypto'], true);
+expose('whatwg/dom-exception', ['DOMException', 'QuotaExceededError']);
+expose('whatwg/encoding', ['TextDecoder', 'TextEncoder']);
+expose('whatwg/encoding-streams', ['TextDecoderStream', 'TextEncoderStream']);
+expose('whatwg/events', ['CustomEvent', 'Event', 'EventTarget']);
+expose('whatwg/fetch', ['fetch'], true);
+expose('whatwg/fetch', ['FormData', 'Headers', 'Request', 'Response']);
+expose('whatwg/message-event', ['MessageEvent']);
+expose('whatwg/messaging', ['BroadcastChannel', 'MessageChannel', 'MessagePort']);
+expose('whatwg/navigator', ['Navigator']);
+expose('whatwg/navigator', ['navigator'], true);
+expose('whatwg/performance', ['performance'], true);
+expose('whatwg/performance', [
+  'Performance',
+  'PerformanceEntry',
+  'PerformanceMark',
+  'PerformanceMeasure',
+  'PerformanceObserver',
+  'PerformanceObserverEntryList',
+  'PerformanceResourceTiming',
+]);
+expose('whatwg/streams', [
+  'ByteLengthQueuingStrategy',
+  'CountQueuingStrategy',
+  'ReadableByteStreamController',
+  'ReadableStream',
+  'ReadableStreamBYOBReader',
+  'ReadableStreamBYOBRequest',
+  'ReadableStreamDefaultController',
+  'ReadableStreamDefaultReader',
+  'TransformStream',
+  'TransformStreamDefaultController',
+  'WritableStream',
+  'WritableStreamDefaultController',
+  'WritableStreamDefaultWriter',
+]);
+expose('whatwg/structured-clone', ['structuredClone'], true);
+expose('whatwg/url', ['URL', 'URLSearchParams']);
+expose('whatwg/url-pattern', ['URLPattern']);
+expose('whatwg/websocket', ['CloseEvent', 'ErrorEvent', 'WebSocket']);
