@@ -112,7 +112,9 @@ impl<'s> FromJs<'s, '_> for PinnedBytes {
 impl PinnedBytes {
     /// Whether writes reach `value`, the buffer that was pinned. A resizable buffer is copied instead.
     pub fn is_view_of(&self, value: Value) -> bool {
-        self.store.is_some() && locate(value, &mut SmallCopy::default()).is_ok_and(|bytes| bytes == self.bytes)
+        self.store.is_some()
+            && locate(value, &mut SmallCopy::default())
+                .is_ok_and(|it| std::ptr::addr_eq(it.as_ptr(), self.bytes.as_ptr()))
     }
 }
 

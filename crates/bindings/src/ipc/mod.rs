@@ -1,5 +1,122 @@
 //! The message channel between a parent and its child.
 
-use rondo_engine::{Subsystem, subsystem};
+use std::cell::RefCell;
+use std::io;
+use std::os::fd::IntoRawFd;
+use std::rc::Rc;
 
-pub const SUBSYSTEM: Subsystem = subsystem!("ipc", []);
+use rondo_engine::{Error, Hook, Result, Scope, Subsystem, binding, enter, subsystem};
+use rondo_reactor::child::{Channel, ChannelHandler, Framing};
+use rondo_reactor::sys::child::{adopt_inherited, duplicate};
+use rondo_reactor::{Id, Table};
+
+pub const SUBSYSTEM: Subsystem = subsystem!(
+    "ipc",
+    [connect, open, send_text, send_bytes, take_descriptor, close_descriptor, is_writing, set_referenced, close]
+);
+
+static ON_MESSAGES: Hook = Hook::new();
+static ON_DRAINED: Hook = Hook::new();
+static ON_END: Hook = Hook::new();
+
+thread_local! {
+    static CHANNELS: RefCell<Table<Option<Rc<Channel>>>> = const { RefCell::new(Table::new()) };
+}
+
+fn find(id: Id) -> Option<Rc<Channel>> {
+    CHANNELS.with_borrow(|channels| channels.get(id)?.clone())
+}
+
+struct Forwarder(Id);
+
+impl ChannelHandler for Forwarder {
+    fn messages(&self, channel: &Channel, framed: &[u8]) {
+        enter(|scope| {
+            match channel.framing() {
+                Framing::Lines => ON_MESSAGES.call(scope, (self.0, String::from_utf8_lossy(framed))),
+                framing => ON_MESSAGES.call(scope, (self.0, framing.split(framed).collect::<Vec<_>>())),
+            }
+            .map(drop)
+        });
+    }
+
+    fn drained(&self, outcome: io::Result<()>) {
+        let errno = outcome.map_or_else(|error| Error::errno(&error), |()| 0);
+        enter(|scope| ON_DRAINED.call(scope, (self.0, errno)).map(drop));
+    }
+
+    fn ended(&self) {
+        close(self.0);
+        enter(|scope| ON_END.call(scope, (self.0,)).map(drop));
+    }
+}
+
+#[binding]
+fn connect(
+    scope: &mut Scope,
+    on_messages: v8::Local<v8::Function>,
+    on_drained: v8::Local<v8::Function>,
+    on_end: v8::Local<v8::Function>,
+) {
+    ON_MESSAGES.set(scope, on_messages);
+    ON_DRAINED.set(scope, on_drained);
+    ON_END.set(scope, on_end);
+}
+
+#[binding]
+fn open(fd: i32, is_json: bool) -> Result<Id> {
+    let framing = if is_json { Framing::Lines } else { Framing::LengthPrefixed };
+    CHANNELS.with_borrow_mut(|channels| {
+        let id = channels.insert(None);
+        let opened = adopt_inherited(fd).and_then(|socket| Channel::open(socket, framing, Forwarder(id)));
+        match (opened, channels.get_mut(id)) {
+            (Ok(channel), Some(slot)) => *slot = Some(channel),
+            (opened, _) => {
+                channels.remove(id);
+                opened.map_err(|error| Error::system(error, "open"))?;
+            }
+        }
+        Ok(id)
+    })
+}
+
+#[binding(fast)]
+fn send_text(id: u32, text: &str, fd: i32) -> f64 {
+    send_bytes(id, text.as_bytes(), fd)
+}
+
+#[binding(fast)]
+fn send_bytes(id: u32, bytes: &[u8], fd: i32) -> f64 {
+    let Some(channel) = find(id) else { return f64::from(-libc::EPIPE) };
+    let sent = (fd >= 0).then(|| duplicate(fd)).transpose().and_then(|descriptor| channel.send(bytes, descriptor));
+    sent.map_or_else(|error| Error::errno(&error).into(), |unsent| unsent as f64)
+}
+
+#[binding]
+fn take_descriptor(id: u32) -> i32 {
+    find(id).and_then(|channel| channel.take_descriptor()).map_or(-1, IntoRawFd::into_raw_fd)
+}
+
+#[binding]
+fn close_descriptor(fd: i32) {
+    drop(adopt_inherited(fd));
+}
+
+#[binding]
+fn is_writing(id: u32) -> bool {
+    find(id).is_some_and(|channel| channel.is_writing())
+}
+
+#[binding]
+fn set_referenced(id: u32, referenced: bool) {
+    if let Some(channel) = find(id) {
+        channel.keep_alive.set_referenced(referenced);
+    }
+}
+
+#[binding]
+fn close(id: u32) {
+    if let Some(channel) = CHANNELS.with_borrow_mut(|channels| channels.remove(id)).flatten() {
+        channel.close();
+    }
+}

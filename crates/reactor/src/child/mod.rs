@@ -1,1 +1,13 @@
-//! Child processes on the loop.
+//! Child processes on the loop, and the message channels to them.
+
+mod channel;
+mod framing;
+mod outbox;
+mod watch;
+
+pub use channel::{Channel, ChannelHandler};
+pub use framing::Framing;
+pub use outbox::flush_all_channels;
+pub use watch::Child;
+
+pub use crate::sys::child::{Command, Exit, Stdio};

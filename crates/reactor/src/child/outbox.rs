@@ -1,0 +1,140 @@
+//! The unsent bytes of a channel.
+//!
+//! A message is written at once, unless the channel is in a burst: then the messages of one turn
+//! share a write. A thread writes those within a millisecond or two if the loop is held up.
+
+use std::collections::VecDeque;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+use super::Framing;
+use crate::sys::child::send_with_descriptors;
+
+/// More messages than this within the window make a burst.
+const BURST_MESSAGES: u32 = 64;
+const BURST_WINDOW: Duration = Duration::from_millis(20);
+const LONGEST_HOLD: Duration = Duration::from_millis(1);
+const LARGEST_HELD: usize = 32 * 1024;
+const LARGEST_IDLE_BUFFER: usize = 128 * 1024;
+
+pub(super) struct Outbox {
+    /// `None` once closed.
+    pub socket: Option<Arc<OwnedFd>>,
+    bytes: Vec<u8>,
+    /// How many of `bytes` have been written.
+    written: usize,
+    /// Each with the offset of its message.
+    descriptors: VecDeque<(usize, OwnedFd)>,
+    /// The socket is full; the loop writes again when it has room.
+    pub is_blocked: bool,
+    pub failure: Option<i32>,
+    is_watched: bool,
+    window: (Instant, u32),
+}
+
+pub(super) type SharedOutbox = Arc<Mutex<Outbox>>;
+
+static HELD: Mutex<Vec<SharedOutbox>> = Mutex::new(Vec::new());
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Writes whatever any channel is holding back. Call it before the process ends or signals another.
+pub fn flush_all_channels() {
+    // The list stays locked, so that no caller returns while another is still writing.
+    for outbox in lock(&HELD).drain(..) {
+        let mut outbox = lock(&outbox);
+        outbox.is_watched = false;
+        outbox.flush();
+    }
+}
+
+/// Has the outbox flushed soon, whatever the loop does. Returns whether that is assured.
+pub(super) fn watch(outbox: &SharedOutbox) -> bool {
+    static FLUSHER: OnceLock<Option<Thread>> = OnceLock::new();
+    let flusher = FLUSHER.get_or_init(|| {
+        let spawned = thread::Builder::new().name("rondo-ipc".into()).spawn(|| {
+            loop {
+                thread::park();
+                thread::sleep(LONGEST_HOLD);
+                flush_all_channels();
+            }
+        });
+        Some(spawned.ok()?.thread().clone())
+    });
+    let Some(flusher) = flusher else { return false };
+    if !std::mem::replace(&mut lock(outbox).is_watched, true) {
+        lock(&HELD).push(outbox.clone());
+        flusher.unpark();
+    }
+    true
+}
+
+impl Outbox {
+    pub fn new(socket: Arc<OwnedFd>) -> Self {
+        Self {
+            socket: Some(socket),
+            bytes: Vec::new(),
+            written: 0,
+            descriptors: VecDeque::new(),
+            is_blocked: false,
+            failure: None,
+            is_watched: false,
+            window: (Instant::now(), 0),
+        }
+    }
+
+    pub fn unsent(&self) -> usize {
+        self.bytes.len() - self.written
+    }
+
+    /// Queues a message. Returns whether it may wait for the end of the turn.
+    pub fn push(&mut self, framing: Framing, message: &[u8], descriptor: Option<OwnedFd>, now: Instant) -> bool {
+        if now.duration_since(self.window.0) > BURST_WINDOW {
+            self.window = (now, 0);
+        }
+        self.window.1 = self.window.1.saturating_add(1);
+        let may_wait = self.window.1 > BURST_MESSAGES && descriptor.is_none();
+        self.descriptors.extend(descriptor.map(|fd| (self.bytes.len(), fd)));
+        framing.append(message, &mut self.bytes);
+        may_wait && self.unsent() < LARGEST_HELD
+    }
+
+    pub fn flush(&mut self) {
+        while let Some(socket) = self.socket.as_ref().filter(|_| !self.is_blocked && self.unsent() > 0) {
+            // A descriptor must arrive with its own message, and without the next one's.
+            let attached = self.descriptors.front().filter(|(at, _)| *at == self.written).map(|(_, fd)| fd.as_fd());
+            let next = self.descriptors.get(usize::from(attached.is_some()));
+            let end = next.map_or(self.bytes.len(), |(at, _)| *at);
+            match send_with_descriptors(socket.as_fd(), &self.bytes[self.written..end], attached.as_slice()) {
+                Ok(sent) => {
+                    self.written += sent;
+                    self.descriptors.pop_front_if(|(at, _)| *at < self.written);
+                }
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => self.is_blocked = true,
+                Err(error) => {
+                    self.failure = error.raw_os_error().or(Some(libc::EIO));
+                    self.written = self.bytes.len();
+                    self.descriptors.clear();
+                }
+            }
+        }
+        self.reclaim_space();
+    }
+
+    /// Moves bytes only when half are spent, so the cost stays linear.
+    fn reclaim_space(&mut self) {
+        if self.written >= self.unsent() {
+            self.bytes.drain(..self.written);
+            self.descriptors.iter_mut().for_each(|(at, _)| *at -= self.written);
+            self.written = 0;
+            if self.bytes.is_empty() {
+                self.bytes.shrink_to(LARGEST_IDLE_BUFFER);
+            }
+        }
+    }
+}
