@@ -1,0 +1,251 @@
+// Deep comparison: loose, strict, or of a whole with a part of it.
+
+import * as native from 'binding:util';
+import defer * as cryptography from '../../node/crypto.ts';
+import * as kinds from '../util/kinds.ts';
+import { keyBrands, type TypedArray, typedArrayName } from '../util/types.ts';
+
+export const LOOSE = 0;
+export const STRICT = 1;
+export const STRICT_ANY_PROTOTYPE = 2;
+export const PARTIAL = 3;
+
+type Key = string | symbol;
+type Bag = Record<Key | number, unknown>;
+
+const { getOwnPropertySymbols, getPrototypeOf, hasOwn, is, keys: enumerableKeys } = Object;
+const { propertyIsEnumerable, toString } = Object.prototype;
+const { isArray } = Array;
+const BOXES = [Number, String, Boolean, BigInt, Symbol];
+/** Keeping track of cycles is slow, so a comparison starts without and starts again if it gets this deep. */
+const UNTRACKED_DEPTH = 48;
+const TOO_DEEP = Symbol('too deep');
+
+const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
+
+function withSymbols(keys: Key[], value: object): Key[] {
+  const symbols = getOwnPropertySymbols(value);
+  for (let index = 0; index < symbols.length; index++) {
+    if (propertyIsEnumerable.call(value, symbols[index])) keys.push(symbols[index]);
+  }
+  return keys;
+}
+
+function haveSameClass(actual: object, expected: object): boolean {
+  if (getPrototypeOf(actual) === getPrototypeOf(expected)) return true;
+  const maker = actual.constructor;
+  return maker !== undefined && maker === expected.constructor && !hasOwn(actual, 'constructor');
+}
+
+function bytesOf(value: ArrayBufferView | ArrayBufferLike): Uint8Array {
+  if (value.byteLength === 0) return new Uint8Array();
+  return ArrayBuffer.isView(value)
+    ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
+    : new Uint8Array(value);
+}
+
+function kindOf(value: object): number {
+  const kind = native.kindOf(value);
+  return kind <= kinds.PROXY ? (value instanceof Error ? kinds.ERROR : kinds.ORDINARY) : kind;
+}
+
+class Comparison {
+  readonly #mode: number;
+  readonly #ancestors: Set<object> | undefined;
+  #depth = 0;
+
+  constructor(mode: number, tracksCycles: boolean) {
+    this.#mode = mode;
+    this.#ancestors = tracksCycles ? new Set() : undefined;
+  }
+
+  same(actual: unknown, expected: unknown): boolean {
+    if (actual === expected) return actual !== 0 || this.#mode === LOOSE || is(actual, expected);
+    if (!isObject(actual) || !isObject(expected)) {
+      // oxlint-disable-next-line eqeqeq
+      return (
+        is(actual, expected) || (this.#mode === LOOSE && !isObject(actual) && !isObject(expected) && actual == expected)
+      );
+    }
+    const ancestors = this.#ancestors;
+    if (ancestors === undefined) {
+      if (++this.#depth > UNTRACKED_DEPTH) throw TOO_DEEP;
+      const result = this.#sameObjects(actual, expected);
+      this.#depth--;
+      return result;
+    }
+    if (ancestors.has(actual) || ancestors.has(expected)) return ancestors.has(actual) && ancestors.has(expected);
+    ancestors.add(actual).add(expected);
+    const result = this.#sameObjects(actual, expected);
+    ancestors.delete(actual);
+    ancestors.delete(expected);
+    return result;
+  }
+
+  #sameObjects(actual: object, expected: object): boolean {
+    if (this.#mode === STRICT && !haveSameClass(actual, expected)) return false;
+    const tag = toString.call(actual);
+    if (tag !== toString.call(expected) || isArray(actual) !== isArray(expected)) return false;
+    if (isArray(actual))
+      return this.#sameItems(actual, expected as unknown[]) && this.#sameNamedProperties(actual, expected);
+    if (ArrayBuffer.isView(actual) || ArrayBuffer.isView(expected)) {
+      return this.#sameViews(actual, expected) && this.#sameNamedProperties(actual, expected);
+    }
+    if (tag !== '[object Object]' && !this.#sameInsides(actual, expected, tag)) return false;
+    const [actualKeys, expectedKeys] = [enumerableKeys(actual), enumerableKeys(expected)];
+    if (this.#mode === LOOSE) return this.#sameProperties(actual, expected, actualKeys, expectedKeys);
+    return this.#sameProperties(actual, expected, withSymbols(actualKeys, actual), withSymbols(expectedKeys, expected));
+  }
+
+  #sameNamedProperties(actual: object, expected: object): boolean {
+    const keysOf = (list: object) => {
+      const keys = native.namedKeys(list, false);
+      return this.#mode === LOOSE ? keys.filter((key) => typeof key === 'string') : keys;
+    };
+    return this.#sameProperties(actual, expected, keysOf(actual), keysOf(expected));
+  }
+
+  #sameProperties(actual: object, expected: object, actualKeys: Key[], expectedKeys: Key[]): boolean {
+    if (actualKeys.length !== expectedKeys.length && this.#mode !== PARTIAL) return false;
+    for (let index = 0; index < expectedKeys.length; index++) {
+      const key = expectedKeys[index];
+      if (key !== actualKeys[index] && !propertyIsEnumerable.call(actual, key)) return false;
+      if (!this.same((actual as Bag)[key], (expected as Bag)[key])) return false;
+    }
+    return true;
+  }
+
+  #sameItems(actual: unknown[], expected: unknown[]): boolean {
+    if (this.#mode === PARTIAL) {
+      return actual.length >= expected.length && this.#holdsInOrder(presentItems(actual), presentItems(expected));
+    }
+    if (actual.length !== expected.length) return false;
+    for (let index = 0; index < actual.length; index++) {
+      const item = actual[index];
+      const other = expected[index];
+      if ((item === undefined || other === undefined) && !(hasOwn(actual, index) && hasOwn(expected, index))) {
+        // With holes an array may be billions long.
+        return this.#sameProperties(actual, expected, enumerableKeys(actual), enumerableKeys(expected));
+      }
+      if (!this.same(item, other)) return false;
+    }
+    return true;
+  }
+
+  #holdsInOrder(whole: ArrayLike<unknown>, part: ArrayLike<unknown>): boolean {
+    let found = 0;
+    for (let index = 0; found < part.length && whole.length - index >= part.length - found; index++) {
+      if (this.same(whole[index], part[found])) found++;
+    }
+    return found === part.length;
+  }
+
+  #sameViews(actual: object, expected: object): boolean {
+    if (!ArrayBuffer.isView(actual) || !ArrayBuffer.isView(expected)) return false;
+    const name = typedArrayName(actual);
+    if (name !== typedArrayName(expected)) return false;
+    if (this.#mode !== LOOSE || !name?.startsWith('Float')) return this.#sameBytes(actual, expected);
+    const [items, others] = [actual as TypedArray, expected as TypedArray];
+    return items.length === others.length && items.every((item, index) => item === others[index]);
+  }
+
+  #sameBytes(actual: ArrayBufferView | ArrayBufferLike, expected: ArrayBufferView | ArrayBufferLike): boolean {
+    const [bytes, others] = [bytesOf(actual), bytesOf(expected)];
+    if (this.#mode !== PARTIAL || bytes.length <= others.length) return native.sameBytes(bytes, others);
+    if (typedArrayName(actual) === undefined) return this.#holdsInOrder(bytes, others);
+    return this.#holdsInOrder(actual as TypedArray, expected as TypedArray);
+  }
+
+  /** What the objects hold outside their properties. */
+  #sameInsides(actual: object, expected: object, tag: string): boolean {
+    const kind = kindOf(actual);
+    if (kind !== kindOf(expected)) return false;
+    switch (kind) {
+      case kinds.DATE:
+        return is(Date.prototype.getTime.call(actual), Date.prototype.getTime.call(expected));
+      case kinds.REGEXP:
+        return ['source', 'flags', 'lastIndex'].every((key) => (actual as Bag)[key] === (expected as Bag)[key]);
+      case kinds.ERROR:
+        return this.#sameErrors(actual as Bag, expected as Bag);
+      case kinds.SET:
+      case kinds.MAP:
+        return this.#sameMembers(actual as Set<unknown>, expected as Set<unknown>, kind === kinds.MAP);
+      case kinds.ARRAY_BUFFER:
+      case kinds.SHARED_ARRAY_BUFFER:
+        return this.#sameBytes(actual as ArrayBuffer, expected as ArrayBuffer);
+      case kinds.PROMISE:
+      case kinds.WEAK_MAP:
+      case kinds.WEAK_SET:
+        return false;
+    }
+    if (kind >= kinds.BOXED_NUMBER) {
+      const unbox = BOXES[kind - kinds.BOXED_NUMBER].prototype.valueOf as () => unknown;
+      return is(unbox.call(actual), unbox.call(expected));
+    }
+    if (tag === '[object URL]') return (actual as Bag).href === (expected as Bag).href;
+    return this.#sameKeyMaterial(actual as Bag, expected as Bag);
+  }
+
+  #sameKeyMaterial(actual: Bag, expected: Bag): boolean {
+    const brand = keyBrands.get(actual);
+    if (brand !== keyBrands.get(expected)) return false;
+    if (brand === undefined) return true;
+    if (brand === 'KeyObject') return (actual.equals as (other: object) => boolean)(expected);
+    const { KeyObject } = cryptography.default as unknown as { KeyObject: { from(key: object): Bag } };
+    const isDescribedAlike = ['extractable', 'algorithm', 'usages'].every((key) =>
+      this.same(actual[key], expected[key]),
+    );
+    return isDescribedAlike && this.#sameKeyMaterial(KeyObject.from(actual), KeyObject.from(expected));
+  }
+
+  #sameErrors(actual: Bag, expected: Bag): boolean {
+    const isPartial = this.#mode === PARTIAL;
+    for (const key of ['message', 'name', 'cause', 'errors']) {
+      const wanted = expected[key];
+      if (isPartial && (wanted === undefined || (key === 'message' && wanted === ''))) continue;
+      if (!propertyIsEnumerable.call(expected, key) && !this.same(actual[key], wanted)) return false;
+    }
+    return hasOwn(expected, 'cause') ? hasOwn(actual, 'cause') : isPartial || !hasOwn(actual, 'cause');
+  }
+
+  /** Members that the other side has under the same key are paired at once, and the rest by search. */
+  #sameMembers(actual: Set<unknown>, expected: Set<unknown>, isMap: boolean): boolean {
+    if (this.#mode === PARTIAL ? actual.size < expected.size : actual.size !== expected.size) return false;
+    const valueOf = (members: object, key: unknown) =>
+      isMap ? (members as Map<unknown, unknown>).get(key) : undefined;
+    const wanted = new Set<unknown>();
+    for (const key of expected.keys()) {
+      if (actual.has(key) && this.same(valueOf(actual, key), valueOf(expected, key))) continue;
+      if (!isObject(key) && this.#mode !== LOOSE) return false;
+      wanted.add(key);
+    }
+    if (wanted.size === 0) return true;
+    const spare = new Set<unknown>();
+    for (const key of actual.keys()) {
+      if ((isObject(key) || this.#mode === LOOSE) && (wanted.has(key) || !expected.has(key))) spare.add(key);
+    }
+    search: for (const key of wanted) {
+      for (const candidate of spare) {
+        if (!this.same(candidate, key) || !this.same(valueOf(actual, candidate), valueOf(expected, key))) continue;
+        spare.delete(candidate);
+        continue search;
+      }
+      return false;
+    }
+    return true;
+  }
+}
+
+function presentItems(array: unknown[]): unknown[] {
+  if (!array.includes(undefined)) return array;
+  return enumerableKeys(array).flatMap((key) => (`${Number(key) >>> 0}` === key ? [array[Number(key)]] : []));
+}
+
+export function isDeepEqual(actual: unknown, expected: unknown, mode: number): boolean {
+  try {
+    return new Comparison(mode, false).same(actual, expected);
+  } catch (error) {
+    if (error !== TOO_DEEP) throw error;
+    return new Comparison(mode, true).same(actual, expected);
+  }
+}

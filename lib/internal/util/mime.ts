@@ -1,0 +1,135 @@
+// MIME types, parsed and written as the WHATWG MIME Sniffing standard says.
+
+import { defineError } from '../errors/coded.ts';
+
+const NOT_TOKEN = /[^!#$%&'*+\-.^_`|~A-Za-z0-9]/;
+const NOT_VALUE = /[^\t -~\x80-\xff]/;
+/** A name, and after `=` a quoted value with whatever follows it, or a bare value. */
+const PARAMETER = /[\t\n\r ]*([^;=]*)(?:=(?:"((?:[^"\\]|\\[^]?)*)[^;]*|([^;]*)))?(?:;|$)/gy;
+const SPACES = '\t\n\r ';
+
+const invalidSyntax = defineError(
+  TypeError,
+  'ERR_INVALID_MIME_SYNTAX',
+  (part: string, text: string, at: number) =>
+    `The MIME syntax for a ${part} in "${text}" is invalid${at < 0 ? '' : ` at ${at}`}`,
+);
+
+const lowerAscii = (text: string) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+
+function trimEnd(text: string): string {
+  let end = text.length;
+  while (end > 0 && SPACES.includes(text[end - 1])) end--;
+  return text.slice(0, end);
+}
+
+function checkToken(token: string, part: string, whole = token): string {
+  const at = token.search(NOT_TOKEN);
+  if (at >= 0 || token === '') throw invalidSyntax(part, whole, at);
+  return token.toLowerCase();
+}
+
+let fill: (params: MIMEParams, text: string) => MIMEParams;
+
+export class MIMEParams {
+  readonly #values = new Map<string, string>();
+
+  static {
+    fill = (params, text) => {
+      for (const [, name, quoted, bare = ''] of text.matchAll(PARAMETER)) {
+        const value = quoted?.replace(/\\([^])/g, '$1') ?? trimEnd(bare);
+        const isValid =
+          name !== '' && !NOT_TOKEN.test(name) && !NOT_VALUE.test(value) && (quoted !== undefined || value !== '');
+        if (isValid && !params.#values.has(name.toLowerCase())) params.#values.set(name.toLowerCase(), value);
+      }
+      return params;
+    };
+  }
+
+  delete(name: unknown): void {
+    this.#values.delete(lowerAscii(`${name}`));
+  }
+
+  get(name: unknown): string | null {
+    return this.#values.get(lowerAscii(`${name}`)) ?? null;
+  }
+
+  has(name: unknown): boolean {
+    return this.#values.has(lowerAscii(`${name}`));
+  }
+
+  set(name: unknown, value: unknown): void {
+    const [key, text] = [checkToken(`${name}`, 'parameter name'), `${value}`];
+    if (NOT_VALUE.test(text)) throw invalidSyntax('parameter value', text, text.search(NOT_VALUE));
+    this.#values.set(key, text);
+  }
+
+  *entries(): Generator<[string, string]> {
+    yield* this.#values;
+  }
+
+  *keys(): Generator<string> {
+    yield* this.#values.keys();
+  }
+
+  *values(): Generator<string> {
+    yield* this.#values.values();
+  }
+
+  toString(): string {
+    const encode = (value: string) =>
+      value === '' || NOT_TOKEN.test(value) ? `"${value.replace(/["\\]/g, '\\$&')}"` : value;
+    return Array.from(this.#values, ([name, value]) => `${name}=${encode(value)}`).join(';');
+  }
+}
+
+export class MIMEType {
+  #type: string;
+  #subtype: string;
+  readonly #params: MIMEParams;
+
+  constructor(input: unknown) {
+    const whole = `${input}`;
+    const text = trimEnd(whole.replace(/^[\t\n\r ]+/, ''));
+    const slash = text.indexOf('/');
+    if (slash < 0) throw invalidSyntax('type', whole, -1);
+    const end = text.includes(';', slash) ? text.indexOf(';', slash) : text.length;
+    this.#type = checkToken(text.slice(0, slash), 'type', whole);
+    this.#subtype = checkToken(trimEnd(text.slice(slash + 1, end)), 'subtype', whole);
+    this.#params = fill(new MIMEParams(), text.slice(end + 1));
+  }
+
+  get type(): string {
+    return this.#type;
+  }
+
+  set type(value: unknown) {
+    this.#type = checkToken(`${value}`, 'type');
+  }
+
+  get subtype(): string {
+    return this.#subtype;
+  }
+
+  set subtype(value: unknown) {
+    this.#subtype = checkToken(`${value}`, 'subtype');
+  }
+
+  get essence(): string {
+    return `${this.#type}/${this.#subtype}`;
+  }
+
+  get params(): MIMEParams {
+    return this.#params;
+  }
+
+  toString(): string {
+    const params = MIMEParams.prototype.toString.call(this.#params);
+    return `${this.#type}/${this.#subtype}${params && `;${params}`}`;
+  }
+}
+
+const alias = (value: Function) => ({ value, writable: true, configurable: true });
+Object.defineProperty(MIMEParams.prototype, Symbol.iterator, alias(MIMEParams.prototype.entries));
+for (const { prototype } of [MIMEParams, MIMEType])
+  Object.defineProperty(prototype, 'toJSON', alias(prototype.toString));
