@@ -1,1 +1,13 @@
-//! Files and folders.
+//! Files and folders. Every call here may block, except those in [`cached`].
+
+pub mod cached;
+mod descriptor;
+mod paths;
+mod status;
+
+pub use descriptor::Descriptor;
+pub use paths::*;
+pub use status::{Status, Timestamp, VolumeStatus};
+// Where the standard library makes the very call that is wanted.
+pub use std::fs::{canonicalize, hard_link, read_dir, read_link, remove_dir, remove_dir_all, remove_file, rename};
+pub use std::os::unix::fs::symlink;

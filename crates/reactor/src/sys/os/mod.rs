@@ -1,1 +1,36 @@
-//! Facts about the machine.
+//! Facts about the machine, its users and its network interfaces.
+
+mod interfaces;
+mod machine;
+mod user;
+
+use std::io;
+
+pub use interfaces::{Interface, interfaces};
+pub use machine::{Cpu, cpus, free_memory, load_averages, total_memory, uptime};
+use rustix::process::Pid;
+pub use user::{User, current_user};
+
+/// How many threads can run at once, given the affinity mask and the cgroup's CPU quota.
+pub fn available_parallelism() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// The system's name, host name, release, version and hardware.
+pub fn names() -> [String; 5] {
+    let it = rustix::system::uname();
+    [it.sysname(), it.nodename(), it.release(), it.version(), it.machine()].map(|name| name.to_string_lossy().into())
+}
+
+/// 0 is this process.
+fn process(pid: i32) -> io::Result<Option<Pid>> {
+    if pid < 0 { Err(rustix::io::Errno::SRCH.into()) } else { Ok(Pid::from_raw(pid)) }
+}
+
+pub fn priority(pid: i32) -> io::Result<i32> {
+    Ok(rustix::process::getpriority_process(process(pid)?)?)
+}
+
+pub fn set_priority(pid: i32, priority: i32) -> io::Result<()> {
+    Ok(rustix::process::setpriority_process(process(pid)?, priority)?)
+}

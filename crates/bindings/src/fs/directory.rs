@@ -1,0 +1,96 @@
+//! The entries of a folder: all at once, or in batches.
+
+use std::cell::RefCell;
+use std::ffi::OsString;
+use std::fs::{DirEntry, FileType, ReadDir};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileTypeExt;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rondo_engine::{IntoJs, Latin1, Result, Scope, Value, binding};
+use rondo_reactor::sys::fs as sys;
+use rondo_reactor::{Id, Table};
+
+use super::dispatch::{Done, Reply, perform};
+use super::values::{Blame, Contents, FilePath};
+
+thread_local! {
+    static OPEN: RefCell<Table<Arc<Mutex<ReadDir>>>> = const { RefCell::new(Table::new()) };
+}
+
+/// Becomes the names, joined by `/`, and a string with a character for each one's `UV_DIRENT_` type.
+pub struct Listing {
+    names: Contents,
+    kinds: Vec<u8>,
+}
+
+impl Listing {
+    fn new(entries: &[(OsString, u8)], as_text: bool) -> Self {
+        let bytes = entries.iter().map(|(name, _)| name.as_bytes()).collect::<Vec<_>>().join(&b'/');
+        Self { names: Contents { bytes, as_text }, kinds: entries.iter().map(|(_, kind)| *kind).collect() }
+    }
+}
+
+impl<'s> IntoJs<'s> for Listing {
+    fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        (self.names, Latin1(&self.kinds)).into_js(scope)
+    }
+}
+
+fn describe(entry: io::Result<DirEntry>) -> io::Result<(OsString, u8)> {
+    let tests = [
+        FileType::is_file,
+        FileType::is_dir,
+        FileType::is_symlink,
+        FileType::is_fifo,
+        FileType::is_socket,
+        FileType::is_char_device,
+        FileType::is_block_device,
+    ];
+    let entry = entry?;
+    let kind = entry.file_type().ok().and_then(|kind| tests.iter().position(|test| test(&kind)));
+    Ok((entry.file_name(), kind.map_or(0, |index| index as u8 + 1)))
+}
+
+/// Sorted by the names' bytes.
+#[binding]
+pub fn list(done: Done, path: FilePath, as_text: bool) -> Reply<Listing> {
+    perform(done, move || {
+        let entries = sys::read_dir(&*path).and_then(|entries| entries.map(describe).collect::<io::Result<Vec<_>>>());
+        let mut entries = entries.at("scandir", &path)?;
+        entries.sort_unstable();
+        Ok(Listing::new(&entries, as_text))
+    })
+}
+
+/// Becomes an id.
+pub struct OpenDirectory(ReadDir);
+
+impl<'s> IntoJs<'s> for OpenDirectory {
+    fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        OPEN.with_borrow_mut(|open| open.insert(Arc::new(Mutex::new(self.0)))).into_js(scope)
+    }
+}
+
+#[binding]
+pub fn open_directory(done: Done, path: FilePath) -> Reply<OpenDirectory> {
+    perform(done, move || sys::read_dir(&*path).map(OpenDirectory).at("opendir", &path))
+}
+
+/// Up to `most` further entries; none at the end.
+#[binding]
+pub fn read_directory(done: Done, id: Id, most: usize, as_text: bool) -> Reply<Listing> {
+    let directory = OPEN.with_borrow(|open| open.get(id).cloned());
+    perform(done, move || {
+        let directory = directory.ok_or_else(|| io::Error::from_raw_os_error(libc::EBADF)).during("readdir")?;
+        let mut entries = directory.lock().unwrap_or_else(PoisonError::into_inner);
+        let batch = entries.by_ref().take(most).map(describe).collect::<io::Result<Vec<_>>>();
+        Ok(Listing::new(&batch.during("readdir")?, as_text))
+    })
+}
+
+#[binding]
+pub fn close_directory(id: Id) {
+    OPEN.with_borrow_mut(|open| open.remove(id));
+}

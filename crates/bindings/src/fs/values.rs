@@ -1,0 +1,148 @@
+//! How paths, descriptors, contents and failures cross into and out of JavaScript.
+
+use std::ffi::OsString;
+use std::io;
+use std::ops::Deref;
+use std::os::fd::{IntoRawFd, OwnedFd};
+use std::os::unix::ffi::OsStringExt;
+use std::path::{Path, PathBuf};
+
+use rondo_engine::{Error, FromJs, IntoJs, Latin1, PinnedBytes, Result, Scope, Value};
+use rondo_reactor::sys::fs::Descriptor;
+
+macro_rules! argument {
+    ($type:ty, |$scope:ident, $value:ident| $body:expr) => {
+        impl<'s> FromJs<'s, '_> for $type {
+            type Storage = ();
+
+            fn from_js($scope: &mut Scope<'s, '_>, $value: Value<'s>, _: &mut ()) -> Result<Self> {
+                $body
+            }
+        }
+    };
+}
+
+/// A string or bytes.
+pub struct FilePath(pub PathBuf);
+
+argument!(FilePath, |scope, value| Ok(Self(if value.is_string() {
+    String::from_js(scope, value, &mut ())?.into()
+} else {
+    OsString::from_vec(Vec::from_js(scope, value, &mut ())?).into()
+})));
+
+impl Deref for FilePath {
+    type Target = Path;
+
+    fn deref(&self) -> &Path {
+        &self.0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Fd(pub Descriptor);
+
+argument!(Fd, |scope, value| {
+    let number = i32::from_js(scope, value, &mut ())?;
+    Descriptor::new(number).map(Self).ok_or_else(|| Error::out_of_range("A file descriptor cannot be negative"))
+});
+
+pub enum PathOrFd {
+    Path(FilePath),
+    Fd(Descriptor),
+}
+
+argument!(PathOrFd, |scope, value| Ok(if value.is_number() {
+    Self::Fd(Fd::from_js(scope, value, &mut ())?.0)
+} else {
+    Self::Path(FilePath::from_js(scope, value, &mut ())?)
+}));
+
+/// A number or a bigint. A negative one stands for the file's own position.
+#[derive(Clone, Copy)]
+pub struct Position(pub Option<u64>);
+
+argument!(Position, |scope, value| Ok(Self(
+    u64::try_from(match value.try_cast::<v8::BigInt>() {
+        Ok(big) => big.i64_value().0,
+        Err(_) => i64::from_js(scope, value, &mut ())?,
+    })
+    .ok()
+)));
+
+/// What is to be written: a string, as UTF-8, or bytes.
+pub enum Data {
+    Text(String),
+    Bytes(PinnedBytes),
+}
+
+argument!(Data, |scope, value| Ok(if value.is_string() {
+    Self::Text(String::from_js(scope, value, &mut ())?)
+} else {
+    Self::Bytes(PinnedBytes::from_js(scope, value, &mut ())?)
+}));
+
+impl Deref for Data {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Text(text) => text.as_bytes(),
+            Self::Bytes(bytes) => bytes,
+        }
+    }
+}
+
+/// Becomes a string, decoded as UTF-8, or an `ArrayBuffer`.
+pub struct Contents {
+    pub bytes: Vec<u8>,
+    pub as_text: bool,
+}
+
+impl Contents {
+    pub fn of_path(path: PathBuf, as_text: bool) -> Self {
+        Self { bytes: path.into_os_string().into_vec(), as_text }
+    }
+}
+
+impl<'s> IntoJs<'s> for Contents {
+    fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        if !self.as_text {
+            self.bytes.into_js(scope)
+        } else if self.bytes.is_ascii() {
+            Latin1(&self.bytes).into_js(scope)
+        } else {
+            let fits = self.bytes.len() <= v8::String::MAX_LENGTH;
+            let text = fits.then(|| v8::String::new_from_utf8(scope, &self.bytes, v8::NewStringType::Normal));
+            text.flatten().map(Into::into).ok_or_else(Error::string_too_long)
+        }
+    }
+}
+
+/// Becomes a descriptor's number. If the script never receives it, the file is closed.
+pub struct Opened(pub OwnedFd);
+
+impl<'s> IntoJs<'s> for Opened {
+    fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        self.0.into_raw_fd().into_js(scope)
+    }
+}
+
+/// Names the call that failed, and its paths.
+pub trait Blame<T>: Sized {
+    fn during(self, call: &'static str) -> Result<T>;
+
+    fn at(self, call: &'static str, path: &Path) -> Result<T> {
+        self.during(call).map_err(|error| error.with_path(path.to_string_lossy()))
+    }
+
+    fn between(self, call: &'static str, from: &Path, to: &Path) -> Result<T> {
+        self.at(call, from).map_err(|error| error.with_dest(to.to_string_lossy()))
+    }
+}
+
+impl<T> Blame<T> for io::Result<T> {
+    fn during(self, call: &'static str) -> Result<T> {
+        self.map_err(|error| Error::system(error, call))
+    }
+}

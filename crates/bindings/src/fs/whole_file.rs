@@ -1,0 +1,71 @@
+//! Reading or writing all of a file as one job.
+
+use std::io;
+use std::os::fd::IntoRawFd;
+
+use rondo_engine::{Error, ErrorClass, Result, binding};
+use rondo_reactor::sys::fs::{self as sys, Descriptor, cached};
+
+use super::dispatch::{Done, LARGEST_INLINE_READ, Reply, change, count_inline_read, look_up};
+use super::values::{Blame, Contents, Data, PathOrFd};
+
+const LARGEST_FILE: u64 = i32::MAX as u64;
+/// Room for the first read of a pipe, or of a file in /proc, which have no size.
+const FIRST_GUESS: usize = 8 << 10;
+
+fn with_file<T>(file: &PathOrFd, flags: i32, mode: u32, work: impl FnOnce(Descriptor) -> Result<T>) -> Result<T> {
+    match file {
+        PathOrFd::Fd(file) => work(*file),
+        PathOrFd::Path(path) => {
+            let opened = sys::open(path, flags, mode).at("open", path)?;
+            let file = Descriptor::of(&opened);
+            let outcome = work(file)?;
+            // NFS reports a failed write only now, and dropping would hide that.
+            let _ = opened.into_raw_fd();
+            file.close().during("close").map(|()| outcome)
+        }
+    }
+}
+
+fn read_to_end(file: Descriptor) -> Result<Vec<u8>> {
+    let status = file.status().during("fstat")?;
+    let size = if status.is_file() { status.size } else { 0 };
+    let mut bytes = Vec::new();
+    let mut room = if size > 0 { size as usize } else { FIRST_GUESS };
+    loop {
+        let known = size.max(bytes.len() as u64);
+        if known > LARGEST_FILE {
+            let message = format!("File size ({known}) is greater than 2 GiB");
+            return Err(Error::new(ErrorClass::RangeError, "ERR_FS_FILE_TOO_LARGE", message));
+        }
+        if bytes.len() == bytes.capacity() {
+            bytes.try_reserve_exact(room).map_err(|_| io::Error::from_raw_os_error(libc::ENOMEM)).during("read")?;
+            room = bytes.capacity();
+        }
+        if file.read_more(&mut bytes).during("read")? == 0 || bytes.len() as u64 == size {
+            return Ok(bytes);
+        }
+    }
+}
+
+#[binding]
+pub fn read_file(done: Done, file: PathOrFd, flags: i32, as_text: bool) -> Reply<Contents> {
+    let from_cache = |file: &PathOrFd| {
+        let (PathOrFd::Path(path), libc::O_RDONLY) = (file, flags) else { return None };
+        let outcome = cached::read_file(path, LARGEST_INLINE_READ)?.inspect(|bytes| count_inline_read(bytes.len()));
+        Some(outcome.map(|bytes| Contents { bytes, as_text }).at("open", path))
+    };
+    look_up(done, file, from_cache, move |file| {
+        Ok(Contents { bytes: with_file(file, flags, 0o666, read_to_end)?, as_text })
+    })
+}
+
+#[binding]
+pub fn write_file(done: Done, file: PathOrFd, data: Data, flags: i32, mode: u32, flush: bool) -> Reply<()> {
+    change(done, move || {
+        with_file(&file, flags, mode, |file| {
+            file.write_all(&data).during("write")?;
+            if flush { file.flush(true).during("fsync") } else { Ok(()) }
+        })
+    })
+}

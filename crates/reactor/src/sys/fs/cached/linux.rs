@@ -1,0 +1,145 @@
+//! `RESOLVE_CACHED` for names and `RWF_NOWAIT` for contents.
+
+use std::io::{self, IoSliceMut};
+use std::os::fd::{AsFd, OwnedFd};
+use std::path::Path;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rustix::fs::{AtFlags, CWD, Mode, OFlags, ResolveFlags, StatxFlags, StatxTimestamp, makedev};
+use rustix::io::{Errno, ReadWriteFlags};
+
+use super::Progress;
+use super::mounts::{Backing, backing_of};
+use crate::sys::fs::{Descriptor, Status, Timestamp};
+
+/// This also rules out 5.9 and 5.10, where `RWF_NOWAIT` can report an end of file that is none.
+static IS_SUPPORTED: LazyLock<bool> =
+    LazyLock::new(|| matches!(open_cached(Path::new("/"), OFlags::PATH), Ok(_) | Err(Errno::AGAIN | Errno::MFILE)));
+
+/// A direct read waits for the disk in spite of `RWF_NOWAIT`.
+static DIRECT_IO_IS_USED: AtomicBool = AtomicBool::new(false);
+
+pub(crate) fn note_open_flags(flags: i32) {
+    if flags & libc::O_DIRECT != 0 {
+        DIRECT_IO_IS_USED.store(true, Ordering::Relaxed);
+    }
+}
+
+fn open_cached(path: &Path, flags: OFlags) -> Result<OwnedFd, Errno> {
+    rustix::fs::openat2(CWD, path, flags | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::CACHED)
+}
+
+fn inspect(file: impl AsFd) -> Option<(Status, Backing)> {
+    let wanted = StatxFlags::BASIC_STATS | StatxFlags::BTIME | StatxFlags::MNT_ID;
+    let it = rustix::fs::statx(file, c"", AtFlags::EMPTY_PATH | AtFlags::STATX_DONT_SYNC, wanted).ok()?;
+    let time = |time: StatxTimestamp| Timestamp { seconds: time.tv_sec, nanoseconds: time.tv_nsec.into() };
+    let status = Status {
+        device: makedev(it.stx_dev_major, it.stx_dev_minor),
+        mode: it.stx_mode.into(),
+        links: it.stx_nlink.into(),
+        user: it.stx_uid,
+        group: it.stx_gid,
+        special_device: makedev(it.stx_rdev_major, it.stx_rdev_minor),
+        block_size: it.stx_blksize.into(),
+        inode: it.stx_ino,
+        size: it.stx_size,
+        blocks: it.stx_blocks,
+        accessed: time(it.stx_atime),
+        modified: time(it.stx_mtime),
+        changed: time(it.stx_ctime),
+        born: time(it.stx_btime),
+    };
+    Some((status, backing_of(&it))).filter(|(_, backing)| *backing != Backing::Other)
+}
+
+/// `O_PATH` opens nothing: a FIFO's writer does not wake, and no device is touched.
+fn probe(path: &Path, follow: bool) -> Option<io::Result<(Status, Backing)>> {
+    if !*IS_SUPPORTED {
+        return None;
+    }
+    match open_cached(path, if follow { OFlags::PATH } else { OFlags::PATH | OFlags::NOFOLLOW }) {
+        Ok(file) => inspect(file).map(Ok),
+        Err(error @ (Errno::NOENT | Errno::NOTDIR)) => Some(Err(error.into())),
+        Err(_) => None,
+    }
+}
+
+pub fn status(path: &Path, follow: bool) -> Option<io::Result<Status>> {
+    Some(probe(path, follow)?.map(|(status, _)| status))
+}
+
+pub fn descriptor_status(file: Descriptor) -> Option<Status> {
+    Some(IS_SUPPORTED.then(|| inspect(file))??.0)
+}
+
+/// The status is from just before the file was opened.
+fn open_regular(path: &Path, largest: u64) -> Option<io::Result<(OwnedFd, Status, Backing)>> {
+    match probe(path, true)? {
+        Ok((status, backing)) if status.is_file() && status.size <= largest => {
+            // Another's lease on the file would make a plain open wait.
+            let file = open_cached(path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY).ok()?;
+            Some(Ok((file, status, backing)))
+        }
+        Ok(_) => None,
+        Err(error) => Some(Err(error)),
+    }
+}
+
+/// Opens a regular file.
+pub fn open_for_reading(path: &Path) -> Option<io::Result<OwnedFd>> {
+    match open_regular(path, u64::MAX)? {
+        Ok((file, ..)) => rustix::fs::fcntl_setfl(&file, OFlags::empty()).ok().map(|()| Ok(file)),
+        Err(error) => Some(Err(error)),
+    }
+}
+
+/// All of a regular file that has at most `largest` bytes.
+pub fn read_file(path: &Path, largest: usize) -> Option<io::Result<Vec<u8>>> {
+    let (file, status, backing) = match open_regular(path, largest as u64)? {
+        Ok(opened) => opened,
+        Err(error) => return Some(Err(error)),
+    };
+    // The byte beyond the size shows whether the file has grown.
+    let size = status.size as usize;
+    let mut bytes = Vec::<u8>::with_capacity(size + 1);
+    let room = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: size + 1 };
+    let flags = if backing == Backing::Memory { 0 } else { libc::RWF_NOWAIT };
+    // SAFETY: `room` describes memory that `bytes` owns.
+    let count = unsafe { libc::preadv2(Descriptor::of(&file).number(), &room, 1, 0, flags) };
+    (usize::try_from(count) == Ok(size)).then(|| {
+        // SAFETY: the kernel has written `size` bytes.
+        unsafe { bytes.set_len(size) };
+        Ok(bytes)
+    })
+}
+
+/// Errors are left for the blocking read to meet.
+pub fn read(file: Descriptor, into: &mut [u8], position: Option<u64>) -> Progress {
+    if !*IS_SUPPORTED || DIRECT_IO_IS_USED.load(Ordering::Relaxed) {
+        return Progress::Partial(0);
+    }
+    let mut filled = 0;
+    while filled < into.len() {
+        let at = position.map_or(u64::MAX, |position| position + filled as u64);
+        match rustix::io::preadv2(file, &mut [IoSliceMut::new(&mut into[filled..])], at, ReadWriteFlags::NOWAIT) {
+            Ok(0) => break,
+            Ok(count) => filled += count,
+            Err(Errno::OPNOTSUPP) if inspect(file).is_some_and(|it| it.0.is_file() && it.1 == Backing::Memory) => {
+                return file.read(into, position).map_or(Progress::Partial(0), Progress::Complete);
+            }
+            Err(_) => return Progress::Partial(filled),
+        }
+        // A pipe or a socket gives what it has, while a file may have stopped at a page that is not cached.
+        if filled < into.len() && position.is_none() && rustix::fs::tell(file).is_err() {
+            break;
+        }
+    }
+    Progress::Complete(filled)
+}
+
+/// Closing waits when it flushes writes or frees a deleted file's blocks.
+pub fn closes_at_once(file: Descriptor) -> bool {
+    rustix::fs::fcntl_getfl(file).is_ok_and(|flags| flags & OFlags::RWMODE == OFlags::RDONLY)
+        && descriptor_status(file).is_some_and(|status| status.is_file() && status.links > 0)
+}

@@ -1,0 +1,97 @@
+// An operation is written once, with `done` as its first parameter, and gets its three forms here.
+// Without `done` it blocks and returns its result; with it, what it returns means nothing.
+
+import { invalidArgType } from '../errors/common.ts';
+import { nextTick } from '../loop/ticks.ts';
+
+export type Callback<T> = (error: Error | null, value: T) => void;
+export type Done<T> = Callback<T> | undefined;
+export type Operation<Values extends unknown[], T> = (done: Done<T>, ...values: Values) => T;
+
+/** Stands in for a missing callback, so that the other arguments are checked first but nothing starts. */
+export function checkOnly(): void {}
+
+/** Calls a binding, or another operation. */
+export function run<Values extends unknown[], T>(done: Done<T>, operation: Operation<Values, T>, ...values: Values): T {
+  return done === checkOnly ? (undefined as T) : operation(done, ...values);
+}
+
+/** Like `run`, with the result passed through `shape`. */
+export function runAs<Values extends unknown[], Raw, T>(
+  shape: (raw: Raw) => T,
+  done: Done<T>,
+  operation: Operation<Values, Raw>,
+  ...values: Values
+): T {
+  if (done === undefined) return shape(operation(undefined, ...values));
+  if (done === checkOnly) return undefined as T;
+  const finish: Callback<Raw> = (error, raw) => {
+    if (error !== null) return fail(done, error);
+    let value: T;
+    try {
+      value = shape(raw);
+    } catch (failure) {
+      return fail(done, failure);
+    }
+    done(null, value);
+  };
+  return operation(finish, ...values) as unknown as T;
+}
+
+export function fail<T>(done: Callback<T>, error: unknown): void {
+  (done as (error: unknown) => void)(error);
+}
+
+/** An operation whose result is already known. */
+export function give<T>(done: Done<T>, value: T): T {
+  if (done !== undefined) nextTick(done, null, value);
+  return value;
+}
+
+function named<F extends Function>(form: F, name: string, length: number): F {
+  return Object.defineProperties(form, { name: { value: name }, length: { value: length } });
+}
+
+export function syncForm<Values extends unknown[], T>(operation: Operation<Values, T>): (...values: Values) => T {
+  return named((...values: Values) => operation(undefined, ...values), `${operation.name}Sync`, operation.length - 1);
+}
+
+/** The callback is the first function after `required` arguments. `label` names it in an error. */
+export function callbackForm<Values extends unknown[], T>(
+  operation: Operation<Values, T>,
+  required: number,
+  label = 'cb',
+) {
+  const form = (...values: unknown[]): void => {
+    let at = required;
+    while (at < values.length && typeof values[at] !== 'function') at++;
+    const done = values[at] as Done<T>;
+    if (done === undefined) {
+      const last = values.length > required ? values.pop() : undefined;
+      operation(checkOnly, ...(values as Values));
+      throw invalidArgType(label, 'Function', last);
+    }
+    values.length = at;
+    operation(done, ...(values as Values));
+  };
+  return named(form, operation.name, operation.length);
+}
+
+/** An error from the loop has no stack; thrown from here, it gets that of the functions that await it. */
+async function rejectWithAwaiters(error: Error): Promise<never> {
+  await undefined;
+  if (error?.stack?.includes('\n    at ') === false) Error.captureStackTrace(error, rejectWithAwaiters);
+  throw error;
+}
+
+export function promised<Values extends unknown[], T>(operation: Operation<Values, T>, ...values: Values): Promise<T> {
+  return new Promise((resolve) => {
+    operation((error, value) => resolve(error === null ? value : rejectWithAwaiters(error)), ...values);
+  });
+}
+
+export function promiseForm<Values extends unknown[], T>(
+  operation: Operation<Values, T>,
+): (...values: Values) => Promise<T> {
+  return named((...values: Values) => promised(operation, ...values), operation.name, operation.length - 1);
+}

@@ -1,0 +1,119 @@
+// Dirent and readdir.
+
+import * as native from 'binding:fs';
+import { Buffer } from '../buffer/buffer.ts';
+import defer * as paths from '../path/posix.ts';
+import { validateBoolean } from '../validators.ts';
+import { type Decoding, type Path, decodeBytes, toDecoding, toOptions, toPath } from './arguments.ts';
+import { constants } from './constants.ts';
+import { type Done, runAs } from './forms.ts';
+import { stat } from './status-operations.ts';
+import { type Steps, drive, step } from './steps.ts';
+
+const kType = Symbol('type');
+const SLASH = 0x2f;
+
+export type Name = string | Buffer;
+
+export class Dirent {
+  declare name: Name;
+  declare parentPath: Path;
+  declare [kType]: number;
+
+  constructor(name: Name, type: number, parentPath: Path) {
+    this.name = name;
+    this.parentPath = parentPath;
+    this[kType] = type;
+  }
+  isDirectory(): boolean {
+    return this[kType] === constants.UV_DIRENT_DIR;
+  }
+  isFile(): boolean {
+    return this[kType] === constants.UV_DIRENT_FILE;
+  }
+  isBlockDevice(): boolean {
+    return this[kType] === constants.UV_DIRENT_BLOCK;
+  }
+  isCharacterDevice(): boolean {
+    return this[kType] === constants.UV_DIRENT_CHAR;
+  }
+  isSymbolicLink(): boolean {
+    return this[kType] === constants.UV_DIRENT_LINK;
+  }
+  isFIFO(): boolean {
+    return this[kType] === constants.UV_DIRENT_FIFO;
+  }
+  isSocket(): boolean {
+    return this[kType] === constants.UV_DIRENT_SOCKET;
+  }
+}
+
+function namesOf([joined, kinds]: native.Listing, decoding: Decoding): Name[] {
+  if (kinds === '') return [];
+  if (typeof joined === 'string') return joined.split('/');
+  const bytes = Buffer.from(joined);
+  let end = -1;
+  return Array.from(kinds, () => {
+    const start = end + 1;
+    end = bytes.indexOf(SLASH, start);
+    return decodeBytes(bytes.subarray(start, end < 0 ? undefined : end), decoding);
+  });
+}
+
+export function direntsOf(listing: native.Listing, decoding: Decoding, folder: Path): Dirent[] {
+  return namesOf(listing, decoding).map((name, index) => new Dirent(name, listing[1].charCodeAt(index), folder));
+}
+
+export function joinPath(folder: Path, name: Path): Name {
+  if (typeof folder === 'string' && typeof name === 'string') return paths.join(folder, name);
+  const parts = folder.length === 0 ? [name] : [folder, '/', name];
+  return Buffer.concat(parts.map((part) => Buffer.from(part as string)));
+}
+
+function* isLinkToFolder(path: Path): Steps<boolean> {
+  try {
+    return (yield* step(stat, path)).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Breadth first. Names are relative to `root`. */
+function* listTree(root: Path, decoding: Decoding, withTypes: boolean): Steps<(Name | Dirent)[]> {
+  const found = [];
+  const walkAs = decoding === 'utf8' ? 'utf8' : 'buffer';
+  const folders: [path: Path, relative: Path][] = [[root, '']];
+  for (const [folder, relative] of folders) {
+    for (const entry of direntsOf(yield* step(native.list, folder, walkAs === 'utf8'), walkAs, folder)) {
+      const { name } = entry;
+      const below =
+        typeof name === 'string' ? (relative === '' ? name : `${relative}/${name}`) : joinPath(relative, name);
+      const shown = withTypes ? name : below;
+      entry.name = typeof shown === 'string' ? shown : decodeBytes(shown, decoding);
+      found.push(withTypes ? entry : entry.name);
+      if (entry.isDirectory() || (entry.isSymbolicLink() && (yield* isLinkToFolder(joinPath(folder, name))))) {
+        folders.push([joinPath(folder, name), below]);
+      }
+    }
+  }
+  return found;
+}
+
+export function readdir(done: Done<(Name | Dirent)[]>, path: unknown, settings?: unknown): (Name | Dirent)[] {
+  const options = toOptions(settings);
+  const folder = toPath(path);
+  const decoding = toDecoding(options, 'utf8');
+  const withTypes = Boolean(options.withFileTypes);
+  const recursive = options.recursive ?? false;
+  validateBoolean(recursive, 'options.recursive');
+  if (recursive) return drive(done, listTree(folder, decoding, withTypes));
+  const shape = (listing: native.Listing) =>
+    withTypes ? direntsOf(listing, decoding, folder) : namesOf(listing, decoding);
+  return runAs<[Path, boolean], native.Listing, (Name | Dirent)[]>(
+    shape,
+    done,
+    native.list,
+    folder,
+    decoding === 'utf8',
+  );
+}

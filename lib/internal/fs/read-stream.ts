@@ -1,0 +1,91 @@
+import { Buffer } from '../buffer/buffer.ts';
+import { callable } from '../callable.ts';
+import { outOfRange } from '../errors/common.ts';
+import { finished } from '../stream/finished.ts';
+import { Readable } from '../stream/readable.ts';
+import { validateFunction, validateInteger } from '../validators.ts';
+import type { Path } from './arguments.ts';
+import {
+  type FileState,
+  type Finish,
+  attachFile,
+  closeFile,
+  kFile,
+  markIdle,
+  openFile,
+  toStreamOptions,
+} from './file-stream.ts';
+
+class ReadStreamMembers extends Readable {
+  declare fd: number | null;
+  declare path?: Path;
+  declare start: number | undefined;
+  declare end: number;
+  declare pos: number | undefined;
+  declare bytesRead: number;
+  declare [kFile]: FileState;
+
+  get autoClose(): boolean {
+    return this._readableState.autoDestroy;
+  }
+
+  set autoClose(value: boolean) {
+    this._readableState.autoDestroy = value;
+  }
+
+  get pending(): boolean {
+    return this.fd === null;
+  }
+
+  _construct(done: Finish): void {
+    openFile(this, done);
+  }
+
+  _read(size: number): void {
+    const wanted = Math.min(size, this.end - (this.pos ?? this.bytesRead) + 1);
+    if (wanted <= 0) return void this.push(null);
+    const file = this[kFile];
+    const room = Buffer.allocUnsafeSlow(wanted);
+    file.isBusy = true;
+    file.system.read(this.fd!, room, 0, wanted, this.pos, (error, count) => {
+      markIdle(file, error);
+      if (this.destroyed) return;
+      if (error) return void (this.autoClose ? this.destroy(error) : this.emit('error', error));
+      if (count === 0) return void this.push(null);
+      if (this.pos !== undefined) this.pos += count;
+      this.bytesRead += count;
+      // A copy, so that a short chunk neither keeps the room alive nor exposes its old contents.
+      this.push(count === wanted ? room : Buffer.from(room.subarray(0, count)));
+    });
+  }
+
+  _destroy(error: Error | null, done: Finish): void {
+    closeFile(this, error, false, done);
+  }
+
+  close(done?: Finish): void {
+    if (typeof done === 'function') finished(this, done);
+    this.destroy();
+  }
+}
+
+export type ReadStream = ReadStreamMembers;
+export const ReadStream = callable(
+  ReadStreamMembers,
+  function ReadStream(this: ReadStream, path: unknown, given?: unknown) {
+    if (!(this instanceof ReadStream)) return Reflect.construct(ReadStream, [path, given]);
+    const options = toStreamOptions(given);
+    const { start, end = Infinity } = options;
+    if (start !== undefined) validateInteger(start, 'start', 0);
+    if (end !== Infinity) validateInteger(end, 'end', 0);
+    if (start !== undefined && start > (end as number)) throw outOfRange('start', `<= "end" (here: ${end})`, start);
+    validateFunction(attachFile(this, path, options, 'r').read, 'options.fs.read');
+    this.start = start;
+    this.end = end as number;
+    this.pos = start;
+    this.bytesRead = 0;
+    if (options.highWaterMark === undefined) options.highWaterMark = 64 * 1024;
+    Readable.call(this, options);
+    return this;
+  },
+);
