@@ -1,0 +1,251 @@
+// The reading side's engine: chunks come in by `push`, and go out by `read` or as `data` events.
+
+import { Buffer, FastBuffer } from '../buffer/buffer.ts';
+import { outOfRange } from '../errors/common.ts';
+import { EventEmitter } from '../events/emitter.ts';
+import { nextTick } from '../loop/ticks.ts';
+import { invalidChunk, pushAfterEof, unshiftAfterEnd } from './errors.ts';
+import { fail } from './lifecycle.ts';
+import type { ReadableState } from './readable-state.ts';
+import type { Readable } from './readable.ts';
+import type { AnyStream } from './types.ts';
+
+const LARGEST_READ = 2 ** 30;
+const plainEmit = EventEmitter.prototype.emit;
+
+export function viewAsBuffer(view: ArrayBufferView): Buffer {
+  return new FastBuffer(view.buffer as ArrayBuffer, view.byteOffset, view.byteLength) as Buffer;
+}
+
+function emitData(stream: Readable, state: ReadableState, chunk: unknown): void {
+  state.dataEmitted = true;
+  const pipe = state.latestPipe;
+  if (pipe !== null && stream._events.data === pipe.onData && stream.emit === plainEmit) pipe.forward(chunk);
+  else stream.emit('data', chunk);
+}
+
+export function pushChunk(stream: Readable, state: ReadableState, chunk: unknown, encoding?: string): boolean {
+  if (chunk === null) return pushEnd(stream, state);
+  let isDecoded = Boolean(encoding);
+  if (!state.objectMode) {
+    isDecoded = false;
+    if (typeof chunk === 'string') {
+      encoding ||= state.defaultEncoding;
+      isDecoded = encoding === state.encoding;
+      if (!isDecoded) chunk = Buffer.from(chunk, encoding as never);
+    } else if (!(chunk instanceof Buffer)) {
+      if (chunk === undefined) return pushNothing(stream, state);
+      if (!ArrayBuffer.isView(chunk)) return refuse(stream, invalidChunk(chunk));
+      chunk = viewAsBuffer(chunk);
+    }
+    if ((chunk as Buffer).length === 0) return pushNothing(stream, state);
+  }
+  if (state.ended) return refuse(stream, pushAfterEof());
+  if (state.destroyed || state.errored !== null) return false;
+  state.reading = false;
+  if (state.decoder !== null && !isDecoded) {
+    chunk = state.decoder.write(chunk as never);
+    if (chunk === '' && !state.objectMode) return pushNothing(stream, state);
+  }
+  return accept(stream, state, chunk, false);
+}
+
+export function unshiftChunk(stream: Readable, state: ReadableState, chunk: unknown, encoding?: string): boolean {
+  if (chunk === null) return pushEnd(stream, state);
+  if (!state.objectMode) {
+    if (typeof chunk === 'string') {
+      encoding ||= state.defaultEncoding;
+      if (encoding !== state.encoding) {
+        const bytes = Buffer.from(chunk, encoding as never);
+        chunk = state.encoding ? bytes.toString(state.encoding as never) : bytes;
+      }
+    } else if (ArrayBuffer.isView(chunk)) {
+      if (!(chunk instanceof Buffer)) chunk = viewAsBuffer(chunk);
+    } else if (chunk !== undefined) {
+      return refuse(stream, invalidChunk(chunk));
+    }
+    if (!(chunk as Buffer | undefined)?.length) return state.hasRoom();
+  }
+  if (state.endEmitted) {
+    fail(stream, unshiftAfterEnd());
+    return state.hasRoom();
+  }
+  return !state.destroyed && state.errored === null && accept(stream, state, chunk, true);
+}
+
+function refuse(stream: Readable, error: Error): false {
+  fail(stream, error);
+  return false;
+}
+
+function pushNothing(stream: Readable, state: ReadableState): boolean {
+  state.reading = false;
+  scheduleRefill(stream, state);
+  return state.hasRoom();
+}
+
+function accept(stream: Readable, state: ReadableState, chunk: unknown, atFront: boolean): boolean {
+  if (state.flowing === true && state.length === 0 && !state.sync && stream._events.data !== undefined) {
+    state.forgetAwaitedDrains();
+    emitData(stream, state, chunk);
+  } else {
+    state.length += state.objectMode ? 1 : (chunk as Buffer).length;
+    if (atFront) state.queue.unshift(chunk);
+    else state.queue.push(chunk);
+    if (state.needReadable) scheduleReadable(stream, state);
+  }
+  scheduleRefill(stream, state);
+  return state.hasRoom();
+}
+
+function pushEnd(stream: Readable, state: ReadableState): false {
+  state.reading = false;
+  if (state.ended) return false;
+  const tail = state.decoder?.end();
+  if (tail) {
+    state.queue.push(tail);
+    state.length += state.objectMode ? 1 : tail.length;
+  }
+  state.ended = true;
+  if (state.sync) {
+    scheduleReadable(stream, state);
+  } else {
+    state.needReadable = false;
+    state.emittedReadable = true;
+    announceReadable(stream, state);
+  }
+  return false;
+}
+
+export function scheduleReadable(stream: Readable, state: ReadableState): void {
+  state.needReadable = false;
+  if (state.emittedReadable) return;
+  state.emittedReadable = true;
+  nextTick(announceReadable, stream, state);
+}
+
+function announceReadable(stream: Readable, state: ReadableState): void {
+  if (!state.destroyed && state.errored === null && (state.length > 0 || state.ended)) {
+    stream.emit('readable');
+    state.emittedReadable = false;
+  }
+  if (!state.flowing && !state.ended && state.length <= state.highWaterMark) state.needReadable = true;
+  flow(stream, state);
+}
+
+/** Reads ahead, up to the high-water mark, once the current call is over. */
+export function scheduleRefill(stream: Readable, state: ReadableState): void {
+  if (state.readingMore || state.reading || !state.constructed) return;
+  state.readingMore = true;
+  nextTick(refill, stream, state);
+}
+
+function refill(stream: Readable, state: ReadableState): void {
+  let before = -1;
+  while (state.length !== before && !state.ended && !state.reading) {
+    before = state.length;
+    if (before < state.highWaterMark || (before === 0 && state.flowing)) stream.read(0);
+  }
+  state.readingMore = false;
+}
+
+export function flow(stream: Readable, state: ReadableState): void {
+  while (state.flowing === true && stream.read() !== null);
+}
+
+export function scheduleResume(stream: Readable, state: ReadableState): void {
+  if (state.resumeScheduled) return;
+  state.resumeScheduled = true;
+  nextTick(startFlowing, stream, state);
+}
+
+function startFlowing(stream: Readable, state: ReadableState): void {
+  if (!state.reading) stream.read(0);
+  state.resumeScheduled = false;
+  stream.emit('resume');
+  flow(stream, state);
+  if (state.flowing && !state.reading) stream.read(0);
+}
+
+/** Turns the argument of `read` into an integer or `undefined`, and makes room for that much. */
+export function admitSize(state: ReadableState, size: unknown): number | undefined {
+  const wanted = Number.isInteger(size) ? (size as number) : Number.parseInt(size as string, 10);
+  if (wanted > state.highWaterMark) {
+    if (wanted > LARGEST_READ) throw outOfRange('size', '<= 1GiB', wanted);
+    state.highWaterMark = 2 ** (32 - Math.clz32(wanted - 1));
+  }
+  return Number.isNaN(wanted) ? undefined : wanted;
+}
+
+export function readChunk(stream: Readable, state: ReadableState, wanted: number | undefined): unknown {
+  if (wanted !== 0) state.emittedReadable = false;
+  else if (announcesAtOnce(stream, state)) return null;
+
+  let amount = state.available(wanted);
+  if (state.ended) {
+    if (amount === 0) {
+      if (state.length === 0) scheduleEnd(stream, state);
+      return null;
+    }
+  } else if (state.needReadable || state.length === 0 || state.length - amount < state.highWaterMark) {
+    if (askSource(stream, state)) amount = state.available(wanted);
+  }
+
+  let chunk = null;
+  if (amount > 0) {
+    chunk = state.take(amount);
+    state.forgetAwaitedDrains();
+  } else if (state.length <= state.highWaterMark) {
+    state.needReadable = true;
+  }
+  if (state.length === 0) {
+    if (!state.ended) state.needReadable = true;
+    else if (wanted !== amount) scheduleEnd(stream, state);
+  }
+  if (chunk !== null && !state.errorEmitted && !state.closeEmitted) emitData(stream, state, chunk);
+  return chunk;
+}
+
+/** `read(0)` on a full or ended stream only repeats the event that a consumer waits for. */
+function announcesAtOnce(stream: Readable, state: ReadableState): boolean {
+  const isFull = state.length > 0 && state.length >= state.highWaterMark;
+  if (!state.needReadable || !(isFull || state.ended)) return false;
+  if (state.length > 0) scheduleReadable(stream, state);
+  else scheduleEnd(stream, state);
+  return true;
+}
+
+/** Calls `_read` if it may be called. Returns whether it pushed at once. */
+function askSource(stream: Readable, state: ReadableState): boolean {
+  if (state.reading || state.destroyed || state.errored !== null || !state.constructed) return false;
+  state.reading = state.sync = true;
+  if (state.length === 0) state.needReadable = true;
+  try {
+    stream._read(state.highWaterMark);
+  } catch (error) {
+    fail(stream, error);
+  }
+  state.sync = false;
+  return !state.reading;
+}
+
+function scheduleEnd(stream: Readable, state: ReadableState): void {
+  if (!state.endEmitted) nextTick(announceEnd, stream, state);
+}
+
+function announceEnd(stream: Readable & { allowHalfOpen?: boolean }, state: ReadableState): void {
+  // `unshift` may have put something back since.
+  if (state.endEmitted || state.length > 0 || state.errored !== null || state.closeEmitted) return;
+  state.endEmitted = true;
+  stream.emit('end');
+  const { _writableState: output } = stream as AnyStream;
+  if (stream.allowHalfOpen === false && (stream as AnyStream).writable) {
+    nextTick(endWritingSide, stream);
+  } else if (state.autoDestroy) {
+    if (!output || (output.autoDestroy && (output.finished || output.writable === false))) stream.destroy();
+  }
+}
+
+function endWritingSide(stream: AnyStream & { writableEnded?: boolean }): void {
+  if (stream.writable && !stream.writableEnded && !stream.destroyed) stream.end!();
+}

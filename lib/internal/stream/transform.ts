@@ -1,0 +1,104 @@
+import { callable } from '../callable.ts';
+import { methodNotImplemented } from '../errors/common.ts';
+import { nextTick } from '../loop/ticks.ts';
+import { Duplex } from './duplex.ts';
+import { chosenHighWaterMark } from './side-state.ts';
+import { type Callback, ignore, type TransformCallback, type TransformOptions } from './types.ts';
+
+const kRelay = Symbol('kRelay');
+
+/** Joins the two sides. Only one chunk is transformed at a time, so one callback serves them all. */
+class Relay {
+  /** Completes the write under way. */
+  callback: Callback = ignore;
+  /** The reading side is full, and the write completes when it asks for more. */
+  isHeld = false;
+  lengthBefore = 0;
+  readonly onTransformed: TransformCallback;
+
+  constructor(stream: Transform) {
+    this.onTransformed = (error, output) => {
+      const { callback, lengthBefore } = this;
+      if (error) return callback(error);
+      if (output != null) stream.push(output);
+      const { ended, length, highWaterMark } = stream._readableState;
+      // A `push(null)` gets time to take effect before the next chunk comes.
+      if (ended) nextTick(callback);
+      else if (length < highWaterMark || length === lengthBefore || stream._writableState.ended) callback();
+      else this.isHeld = true;
+    };
+  }
+}
+
+function flushAndEnd(this: Transform, callback?: Callback): void {
+  const done: TransformCallback = (error, output) => {
+    if (error) return void (callback ? callback(error) : this.destroy(error));
+    if (output != null) this.push(output);
+    this.push(null);
+    callback?.();
+  };
+  if (typeof this._flush === 'function' && !this.destroyed) this._flush(done);
+  else done();
+}
+
+/** A subclass with a `_final` of its own is flushed after it. */
+function onPrefinish(this: Transform): void {
+  if (this._final !== flushAndEnd) flushAndEnd.call(this);
+}
+
+class TransformMembers extends Duplex {
+  declare [kRelay]: Relay;
+  _flush?(callback: TransformCallback): void;
+
+  _transform(_chunk: unknown, _encoding: string, _callback: TransformCallback): void {
+    throw methodNotImplemented('_transform()');
+  }
+
+  override _write(chunk: unknown, encoding: string, callback: Callback): void {
+    const relay = this[kRelay];
+    relay.callback = callback;
+    relay.lengthBefore = this._readableState.length;
+    this._transform(chunk, encoding, relay.onTransformed);
+  }
+
+  override _read(_size?: number): void {
+    const relay = this[kRelay];
+    if (!relay.isHeld) return;
+    relay.isHeld = false;
+    const { callback } = relay;
+    callback();
+  }
+}
+
+export type Transform = TransformMembers;
+export const Transform = callable(TransformMembers, function Transform(this: Transform, options?: TransformOptions) {
+  if (!(this instanceof Transform)) return Reflect.construct(Transform, [options]);
+  if (options && chosenHighWaterMark(options, 'readableHighWaterMark') === 0) {
+    // Asked to buffer nothing, neither side does.
+    const writableHighWaterMark = options.writableHighWaterMark || 0;
+    options = { ...options, highWaterMark: null, readableHighWaterMark: 0, writableHighWaterMark };
+  }
+  Duplex.call(this, options);
+  // What is pushed comes from writes, not from `_read`, and may be emitted at once.
+  this._readableState.sync = false;
+  this[kRelay] = new Relay(this);
+  if (typeof options?.transform === 'function') this._transform = options.transform;
+  if (typeof options?.flush === 'function') this._flush = options.flush;
+  this.on('prefinish', onPrefinish);
+});
+Transform.prototype._final = flushAndEnd;
+
+class PassThroughMembers extends Transform {
+  override _transform(chunk: unknown, _encoding: string, callback: TransformCallback): void {
+    callback(null, chunk);
+  }
+}
+
+export type PassThrough = PassThroughMembers;
+export const PassThrough = callable(
+  PassThroughMembers,
+  function PassThrough(this: PassThrough, options?: TransformOptions) {
+    if (!(this instanceof PassThrough)) return Reflect.construct(PassThrough, [options]);
+    Transform.call(this, options);
+  },
+);

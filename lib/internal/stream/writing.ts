@@ -1,0 +1,295 @@
+// The writing side's engine: one `_write` at a time, a queue behind it, and the way to `finish`.
+
+import { Buffer } from '../buffer/buffer.ts';
+import { nextTick } from '../loop/ticks.ts';
+import {
+  alreadyFinished,
+  invalidChunk,
+  multipleCallback,
+  nullValues,
+  streamDestroyed,
+  writeAfterEnd,
+} from './errors.ts';
+import { fail, recordError } from './lifecycle.ts';
+import { viewAsBuffer } from './reading.ts';
+import { checkEncoding } from './side-state.ts';
+import { type AnyStream, type Callback, type DuplexOptions, ignore, type QueuedWrite } from './types.ts';
+import { type Acknowledgement, WritableState } from './writable-state.ts';
+
+export interface Sink extends AnyStream {
+  _writableState: WritableState;
+  _write(chunk: unknown, encoding: string, callback: Callback): void;
+  _writev?: ((writes: QueuedWrite[], callback: Callback) => void) | null;
+  _final?(callback: Callback): void;
+}
+
+export function createWritingSide(stream: Sink, options: DuplexOptions | undefined, isDuplex: boolean): void {
+  const state = new WritableState(options, stream, isDuplex);
+  state.onwrite = (error) => onWritten(stream, state, error);
+  stream._writableState = state;
+  if (!options) return;
+  if (typeof options.write === 'function') stream._write = options.write;
+  if (typeof options.writev === 'function') stream._writev = options.writev;
+  if (typeof options.final === 'function') stream._final = options.final;
+}
+
+/** Returns whether there is room for more, or the error with which the write was refused. */
+export function writeChunk(stream: Sink, chunk: unknown, encoding: unknown, callback: Callback): boolean | Error {
+  const state = stream._writableState;
+  if (chunk === null) throw nullValues();
+  let size = 1;
+  if (!state.objectMode) {
+    if (encoding && encoding !== 'utf8' && encoding !== 'buffer') checkEncoding(encoding);
+    if (typeof chunk === 'string') {
+      encoding ||= state.defaultEncoding;
+      if (state.decodeStrings) {
+        chunk = Buffer.from(chunk, encoding as never);
+        encoding = 'buffer';
+      }
+    } else {
+      if (!(chunk instanceof Buffer)) {
+        if (!ArrayBuffer.isView(chunk)) throw invalidChunk(chunk);
+        chunk = viewAsBuffer(chunk);
+      }
+      encoding = 'buffer';
+    }
+    size = (chunk as Buffer).length;
+  }
+  if (state.ending || state.destroyed) return refuse(stream, state, callback);
+
+  state.pendingcb++;
+  state.length += size;
+  if (state.writing || state.corked !== 0 || state.errored !== null || !state.constructed) {
+    state.queue.push({ chunk, encoding: encoding as string, callback });
+  } else {
+    beginWrite(state, size, callback);
+    stream._write(chunk, encoding as string, state.onwrite);
+    state.sync = false;
+  }
+  if (state.length < state.highWaterMark || state.length === 0) return !state.destroyed && state.errored === null;
+  state.needDrain = true;
+  return false;
+}
+
+function refuse(stream: Sink, state: WritableState, callback: Callback): Error {
+  const error = state.ending ? writeAfterEnd() : streamDestroyed('write');
+  nextTick(callback, error);
+  fail(stream, error, true);
+  return error;
+}
+
+function beginWrite(state: WritableState, size: number, callback: Callback): void {
+  state.writelen = size;
+  state.writecb = callback;
+  state.writing = state.sync = true;
+}
+
+function onWritten(stream: Sink, state: WritableState, error?: Error | null): void {
+  if (!state.writing) return fail(stream, multipleCallback());
+  const { sync, writecb: callback } = state;
+  state.writing = false;
+  state.writecb = ignore;
+  state.length -= state.writelen;
+  state.writelen = 0;
+  if (error) {
+    recordError(stream, error);
+    if (sync) nextTick(onWriteFailed, stream, state, error, callback);
+    else onWriteFailed(stream, state, error, callback);
+    return;
+  }
+  if (state.queue.size > 0) writeQueued(stream, state);
+  if (!sync) {
+    acknowledge(stream, state, callback, 1);
+  } else if (callback !== ignore) {
+    acknowledgeLater(stream, state, callback);
+  } else if ((state.destroyed || (state.needDrain && state.length === 0)) && !state.acknowledging) {
+    state.acknowledging = true;
+    nextTick(acknowledge, stream, state, callback, 1);
+  } else {
+    // Nobody can tell whether this write took a tick.
+    state.pendingcb--;
+    if (state.ending) tryToFinish(stream, state, true);
+  }
+}
+
+function acknowledgeLater(stream: Sink, state: WritableState, callback: Callback): void {
+  if (state.latestAcknowledgement?.callback === callback) {
+    state.latestAcknowledgement.count++;
+    return;
+  }
+  state.acknowledging = true;
+  nextTick(acknowledgeBatch, stream, state, (state.latestAcknowledgement = { callback, count: 1 }));
+}
+
+function acknowledgeBatch(stream: Sink, state: WritableState, batch: Acknowledgement): void {
+  state.latestAcknowledgement = null;
+  acknowledge(stream, state, batch.callback, batch.count);
+}
+
+function acknowledge(stream: Sink, state: WritableState, callback: Callback, count: number): void {
+  state.acknowledging = false;
+  if (state.needDrain && state.length === 0 && !state.ending && !state.destroyed) {
+    state.needDrain = false;
+    stream.emit('drain');
+  }
+  for (let i = 0; i < count; i++) {
+    state.pendingcb--;
+    callback(null);
+  }
+  if (state.destroyed) rejectWaiting(state);
+  if (state.ending) tryToFinish(stream, state, true);
+}
+
+function onWriteFailed(stream: Sink, state: WritableState, error: Error, callback: Callback): void {
+  state.pendingcb--;
+  callback(error);
+  rejectWaiting(state);
+  fail(stream, error);
+}
+
+/** Tells queued writes and callbacks of `end` that their turn will not come. */
+export function rejectWaiting(state: WritableState): void {
+  if (state.writing) return;
+  while (state.queue.size > 0) {
+    const { chunk, callback } = state.queue.shift();
+    state.length -= state.sizeOf(chunk);
+    if (callback !== ignore) callback(state.errored ?? streamDestroyed('write'));
+  }
+  if (state.endCallbacks !== null) callEndCallbacks(state, state.errored ?? streamDestroyed('end'));
+}
+
+function callEndCallbacks(state: WritableState, outcome: Error | null): void {
+  const callbacks = state.endCallbacks;
+  if (callbacks === null) return;
+  state.endCallbacks = null;
+  for (const callback of callbacks) callback(outcome);
+}
+
+export function writeQueued(stream: Sink, state: WritableState): void {
+  const { queue } = state;
+  if (queue.size === 0 || state.corked !== 0 || state.bufferProcessing || state.destroyed || !state.constructed) return;
+  state.bufferProcessing = true;
+  if (queue.size > 1 && stream._writev) {
+    writeTogether(stream, state, queue.takeAll());
+  } else {
+    do {
+      const { chunk, encoding, callback } = queue.shift();
+      beginWrite(state, state.sizeOf(chunk), callback);
+      if (state.destroyed) state.onwrite(streamDestroyed('write'));
+      else stream._write(chunk, encoding, state.onwrite);
+      state.sync = false;
+    } while (queue.size > 0 && !state.writing);
+  }
+  state.bufferProcessing = false;
+}
+
+function writeTogether(stream: Sink, state: WritableState, writes: QueuedWrite[] & { allBuffers?: boolean }): void {
+  // `_writev` may change the array that it is given.
+  let callbacks: Callback[] | undefined;
+  let allBuffers = true;
+  for (const { callback, encoding } of writes) {
+    if (callback !== ignore) (callbacks ??= []).push(callback);
+    allBuffers &&= encoding === 'buffer';
+  }
+  writes.allBuffers = allBuffers;
+  state.pendingcb -= writes.length - 1;
+  beginWrite(state, state.length, callbacks ? (error) => callbacks.forEach((callback) => callback(error)) : ignore);
+  stream._writev!(writes, state.onwrite);
+  state.sync = false;
+}
+
+export function endWriting(
+  stream: Sink & { uncork(): void },
+  chunk: unknown,
+  encoding: unknown,
+  callback: unknown,
+): void {
+  const state = stream._writableState;
+  const written = chunk == null || writeChunk(stream, chunk, encoding, ignore);
+  let error = typeof written === 'boolean' ? undefined : written;
+  if (state.corked !== 0) {
+    state.corked = 1;
+    stream.uncork();
+  }
+  if (error === undefined && !state.ending && state.errored === null) {
+    state.ending = true;
+    tryToFinish(stream, state, true);
+    state.ended = true;
+  } else if (typeof callback === 'function') {
+    if (state.finished) error ??= alreadyFinished('end');
+    else if (state.destroyed) error ??= streamDestroyed('end');
+  }
+  if (typeof callback !== 'function') return;
+  error ??= state.errored ?? undefined;
+  if (error !== undefined || state.finished) nextTick(callback as Callback, error ?? null);
+  else (state.endCallbacks ??= []).push(callback as Callback);
+}
+
+/** Goes on with what waited for `_construct`. */
+export function startWriting(stream: Sink): void {
+  const state = stream._writableState;
+  if (!state.writing) writeQueued(stream, state);
+  if (state.ending) tryToFinish(stream, state, false);
+}
+
+function isReadyToFinish(state: WritableState): boolean {
+  if (!state.ending || state.finished || !state.constructed) return false;
+  if (state.writing || state.length > 0 || state.queue.size > 0) return false;
+  return !state.destroyed && state.errored === null && !state.errorEmitted && !state.closeEmitted;
+}
+
+function tryToFinish(stream: Sink, state: WritableState, needsTick: boolean): void {
+  if (!isReadyToFinish(state)) return;
+  if (!state.finalCalled && !state.prefinished) {
+    state.finalCalled = true;
+    if (typeof stream._final === 'function') runFinal(stream, state);
+    else announcePrefinish(stream, state);
+  }
+  if (state.pendingcb !== 0) return;
+  state.pendingcb++;
+  if (needsTick) nextTick(finishIfStillReady, stream, state);
+  else finishIfStillReady(stream, state);
+}
+
+function announcePrefinish(stream: Sink, state: WritableState): void {
+  state.prefinished = true;
+  stream.emit('prefinish');
+}
+
+function runFinal(stream: Sink, state: WritableState): void {
+  const onFinal: Callback = (error) => {
+    if (state.prefinished) return fail(stream, error ?? multipleCallback());
+    state.pendingcb--;
+    if (error) {
+      callEndCallbacks(state, error);
+      fail(stream, error, state.sync);
+    } else if (isReadyToFinish(state)) {
+      announcePrefinish(stream, state);
+      state.pendingcb++;
+      nextTick(announceFinish, stream, state);
+    }
+  };
+  state.sync = true;
+  state.pendingcb++;
+  try {
+    stream._final!(onFinal);
+  } catch (error) {
+    onFinal(error as Error);
+  }
+  state.sync = false;
+}
+
+function finishIfStillReady(stream: Sink, state: WritableState): void {
+  if (isReadyToFinish(state)) announceFinish(stream, state);
+  else state.pendingcb--;
+}
+
+function announceFinish(stream: Sink, state: WritableState): void {
+  state.pendingcb--;
+  state.finished = true;
+  callEndCallbacks(state, null);
+  stream.emit('finish');
+  if (!state.autoDestroy) return;
+  const input = stream._readableState;
+  if (!input || (input.autoDestroy && (input.endEmitted || input.readable === false))) stream.destroy!();
+}
