@@ -1,0 +1,113 @@
+//! The table of handles, and what every kind of handle can do.
+
+use std::cell::RefCell;
+use std::io;
+use std::os::fd::{AsRawFd, RawFd};
+use std::rc::Rc;
+
+use rondo_engine::{Callback, Error, binding, enter};
+use rondo_reactor::net::{Descriptor, Kind, Stream};
+use rondo_reactor::{Id, Phase, Table, current};
+
+use super::connection::{Connection, adopt};
+use super::server::Server;
+
+#[derive(Clone)]
+pub(super) enum Handle {
+    /// Also a socket that is not yet connected or listening.
+    Connection(Rc<Connection>),
+    Server(Rc<Server>),
+}
+
+thread_local! {
+    pub(super) static HANDLES: RefCell<Table<Handle>> = const { RefCell::new(Table::new()) };
+}
+
+pub(super) fn find(id: Id) -> Option<Handle> {
+    HANDLES.with_borrow(|handles| handles.get(id).cloned())
+}
+
+pub(super) fn bad_handle() -> io::Error {
+    io::Error::from_raw_os_error(libc::EBADF)
+}
+
+/// 0, or the negative errno.
+pub fn status(outcome: io::Result<()>) -> i32 {
+    number(outcome.map(|()| 0))
+}
+
+/// The number, or the negative errno.
+pub(super) fn number(outcome: io::Result<u32>) -> i32 {
+    outcome.map_or_else(|error| Error::errno(&error), |number| number as i32)
+}
+
+pub(super) fn with_descriptor<T>(id: Id, body: impl FnOnce(&Descriptor) -> io::Result<T>) -> io::Result<T> {
+    match find(id).ok_or_else(bad_handle)? {
+        Handle::Connection(connection) => connection.transport.stream().ok_or_else(bad_handle)?.with_descriptor(body),
+        Handle::Server(server) => server.with_descriptor(body),
+    }
+}
+
+/// The descriptor of a connection or a listener. It stays the handle's own.
+pub fn descriptor(id: Id) -> Option<RawFd> {
+    with_descriptor(id, |descriptor| Ok(descriptor.as_raw_fd())).ok()
+}
+
+impl Handle {
+    fn close(&self) {
+        match self {
+            Self::Connection(connection) => connection.close(),
+            Self::Server(server) => server.close(),
+        }
+    }
+}
+
+/// Closes every handle of this thread, as a worker must when it ends.
+pub fn close_all() {
+    HANDLES.take().iter().for_each(|(_, handle)| handle.close());
+}
+
+#[binding]
+pub fn kind_of(fd: i32) -> &'static str {
+    match Kind::of(fd) {
+        Ok(Kind::Tcp) => "TCP",
+        Ok(Kind::Unix | Kind::Pipe) => "PIPE",
+        Ok(Kind::Udp) => "UDP",
+        Ok(Kind::Terminal) => "TTY",
+        Ok(Kind::File) => "FILE",
+        Ok(Kind::Unknown) | Err(_) => "UNKNOWN",
+    }
+}
+
+/// Makes a handle that owns `fd`.
+#[binding]
+pub fn open(fd: i32) -> i32 {
+    number(Descriptor::adopt(fd).map(|descriptor| adopt(Stream::new(descriptor))))
+}
+
+#[binding(fast)]
+pub fn fd_of(id: u32) -> i32 {
+    descriptor(id).unwrap_or(-1)
+}
+
+#[binding(fast)]
+pub fn set_referenced(id: u32, referenced: bool) {
+    match find(id) {
+        Some(Handle::Connection(connection)) => connection.transport.set_referenced(referenced),
+        Some(Handle::Server(server)) => server.set_referenced(referenced),
+        None => {}
+    }
+}
+
+/// Calls `done` in the close phase, after whatever was pending has been cancelled; even for an unknown id.
+#[binding]
+pub fn close(id: u32, done: Option<Callback>) {
+    if let Some(handle) = HANDLES.with_borrow_mut(|handles| handles.remove(id)) {
+        handle.close();
+    }
+    if let Some(done) = done {
+        current().defer(Phase::Close, move || {
+            enter(|scope| done.call(scope, ()).map(drop));
+        });
+    }
+}
