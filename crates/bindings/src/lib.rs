@@ -14,6 +14,7 @@ pub mod ipc;
 pub mod modules;
 pub mod net;
 pub mod os;
+pub mod owned;
 pub mod performance;
 pub mod process;
 pub mod serialize;

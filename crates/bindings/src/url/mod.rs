@@ -1,5 +1,20 @@
 //! URL and query parsing.
 
+mod escapes;
+mod parse;
+
 use rondo_engine::{Subsystem, subsystem};
 
-pub const SUBSYSTEM: Subsystem = subsystem!("url", []);
+pub const SUBSYSTEM: Subsystem = subsystem!(
+    "url",
+    [
+        parse::parse,
+        parse::can_parse,
+        parse::change,
+        parse::domain_to_ascii,
+        parse::domain_to_unicode,
+        escapes::percent_decode,
+        escapes::decode_field,
+        escapes::encode_field,
+    ]
+);

@@ -1,0 +1,97 @@
+//! Comparing, copying, filling and searching.
+
+use memchr::memmem;
+use rondo_engine::binding;
+
+use super::clamp;
+
+const NOT_FOUND: f64 = -1.0;
+
+#[binding(fast)]
+pub fn compare(one: &[u8], other: &[u8]) -> i32 {
+    one.cmp(other) as i32
+}
+
+/// The two may be views of the same memory.
+#[binding(fast)]
+#[allow(unsafe_code)]
+pub fn copy(source: &[u8], from: f64, target: &mut [u8], to: f64, count: f64) -> usize {
+    let (from, to) = (clamp(from, from + count, source.len()), clamp(to, to + count, target.len()));
+    let count = from.len().min(to.len());
+    // SAFETY: both ranges were clamped to their slices, and `ptr::copy` allows overlap.
+    unsafe { std::ptr::copy(source.as_ptr().add(from.start), target.as_mut_ptr().add(to.start), count) };
+    count
+}
+
+#[binding(fast)]
+pub fn fill(target: &mut [u8], pattern: Vec<u8>, start: f64, end: f64) {
+    let range = clamp(start, end, target.len());
+    let target = &mut target[range];
+    let mut filled = super::text::copy_what_fits(&pattern, target);
+    while filled > 0 && filled < target.len() {
+        let count = filled.min(target.len() - filled);
+        target.copy_within(..count, filled);
+        filled += count;
+    }
+}
+
+#[binding(fast)]
+pub fn swap(bytes: &mut [u8], width: u32) {
+    match width {
+        2 => bytes.as_chunks_mut().0.iter_mut().for_each(|word| *word = u16::from_le_bytes(*word).to_be_bytes()),
+        4 => bytes.as_chunks_mut().0.iter_mut().for_each(|word| *word = u32::from_le_bytes(*word).to_be_bytes()),
+        _ => bytes.as_chunks_mut().0.iter_mut().for_each(|word| *word = u64::from_le_bytes(*word).to_be_bytes()),
+    }
+}
+
+#[binding]
+pub fn padding_for(memory: &mut [u8], alignment: usize) -> usize {
+    memory.as_ptr().addr().wrapping_neg() % alignment.max(1)
+}
+
+/// The first match that starts at or after `start`, or the last that starts at or before it.
+fn find(bytes: &[u8], wanted: &[u8], start: f64, is_forward: bool) -> Option<usize> {
+    let from = (start as usize).min(bytes.len());
+    if wanted.is_empty() {
+        return Some(from);
+    }
+    if is_forward {
+        let rest = &bytes[from..];
+        let found = if let [byte] = wanted { memchr::memchr(*byte, rest) } else { memmem::find(rest, wanted) };
+        return found.map(|at| from + at);
+    }
+    if start < 0.0 {
+        return None;
+    }
+    memmem::rfind(&bytes[..bytes.len().min(from + wanted.len())], wanted)
+}
+
+#[binding(fast)]
+pub fn find_bytes(bytes: &[u8], wanted: &[u8], mut start: f64, end: f64, is_forward: bool, is_utf16: bool) -> f64 {
+    let bytes = &bytes[clamp(0.0, end, bytes.len())];
+    if !is_utf16 || wanted.is_empty() {
+        return find(bytes, wanted, start, is_forward).map_or(NOT_FOUND, |at| at as f64);
+    }
+    let (bytes, wanted) = (&bytes[..bytes.len() & !1], &wanted[..wanted.len() & !1]);
+    start = (start / 2.0).floor() * 2.0;
+    // A match must start where a unit does.
+    while !wanted.is_empty()
+        && let Some(at) = find(bytes, wanted, start, is_forward)
+    {
+        if at % 2 == 0 {
+            return at as f64;
+        }
+        start = if is_forward { at + 1 } else { at - 1 } as f64;
+    }
+    NOT_FOUND
+}
+
+#[binding(fast)]
+pub fn find_byte(bytes: &[u8], wanted: u32, start: f64, end: f64, is_forward: bool) -> f64 {
+    find_bytes(bytes, &[wanted as u8], start, end, is_forward, false)
+}
+
+#[binding(fast)]
+pub fn find_text(bytes: &[u8], wanted: &str, start: f64, end: f64, is_forward: bool) -> f64 {
+    find_bytes(bytes, wanted.as_bytes(), start, end, is_forward, false)
+}

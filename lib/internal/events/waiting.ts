@@ -1,0 +1,174 @@
+// `events.once` and `events.on`: events as a promise and as an async iterator.
+
+import { AbortError, invalidArgType } from '../errors/common.ts';
+import { validateAbortSignal, validateInteger, validateObject } from '../validators.ts';
+import { addAbortListener, kUnstoppable, type SignalLike } from './abort.ts';
+import type { EventEmitter, EventName, Listener } from './emitter.ts';
+
+type Source = (EventEmitter | SignalLike) & { pause?(): unknown; resume?(): unknown };
+
+/** An option of `on`: yield each event's first value, not the array of them. */
+export const kFirstValue = Symbol.for('nodejs.kFirstEventParam');
+
+const isEmitter = (source: Source): source is EventEmitter => typeof (source as EventEmitter)?.on === 'function';
+const abortError = (signal: SignalLike) => new AbortError(undefined, { cause: signal.reason });
+
+/** The listeners of one wait, on an emitter or an EventTarget, removed together. */
+class Subscriptions {
+  #undo: (() => void)[] = [];
+
+  add(source: Source, name: EventName, listener: Listener, justOnce = false): void {
+    if (isEmitter(source)) {
+      source[justOnce ? 'once' : 'on'](name, listener);
+      this.#undo.push(() => source.removeListener(name, listener));
+    } else if (typeof source?.addEventListener === 'function') {
+      source.addEventListener(name as string, listener, { once: justOnce, [kUnstoppable]: justOnce });
+      this.#undo.push(() => source.removeEventListener(name as string, listener));
+    } else {
+      throw invalidArgType('emitter', 'EventEmitter', source);
+    }
+  }
+
+  onFailure(source: Source, name: EventName, signal: SignalLike | undefined, fail: (error: unknown) => void): void {
+    if (name !== 'error' && isEmitter(source)) this.add(source, 'error', fail);
+    if (signal) this.#undo.push(addAbortListener(signal, () => fail(abortError(signal)))[Symbol.dispose]);
+  }
+
+  cancel(): void {
+    for (const undo of this.#undo.splice(0)) undo();
+  }
+}
+
+function checkedSignal(options: { signal?: SignalLike }): SignalLike | undefined {
+  validateObject(options, 'options');
+  const { signal } = options;
+  validateAbortSignal(signal, 'options.signal');
+  if (signal?.aborted) throw abortError(signal);
+  return signal;
+}
+
+export async function once(source: Source, name: EventName, options: { signal?: SignalLike } = {}): Promise<unknown[]> {
+  const signal = checkedSignal(options);
+  return new Promise((resolve, reject) => {
+    const subscriptions = new Subscriptions();
+    const arrive = (...values: unknown[]) => {
+      subscriptions.cancel();
+      resolve(values);
+    };
+    subscriptions.add(source, name, arrive, true);
+    subscriptions.onFailure(source, name, signal, (error) => {
+      subscriptions.cancel();
+      reject(error);
+    });
+  });
+}
+
+/** First in, first out, at a constant cost for each item. */
+class Queue<Item> {
+  #incoming: Item[] = [];
+  #outgoing: Item[] = [];
+
+  get size(): number {
+    return this.#incoming.length + this.#outgoing.length;
+  }
+
+  put(item: Item): void {
+    this.#incoming.push(item);
+  }
+
+  take(): Item | undefined {
+    if (this.#outgoing.length === 0) [this.#outgoing, this.#incoming] = [this.#incoming.reverse(), this.#outgoing];
+    return this.#outgoing.pop();
+  }
+}
+
+export interface IterationOptions {
+  signal?: SignalLike;
+  close?: EventName[];
+  highWaterMark?: number;
+  lowWaterMark?: number;
+  highWatermark?: number;
+  lowWatermark?: number;
+  [kFirstValue]?: boolean;
+}
+
+const asyncIteratorPrototype: object = Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}).prototype);
+
+export function on(source: Source, name: EventName, options: IterationOptions = {}): AsyncIterableIterator<unknown> {
+  const signal = checkedSignal(options);
+  const high = options.highWaterMark ?? options.highWatermark ?? Number.MAX_SAFE_INTEGER;
+  const low = options.lowWaterMark ?? options.lowWatermark ?? 1;
+  validateInteger(high, 'options.highWaterMark', 1);
+  validateInteger(low, 'options.lowWaterMark', 1);
+
+  const backlog = new Queue<unknown>();
+  const readers = new Queue<PromiseWithResolvers<IteratorResult<unknown>>>();
+  const subscriptions = new Subscriptions();
+  let state: 'flowing' | 'paused' | 'ended' = 'flowing';
+  let failure: { error: unknown } | undefined;
+
+  function receive(value: unknown): void {
+    const reader = readers.take();
+    if (reader) return reader.resolve({ value, done: false });
+    backlog.put(value);
+    if (state !== 'flowing' || backlog.size <= high) return;
+    state = 'paused';
+    source.pause!();
+  }
+
+  function end(): Promise<IteratorResult<unknown>> {
+    state = 'ended';
+    subscriptions.cancel();
+    const last = { value: undefined, done: true } as const;
+    while (readers.size > 0) readers.take()!.resolve(last);
+    return Promise.resolve(last);
+  }
+
+  function fail(error: unknown): void {
+    if (readers.size > 0) readers.take()!.reject(error);
+    else failure = { error };
+    void end();
+  }
+
+  subscriptions.add(source, name, options[kFirstValue] ? receive : (...values: unknown[]) => receive(values));
+  subscriptions.onFailure(source, name, signal, fail);
+  for (const closing of options.close ?? []) subscriptions.add(source, closing, end);
+
+  const iterator = {
+    next(): Promise<IteratorResult<unknown>> {
+      if (backlog.size > 0) {
+        const value = backlog.take();
+        if (state === 'paused' && backlog.size < low) {
+          state = 'flowing';
+          source.resume!();
+        }
+        return Promise.resolve({ value, done: false });
+      }
+      if (failure) {
+        const { error } = failure;
+        failure = undefined;
+        return Promise.reject(error);
+      }
+      if (state === 'ended') return end();
+      const reader = Promise.withResolvers<IteratorResult<unknown>>();
+      readers.put(reader);
+      return reader.promise;
+    },
+    return: () => end(),
+    throw(error: unknown): void {
+      if (!(error instanceof Error)) throw invalidArgType('EventEmitter.AsyncIterator', 'Error', error);
+      fail(error);
+    },
+    [Symbol.for('nodejs.watermarkData')]: {
+      high,
+      low,
+      get size() {
+        return backlog.size;
+      },
+      get isPaused() {
+        return state === 'paused';
+      },
+    },
+  };
+  return Object.setPrototypeOf(iterator, asyncIteratorPrototype);
+}

@@ -1,0 +1,99 @@
+// Paths as POSIX writes them.
+
+import defer * as current from '../process/process.ts';
+import { validateString } from '../validators.ts';
+import {
+  baseWithout,
+  collapse,
+  concatenate,
+  extensionOf,
+  formatWith,
+  lastSegment,
+  lastSegmentEnd,
+  parseAfterRoot,
+  type ParsedPath,
+  route,
+  segmentStart,
+  SLASH,
+} from './parts.ts';
+
+export const sep = '/';
+export const delimiter = ':';
+
+/** An empty, `.` or `..` segment. Most paths have none, and are returned as they are. */
+const UNTIDY = /\/\/|(?:^|\/)\.\.?(?:\/|$)/;
+
+function tidy(path: string): string {
+  if (!UNTIDY.test(path)) return path || '.';
+  const isRooted = path.charCodeAt(0) === SLASH;
+  const body = collapse(path.split('/'), isRooted).join('/');
+  const tail = path.endsWith('/') ? '/' : '';
+  if (isRooted) return body === '' ? '/' : `/${body}${tail}`;
+  return (body || '.') + tail;
+}
+
+export function resolve(...paths: string[]): string {
+  let whole = '';
+  // Arguments to the left of an absolute path are not even checked.
+  for (let index = paths.length - 1; index >= -1 && whole.charCodeAt(0) !== SLASH; index--) {
+    const piece = index < 0 ? current.process.cwd() : paths[index];
+    if (typeof piece !== 'string') validateString(piece, `paths[${index}]`);
+    if (piece !== '') whole = whole === '' ? piece : `${piece}/${whole}`;
+  }
+  whole = tidy(whole);
+  return whole.length > 1 && whole.charCodeAt(whole.length - 1) === SLASH ? whole.slice(0, -1) : whole;
+}
+
+export function normalize(path: string): string {
+  validateString(path, 'path');
+  return tidy(path);
+}
+
+export function isAbsolute(path: string): boolean {
+  validateString(path, 'path');
+  return path.charCodeAt(0) === SLASH;
+}
+
+export function join(...paths: string[]): string {
+  return tidy(concatenate(paths, '/'));
+}
+
+export function relative(from: string, to: string): string {
+  validateString(from, 'from');
+  validateString(to, 'to');
+  const [source, target] = [from, to].map((path) => resolve(path).split('/').filter(Boolean));
+  let shared = 0;
+  while (shared < source.length && source[shared] === target[shared]) shared++;
+  return route(source, target, shared).join('/');
+}
+
+export function toNamespacedPath<Path>(path: Path): Path {
+  return path;
+}
+
+export function dirname(path: string): string {
+  validateString(path, 'path');
+  const start = segmentStart(path, lastSegmentEnd(path, 0, SLASH), 0, SLASH);
+  const isRooted = path.charCodeAt(0) === SLASH;
+  if (start <= 1) return isRooted ? '/' : '.';
+  return isRooted && start === 2 ? '//' : path.slice(0, start - 1);
+}
+
+export function basename(path: string, suffix?: string): string {
+  if (suffix !== undefined) validateString(suffix, 'suffix');
+  validateString(path, 'path');
+  return baseWithout(path, suffix, 0, SLASH);
+}
+
+export function extname(path: string): string {
+  validateString(path, 'path');
+  return extensionOf(lastSegment(path, 0, SLASH));
+}
+
+export function format(pathObject: Partial<ParsedPath>): string {
+  return formatWith('/', pathObject);
+}
+
+export function parse(path: string): ParsedPath {
+  return parseAfterRoot(path, isAbsolute(path) ? 1 : 0, SLASH);
+}

@@ -1,0 +1,106 @@
+import * as native from 'binding:url';
+import { LATIN1 } from '../internal/buffer/encodings.ts';
+import type { Buffer } from '../internal/buffer/buffer.ts';
+import { FastBuffer, fromText } from '../internal/buffer/memory.ts';
+import { defineError } from '../internal/errors/coded.ts';
+import { decodeField, splitFields } from '../internal/url/form.ts';
+
+export type Query = Record<string, string | string[]>;
+type Convert = (text: string) => string;
+
+const malformed = defineError(URIError, 'ERR_INVALID_URI', 'URI malformed');
+const DEFAULT_MAX_KEYS = 1000;
+const NEEDS_ESCAPE = /[^\w!'()*.~-]/;
+const SURROGATE_AND_NEXT = /[\ud800-\udfff](.?)/gs;
+
+function unescapeBuffer(text: string, plusIsSpace?: boolean): Buffer {
+  return new FastBuffer(native.percentDecode(fromText(plusIsSpace ? text.replaceAll('+', ' ') : text, LATIN1)));
+}
+
+function unescape(text: string, plusIsSpace?: boolean): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return querystring.unescapeBuffer(text, plusIsSpace).toString();
+  }
+}
+
+/** Node pairs a lone surrogate with whatever follows it. */
+function forcePair(both: string, next: string): string {
+  if (next === '') throw malformed();
+  return String.fromCharCode(0xd800 | (both.charCodeAt(0) & 0x3ff), 0xdc00 | (next.charCodeAt(0) & 0x3ff));
+}
+
+function escape(value: unknown): string {
+  const text = typeof value === 'object' ? String(value) : `${value}`;
+  if (!NEEDS_ESCAPE.test(text)) return text;
+  return encodeURIComponent(text.isWellFormed() ? text : text.replace(SURROGATE_AND_NEXT, forcePair));
+}
+
+function asText(value: unknown): string {
+  const isShown = typeof value === 'bigint' || typeof value === 'boolean' || Number.isFinite(value);
+  return typeof value === 'string' ? value : isShown ? `${value}` : '';
+}
+
+function stringify(
+  object?: unknown,
+  between?: string,
+  equals?: string,
+  options?: { encodeURIComponent?: Convert },
+): string {
+  if (typeof object !== 'object' || object === null) return '';
+  const encode = typeof options?.encodeURIComponent === 'function' ? options.encodeURIComponent : querystring.escape;
+  let query = '';
+  for (const [key, value] of Object.entries(object)) {
+    const lead = `${encode(key)}${equals || '='}`;
+    for (const item of Array.isArray(value) ? value : [value]) {
+      query += `${query === '' ? '' : between || '&'}${lead}${encode(asText(item))}`;
+    }
+  }
+  return query;
+}
+
+function decodeWith(decode: Convert): Convert {
+  return (field) => {
+    if (field === '') return field;
+    const text = field.replaceAll('+', '%20');
+    try {
+      return decode(text);
+    } catch {
+      return querystring.unescape(text, true);
+    }
+  };
+}
+
+interface ParseOptions {
+  maxKeys?: number;
+  decodeURIComponent?: Convert;
+}
+
+function parse(query?: unknown, between?: string, equals?: string, options?: ParseOptions): Query {
+  const parsed: Query = Object.create(null);
+  if (typeof query !== 'string' || query === '') return parsed;
+  const maxKeys = typeof options?.maxKeys === 'number' ? options.maxKeys : DEFAULT_MAX_KEYS;
+  const chosen = typeof options?.decodeURIComponent === 'function' ? options.decodeURIComponent : querystring.unescape;
+  const decode = chosen === unescape ? decodeField : decodeWith(chosen);
+  // An empty separator, as `[]` gives, never matches.
+  const fields = splitFields(
+    query,
+    String(between || '&') || `${query} `,
+    String(equals || '='),
+    maxKeys > 0 ? maxKeys : Infinity,
+  );
+  for (let at = 0; at < fields.length; at += 2) {
+    const name = decode(fields[at]);
+    const value = decode(fields[at + 1]);
+    const earlier = parsed[name];
+    if (earlier === undefined) parsed[name] = value;
+    else if (Array.isArray(earlier)) earlier.push(value);
+    else parsed[name] = [earlier, value];
+  }
+  return parsed;
+}
+
+const querystring = { unescapeBuffer, unescape, escape, stringify, encode: stringify, parse, decode: parse };
+
+export default querystring;
