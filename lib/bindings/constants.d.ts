@@ -5,5 +5,7 @@ export const errno: Record<string, number>;
 export const signals: Record<string, number>;
 export const fs: Record<string, number>;
 export const dlopen: Record<string, number>;
+export const platform: string;
+export const arch: string;
 /** The name of each file in `lib/node`. */
 export const builtinModules: string[];

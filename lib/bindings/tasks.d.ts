@@ -17,3 +17,9 @@ export function connect(
 ): void;
 
 export function runMicrotasks(): void;
+
+/** The task keeps the async context; if it throws, that is an uncaught exception. */
+export function enqueueMicrotask(task: Function): void;
+
+/** Where an error was made. */
+export function throwSite(error: unknown): ThrowSite;

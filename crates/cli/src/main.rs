@@ -1,12 +1,12 @@
 //! The `rondo` command.
 
-use rondo_engine::{Runtime, Setup, v8};
-use rondo_library::CoreLibrary;
+mod command_line;
+mod run;
+
+use rondo_reactor::sys::process;
 
 fn main() {
-    rondo_engine::initialize(Setup { library: &CoreLibrary, subsystems: rondo_bindings::SUBSYSTEMS }, &[]);
-    Runtime::new(v8::CreateParams::default()).run(|| {
-        rondo_reactor::current().run();
-        std::process::exit(0)
-    })
+    rondo_bindings::process::started_at();
+    process::prepare();
+    run::main(process::arguments().get(1..).unwrap_or_default())
 }

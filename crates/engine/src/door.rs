@@ -10,7 +10,7 @@ static RUN_TICKS: Hook = Hook::new();
 static UNCAUGHT: Hook = Hook::new();
 static REJECTION: Hook = Hook::new();
 
-pub(crate) const TASKS: Subsystem = subsystem!("tasks", [connect, run_microtasks]);
+pub(crate) const TASKS: Subsystem = subsystem!("tasks", [connect, run_microtasks, enqueue_microtask, throw_site]);
 
 thread_local! {
     /// Set while [`Runtime::run`](crate::Runtime::run) holds this context open.
@@ -36,6 +36,11 @@ pub fn enter<T>(body: impl FnOnce(&mut Scope) -> Result<T>) -> Option<T> {
     }
     DEPTH.set(DEPTH.get() - 1);
     outcome
+}
+
+/// Whether [`enter`] can run JavaScript. It no longer can once a worker is stopping.
+pub fn is_running() -> bool {
+    CONTEXT.get().is_some()
 }
 
 /// Calls a function without a receiver.
@@ -71,21 +76,31 @@ fn drain(scope: &mut Scope) {
     }
 }
 
+/// A file's name, a line's number and text, and a range of columns.
+type ThrowSite<'s> = (Option<Value<'s>>, Option<usize>, Option<v8::Local<'s, v8::String>>, i32, i32);
+
+fn locate<'s>(scope: &Scope<'s, '_>, message: v8::Local<v8::Message>) -> ThrowSite<'s> {
+    let (start, end) = (message.get_start_column() as i32, message.get_end_column() as i32);
+    (
+        message.get_script_resource_name(scope),
+        message.get_line_number(scope),
+        message.get_source_line(scope),
+        start,
+        end,
+    )
+}
+
 pub(crate) extern "C" fn on_message(message: v8::Local<v8::Message>, exception: v8::Local<v8::Value>) {
     v8::callback_scope!(unsafe scope, message);
     v8::scope!(scope, scope);
     let exception = v8::Local::new(scope, exception);
-    let line = message.get_line_number(scope);
-    let place = (message.get_script_resource_name(scope), line, message.get_source_line(scope));
-    let columns = (message.get_start_column() as i32, message.get_end_column() as i32);
-    if let Err(Error::Message { .. }) =
-        UNCAUGHT.call(scope, (exception, (place.0, place.1, place.2, columns.0, columns.1)))
-    {
+    let site = locate(scope, message);
+    if let Err(Error::Message { .. }) = UNCAUGHT.call(scope, (exception, site)) {
         let key = v8::String::new(scope, "stack").map(Into::into);
         let stack = exception.try_cast::<v8::Object>().ok().zip(key).and_then(|(error, key)| error.get(scope, key));
-        let file = place.0.map(|name| name.to_rust_string_lossy(scope)).unwrap_or_default();
+        let file = site.0.map(|name| name.to_rust_string_lossy(scope)).unwrap_or_default();
         let text = stack.unwrap_or(exception).to_rust_string_lossy(scope);
-        eprintln!("rondo: the core library failed to start\n{file}:{}\n{text}", line.unwrap_or_default());
+        eprintln!("rondo: the core library failed to start\n{file}:{}\n{text}", site.1.unwrap_or_default());
         std::process::exit(1);
     }
 }
@@ -121,4 +136,16 @@ fn connect(
 #[binding]
 fn run_microtasks(scope: &mut Scope) {
     scope.perform_microtask_checkpoint();
+}
+
+#[binding(fast)]
+fn enqueue_microtask(scope: &mut Scope, task: v8::Local<v8::Function>) {
+    scope.enqueue_microtask(task);
+}
+
+/// Where an error was made, or else where this was called.
+#[binding]
+fn throw_site<'s>(scope: &mut Scope<'s, '_>, error: Value<'s>) -> ThrowSite<'s> {
+    let message = v8::Exception::create_message(scope, error);
+    locate(scope, message)
 }

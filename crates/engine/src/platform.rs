@@ -8,8 +8,6 @@ use rondo_reactor::{Mailbox, Remote};
 
 use crate::{Library, Subsystem, enter};
 
-const BACKGROUND_THREADS: u32 = 4;
-
 /// What every runtime of the process shares.
 pub struct Setup {
     pub library: &'static dyn Library,
@@ -22,18 +20,27 @@ pub(crate) fn setup() -> &'static Setup {
     SETUP.get().expect("the engine is initialised first")
 }
 
-/// Starts V8, once for the process, with the user's V8 flags.
+/// Starts V8 for a build, with no flags of a user.
 pub fn initialize(setup: Setup, flags: &[String]) {
+    initialize_with(setup, flags, 1).expect("V8 knows the flags");
+}
+
+/// Starts V8, once for the process. The error lists the flags that V8 does not know.
+///
+/// With 0 `background_threads`, V8 chooses by the number of cores.
+pub fn initialize_with(setup: Setup, flags: &[String], background_threads: u32) -> Result<(), Vec<String>> {
     assert!(SETUP.set(setup).is_ok(), "the engine is initialised once");
     #[cfg(not(shared_v8))]
     v8::icu::set_common_data_77(deno_core_icudata::ICU_DATA).expect("the ICU data matches V8");
     // Without rehashing, every process would share the hash seed of the snapshot.
     v8::V8::set_flags_from_string("--rehash-snapshot --no-freeze-flags-after-init");
-    for flag in flags {
-        v8::V8::set_flags_from_string(flag);
+    let unknown = crate::flags::apply(flags);
+    if !unknown.is_empty() {
+        return Err(unknown);
     }
-    v8::V8::initialize_platform(v8::new_custom_platform(BACKGROUND_THREADS, false, true, Dispatcher).make_shared());
+    v8::V8::initialize_platform(v8::new_custom_platform(background_threads, false, true, Dispatcher).make_shared());
     v8::V8::initialize();
+    Ok(())
 }
 
 struct Posted {

@@ -1,6 +1,7 @@
 //! The library as it stands in `lib/`.
 
 use std::borrow::Cow;
+use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::path::Path;
 
@@ -20,6 +21,7 @@ impl Library for OnDisk {
         if id == GENERATED {
             let mut exports = constants::all();
             exports["builtinModules"] = json!(module_ids(&Path::new(FOLDER).join("node")));
+            (exports["platform"], exports["arch"]) = (json!(node_name(OS)), json!(node_name(ARCH)));
             return Ok(format!("return {exports};").into());
         }
         let source =
@@ -28,6 +30,16 @@ impl Library for OnDisk {
         body.map(Cow::Owned).map_err(|error| {
             format!("lib/{id}.ts:{}: {}", source[..error.offset].matches('\n').count() + 1, error.message)
         })
+    }
+}
+
+/// Node's name for an operating system or an architecture.
+fn node_name(rust_name: &str) -> &str {
+    match rust_name {
+        "macos" => "darwin",
+        "x86_64" => "x64",
+        "aarch64" => "arm64",
+        same => same,
     }
 }
 

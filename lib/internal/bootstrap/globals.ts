@@ -1,6 +1,10 @@
-// The globals that are loaded on first use, each an export of the same name.
+// The globals. Most are loaded on first use, each an export of the same name.
 
 import { defineLazy } from '../lazy.ts';
+import { clearImmediate, setImmediate } from '../loop/immediates.ts';
+import { queueMicrotask } from '../loop/ticks.ts';
+import { clearInterval, clearTimeout, setInterval, setTimeout } from '../loop/timers.ts';
+import { process } from '../process/process.ts';
 import { loadInternal } from './loader.ts';
 
 function expose(id: string, names: string[], enumerable = false): void {
@@ -8,8 +12,16 @@ function expose(id: string, names: string[], enumerable = false): void {
 }
 
 Object.defineProperty(globalThis, Symbol.toStringTag, { value: 'global', configurable: true });
-Object.assign(globalThis, { global: globalThis });
+Object.defineProperty(globalThis, 'process', { value: process, writable: true, configurable: true });
+Object.assign(globalThis, { global: globalThis, clearImmediate, setImmediate });
+Object.assign(globalThis, { clearInterval, clearTimeout, setInterval, setTimeout, queueMicrotask });
+for (const [name, timer] of Object.entries({ setTimeout, setImmediate })) {
+  const get = () => loadInternal('internal/loop/timer-promises')[name];
+  Object.defineProperty(timer, Symbol.for('nodejs.util.promisify.custom'), { get, enumerable: true });
+}
 
+expose('internal/buffer/buffer', ['Buffer']);
+expose('internal/console/global', ['console']);
 expose('whatwg/abort', ['AbortController', 'AbortSignal']);
 expose('whatwg/base64', ['atob', 'btoa'], true);
 expose('whatwg/blob', ['Blob', 'File']);

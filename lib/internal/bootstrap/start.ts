@@ -1,21 +1,59 @@
 // Whatever this module imports, directly or not, is in the snapshot.
 
-import * as tasks from 'binding:tasks';
 import * as native from 'binding:process';
+import * as tasks from 'binding:tasks';
+import defer * as child from '../child/setup.ts';
 import { systemCallError } from '../errors/system.ts';
-import { hasTicks, nextTick, runTicks } from '../loop/ticks.ts';
+import { onRejection } from '../loop/rejections.ts';
+import { hasTicks, runTicks } from '../loop/ticks.ts';
+import { reportUncaught } from '../loop/uncaught.ts';
+import defer * as modules from '../modules/main.ts';
+import { getOption } from '../options.ts';
+import { resolve } from '../path/posix.ts';
+import { onEnd, onIdle } from '../process/lifetime.ts';
+import defer * as warningOutput from '../process/print-warning.ts';
+import { process, thread } from '../process/process.ts';
+import '../process/setup.ts';
+import { emitWarning } from '../process/warnings.ts';
+import defer * as flagged from './flagged.ts';
 import './globals.ts';
-import { loadInternal } from './loader.ts';
+import defer * as otherModes from './other-modes.ts';
 
-function onUncaught(error: unknown): void {
-  native.writeError(`${(error as Error)?.stack ?? error}\n`);
-  native.exit(1);
+function onUncaught(error: unknown, site?: tasks.ThrowSite): void {
+  reportUncaught(error, false, site);
+}
+
+function onWarning(warning: Error): void {
+  warningOutput.printWarning(warning);
+}
+
+let hasWarnedOfOddValue = false;
+
+function onOddEnvironmentValue(): void {
+  if (hasWarnedOfOddValue || !getOption('--pending-deprecation')) return;
+  hasWarnedOfOddValue = true;
+  const message =
+    'Assigning any value other than a string, number, or boolean to a process.env property is deprecated. ' +
+    'Please make sure to convert the value to a string before setting process.env with it.';
+  emitWarning(message, 'DeprecationWarning', 'DEP0104');
 }
 
 export function start(): void {
-  tasks.connect(hasTicks, runTicks, onUncaught, () => {}, systemCallError);
-  const print = (...values: unknown[]) => native.writeError(`${values.join(' ')}\n`);
-  const require = (name: string) => loadInternal(`node/${name.replace('node:', '')}`).default;
-  const run = new Function('require', 'loadInternal', 'print', 'nextTick', native.readText(native.arguments()[1]));
-  run(require, loadInternal, print, nextTick);
+  tasks.connect(hasTicks, runTicks, onUncaught, onRejection, systemCallError);
+  native.connectLifetime(onIdle, onEnd);
+  const [execPath, argv0, execArgv, words, pid, threadId, given, skipped] = native.describeLaunch();
+  const env = native.createEnvironment(onOddEnvironmentValue);
+  thread.id = threadId;
+  Object.assign(process, { argv: [execPath, ...words], execArgv, execPath, env, pid, argv0 });
+  if (env.NODE_NO_WARNINGS !== '1' && getOption('--warnings')) process.on('warning', onWarning);
+  if (given.length > 0) flagged.applyFlags(skipped);
+  if (env.NODE_CHANNEL_FD !== undefined) child.setUpChild();
+
+  const script = words[0];
+  const isOrdinary = script !== undefined && script !== '-' && !given.some((name) => MODES.includes(name));
+  if (!isOrdinary) return otherModes.runOtherMode(given.includes('--eval'));
+  if (!getOption('--entry-url')) process.argv[1] = resolve(script);
+  modules.runMain(process.argv[1]);
 }
+
+const MODES = ['--check', '--eval', '--test'];

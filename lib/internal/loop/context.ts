@@ -2,8 +2,15 @@
 
 import { engineExtras } from '../bootstrap/loader.ts';
 
-/** Maps each AsyncLocalStorage to its store; `undefined` until one is used. Never changed once set. */
-export type AsyncContext = ReadonlyMap<object, unknown> | undefined;
+/** One AsyncLocalStorage with its store, then the others. Never changed once made. */
+export interface Frame {
+  readonly owner: object;
+  readonly store: unknown;
+  readonly outer: AsyncContext;
+}
+
+/** `undefined` until an AsyncLocalStorage is used. */
+export type AsyncContext = Frame | undefined;
 
 /** Keep the result with a timer or a handle when it is made... */
 export const getContext = engineExtras.getContinuationPreservedEmbedderData as () => AsyncContext;

@@ -1,12 +1,14 @@
-// The nextTick queue.
+// The nextTick queue and microtasks.
 
 import * as tasks from 'binding:tasks';
+import { tracing } from '../async/tracing.ts';
+import { ending } from '../process/process.ts';
 import { validateFunction } from '../validators.ts';
 import { type AsyncContext, getContext, setContext } from './context.ts';
 
 interface Tick {
-  callback: (...values: unknown[]) => void;
-  values: unknown[];
+  callback: Function;
+  values: unknown[] | undefined;
   context: AsyncContext;
   next: Tick | undefined;
 }
@@ -14,33 +16,79 @@ interface Tick {
 /** The door reads this byte to learn, without a call, whether to run `runTicks`. */
 export const hasTicks = new Uint8Array(new ArrayBuffer(1));
 
-let first: Tick | undefined;
-let last: Tick | undefined;
+const queue = {
+  first: undefined as Tick | undefined,
+  last: undefined as Tick | undefined,
+  afterwards: undefined as (() => void) | undefined,
+};
 
 export function nextTick<Values extends unknown[]>(callback: (...values: Values) => void, ...values: Values): void {
-  validateFunction(callback, 'callback');
-  const tick: Tick = { callback: callback as Tick['callback'], values, context: getContext(), next: undefined };
-  if (first === undefined) {
-    first = tick;
+  if (typeof callback !== 'function') validateFunction(callback, 'callback');
+  if (ending.hasBegun) return;
+  const tick: Tick = {
+    callback: tracing.isOn ? tracing.once('TickObject', callback) : callback,
+    values: values.length === 0 ? undefined : values,
+    context: getContext(),
+    next: undefined,
+  };
+  if (queue.last === undefined) {
+    queue.first = tick;
     hasTicks[0] = 1;
   } else {
-    last!.next = tick;
+    queue.last.next = tick;
   }
-  last = tick;
+  queue.last = tick;
+}
+
+export function queueMicrotask(callback: () => void): void {
+  if (typeof callback !== 'function') validateFunction(callback, 'callback');
+  tasks.enqueueMicrotask(tracing.isOn ? tracing.once('Microtask', callback) : callback);
+}
+
+/** Runs `task` once no tick or microtask is left. Only rejections use this, so one place is enough. */
+export function afterTicks(task: () => void): void {
+  queue.afterwards = task;
+  hasTicks[0] = 1;
+}
+
+/** Calls with up to three values cost far less than a spread. */
+export function invoke(callback: Function, receiver: unknown, values: unknown[]): void {
+  if (values.length === 1) callback.call(receiver, values[0]);
+  else if (values.length === 2) callback.call(receiver, values[0], values[1]);
+  else if (values.length === 3) callback.call(receiver, values[0], values[1], values[2]);
+  else Reflect.apply(callback, receiver, values);
 }
 
 /** Runs ticks, then microtasks, until neither is left. */
 export function runTicks(): void {
   do {
-    while (first !== undefined) {
-      const { callback, values, context } = first;
-      first = first.next;
-      setContext(context);
-      callback(...values);
+    for (let tick = queue.first; tick !== undefined; tick = queue.first) {
+      const { callback, values } = tick;
+      if ((queue.first = tick.next) === undefined) queue.last = undefined;
+      setContext(tick.context);
+      if (values === undefined) callback();
+      else invoke(callback, undefined, values);
     }
     setContext(undefined);
     tasks.runMicrotasks();
-  } while (first !== undefined);
-  last = undefined;
+    if (queue.afterwards !== undefined && queue.first === undefined) {
+      const task = queue.afterwards;
+      queue.afterwards = undefined;
+      task();
+      // It may have queued microtasks.
+      queue.afterwards ??= task === rest ? undefined : rest;
+    }
+  } while (queue.first !== undefined || queue.afterwards !== undefined);
   hasTicks[0] = 0;
+}
+
+function rest(): void {}
+
+/** What the door does after a callback, for code that runs several callbacks in one call. */
+export function runBetweenCallbacks(): void {
+  if (hasTicks[0] === 0) {
+    setContext(undefined);
+    tasks.runMicrotasks();
+  }
+  if (hasTicks[0] === 1) runTicks();
 }

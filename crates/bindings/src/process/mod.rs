@@ -1,27 +1,50 @@
-//! The process itself: its arguments, its output of last resort and its end.
+//! The process and each of its threads: how it was started, its environment and its end.
 
-use std::io::Write;
+mod credentials;
+pub mod environment;
+mod launch;
+mod lifetime;
+mod state;
 
-use rondo_engine::{Error, Result, Subsystem, binding, subsystem};
+pub use launch::{Launch, NODE_VERSION, current_launch, started_at};
+pub use lifetime::{at_exit, exit, run_exit_hooks, run_until_idle};
+use rondo_engine::{Subsystem, subsystem};
 
-pub const SUBSYSTEM: Subsystem = subsystem!("process", [arguments, write_error, exit, read_text]);
-
-#[binding]
-fn arguments() -> Vec<String> {
-    std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect()
-}
-
-#[binding(fast)]
-fn write_error(text: &str) -> Result {
-    std::io::stderr().write_all(text.as_bytes()).map_err(|error| Error::system(error, "write"))
-}
-
-#[binding]
-fn exit(code: i32) {
-    std::process::exit(code)
-}
-
-#[binding]
-fn read_text(path: &str) -> Result<String> {
-    std::fs::read_to_string(path).map_err(|error| Error::system(error, "open").with_path(path))
-}
+pub const SUBSYSTEM: Subsystem = subsystem!(
+    "process",
+    [
+        credentials::credential,
+        credentials::group_id,
+        credentials::groups,
+        credentials::init_groups,
+        credentials::set_credential,
+        credentials::set_groups,
+        credentials::user_id,
+        credentials::user_name,
+        environment::create_environment,
+        environment::parse_env,
+        launch::allowed_flags,
+        launch::describe_launch,
+        launch::option,
+        launch::versions,
+        lifetime::abort,
+        lifetime::connect_lifetime,
+        lifetime::execve,
+        lifetime::exit_thread,
+        lifetime::kill,
+        lifetime::write_standard,
+        state::available_memory,
+        state::chdir,
+        state::constrained_memory,
+        state::cwd,
+        state::heap_usage,
+        state::hrtime,
+        state::parent_id,
+        state::resident_memory,
+        state::resource_usage,
+        state::set_title,
+        state::title,
+        state::umask,
+        state::uptime,
+    ]
+);

@@ -1,0 +1,171 @@
+// Groups of channels that follow one operation from its start to its end.
+
+import { invalidArgType } from '../errors/common.ts';
+import { emitWarning } from '../process/warnings.ts';
+import { validateFunction } from '../validators.ts';
+import { Channel, Scope, type Subscriber, channel } from './channel.ts';
+
+const BOUNDS = ['start', 'end'] as const;
+const STAGES = [...BOUNDS, 'asyncStart', 'asyncEnd', 'error'] as const;
+
+type Stage = (typeof STAGES)[number];
+type Source = string | Partial<Record<Stage, Channel>>;
+type Subscribers = Partial<Record<Stage, Subscriber>>;
+type Body<Result> = (...values: never[]) => Result;
+type Trace = { result?: unknown; error?: unknown };
+
+function adopt(group: object, source: Source, stages: readonly Stage[]): void {
+  if (typeof source !== 'string' && (typeof source !== 'object' || source === null)) {
+    throw invalidArgType('nameOrChannels', ['string', 'object', 'TracingChannel'], source);
+  }
+  for (const stage of stages) {
+    const value = typeof source === 'string' ? channel(`tracing:${source}:${stage}`) : source[stage];
+    if (!(value instanceof Channel)) throw invalidArgType(`nameOrChannels.${stage}`, ['Channel'], value);
+    Object.defineProperty(group, stage, { value });
+  }
+}
+
+function subscribeTo(group: Partial<Record<Stage, Channel>>, subscribers: Subscribers): void {
+  for (const stage of STAGES) if (subscribers[stage]) group[stage]?.subscribe(subscribers[stage]);
+}
+
+function unsubscribeFrom(group: Partial<Record<Stage, Channel>>, subscribers: Subscribers): boolean {
+  const outcomes = STAGES.map((stage) => subscribers[stage] && group[stage]?.unsubscribe(subscribers[stage]));
+  return !outcomes.includes(false);
+}
+
+function between(opening: Channel, closing: Channel, trace: unknown): Scope {
+  const stores = opening.withStoreScope(trace);
+  return new Scope([() => stores[Symbol.dispose](), () => closing.publish(trace)]);
+}
+
+export class BoundedChannel {
+  declare readonly start: Channel;
+  declare readonly end: Channel;
+
+  constructor(source: Source) {
+    adopt(this, source, BOUNDS);
+  }
+
+  get hasSubscribers(): boolean {
+    return this.start.hasSubscribers || this.end.hasSubscribers;
+  }
+
+  subscribe(subscribers: Subscribers): void {
+    subscribeTo(this, subscribers);
+  }
+
+  unsubscribe(subscribers: Subscribers): boolean {
+    return unsubscribeFrom(this, subscribers);
+  }
+
+  withScope(trace: object = {}): Scope {
+    return this.hasSubscribers ? between(this.start, this.end, trace) : new Scope([]);
+  }
+
+  run<Result>(trace: object | undefined, body: Body<Result>, receiver?: unknown, ...values: unknown[]): Result {
+    using _scope = this.withScope(trace ?? {});
+    return Reflect.apply(body, receiver, values);
+  }
+}
+
+export class TracingChannel {
+  declare readonly start: Channel;
+  declare readonly end: Channel;
+  declare readonly asyncStart: Channel;
+  declare readonly asyncEnd: Channel;
+  declare readonly error: Channel;
+
+  constructor(source: Source) {
+    adopt(this, source, STAGES);
+  }
+
+  get hasSubscribers(): boolean {
+    const { start, end, asyncStart, asyncEnd, error } = this;
+    return (
+      start.hasSubscribers ||
+      end.hasSubscribers ||
+      asyncStart.hasSubscribers ||
+      asyncEnd.hasSubscribers ||
+      error.hasSubscribers
+    );
+  }
+
+  subscribe(subscribers: Subscribers): void {
+    subscribeTo(this, subscribers);
+  }
+
+  unsubscribe(subscribers: Subscribers): boolean {
+    return unsubscribeFrom(this, subscribers);
+  }
+
+  traceSync<Result>(body: Body<Result>, trace: object = {}, receiver?: unknown, ...values: unknown[]): Result {
+    if (!this.hasSubscribers) return Reflect.apply(body, receiver, values);
+    return this.#begin(trace, () => ((trace as Trace).result = Reflect.apply(body, receiver, values)));
+  }
+
+  tracePromise<Result>(body: Body<Result>, trace: object = {}, receiver?: unknown, ...values: unknown[]): Result {
+    if (!this.hasSubscribers) return Reflect.apply(body, receiver, values);
+    const settled = (result: unknown) => {
+      (trace as Trace).result = result;
+      between(this.asyncStart, this.asyncEnd, trace)[Symbol.dispose]();
+      return result;
+    };
+    const failed = (error: unknown) => {
+      this.#fail(trace, error);
+      between(this.asyncStart, this.asyncEnd, trace)[Symbol.dispose]();
+      throw error;
+    };
+    return this.#begin(trace, () => {
+      const outcome = Reflect.apply(body, receiver, values);
+      if (typeof outcome?.then === 'function') return outcome.then(settled, failed);
+      emitWarning(
+        `tracePromise was called with the function '${body.name || '<anonymous>'}', which returned a non-thenable.`,
+      );
+      return ((trace as Trace).result = outcome);
+    });
+  }
+
+  traceCallback<Result>(
+    body: Body<Result>,
+    position = -1,
+    trace: object = {},
+    receiver?: unknown,
+    ...values: unknown[]
+  ): Result {
+    if (!this.hasSubscribers) return Reflect.apply(body, receiver, values);
+    const callback = values.at(position);
+    validateFunction(callback, 'callback');
+    const group = this;
+    values.splice(position, 1, function (this: unknown, ...outcome: unknown[]) {
+      if (outcome[0]) group.#fail(trace, outcome[0]);
+      else (trace as Trace).result = outcome[1];
+      using _scope = between(group.asyncStart, group.asyncEnd, trace);
+      return Reflect.apply(callback, this, outcome);
+    });
+    return this.#begin(trace, () => Reflect.apply(body, receiver, values));
+  }
+
+  #begin<Result>(trace: Trace, body: () => Result): Result {
+    using _scope = between(this.start, this.end, trace);
+    try {
+      return body();
+    } catch (error) {
+      this.#fail(trace, error);
+      throw error;
+    }
+  }
+
+  #fail(trace: Trace, error: unknown): void {
+    trace.error = error;
+    this.error.publish(trace);
+  }
+}
+
+export function tracingChannel(source: Source): TracingChannel {
+  return new TracingChannel(source);
+}
+
+export function boundedChannel(source: Source): BoundedChannel {
+  return new BoundedChannel(source);
+}

@@ -1,0 +1,18 @@
+// `.env` files.
+
+import * as native from 'binding:process';
+import defer * as fs from '../../node/fs.ts';
+import { validateString } from '../validators.ts';
+import { process } from './process.ts';
+
+export function parseEnv(content: string): Record<string, string> {
+  validateString(content, 'content');
+  return Object.fromEntries(native.parseEnv(content));
+}
+
+/** What the environment already has stays. */
+export function loadEnvFile(path?: string | null): void {
+  for (const [name, value] of native.parseEnv(fs.default.readFileSync(path ?? '.env').toString())) {
+    if (!Object.hasOwn(process.env, name)) process.env[name] = value;
+  }
+}

@@ -1,0 +1,3 @@
+import { process } from '../internal/process/process.ts';
+
+export default process;
