@@ -197,7 +197,8 @@ impl Reactor {
             }
             // An earlier handler of this batch may have dropped the registration.
             let Some(handler) = self.handlers.borrow().get(event.token().0 as Id).cloned() else { continue };
-            let hung_up = event.is_read_closed() || event.is_error();
+            // A read also stops short at the mark of urgent data.
+            let hung_up = event.is_read_closed() || event.is_error() || event.is_priority();
             let writable = event.is_writable() || event.is_write_closed() || event.is_error();
             handler.ready(Readiness { readable: event.is_readable() || hung_up, writable, hung_up });
         }
