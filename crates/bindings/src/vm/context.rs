@@ -1,0 +1,58 @@
+//! New contexts.
+
+use std::rc::Rc;
+
+use rondo_engine::{Scope, binding, v8};
+
+use super::sandbox;
+
+/// A context's own microtask queue, which the context keeps alive.
+struct OwnQueue(#[expect(dead_code, reason = "V8 holds the pointer")] v8::UniqueRef<v8::MicrotaskQueue>);
+struct ForbidsWasm;
+
+#[binding]
+pub fn create_context<'s>(
+    scope: &mut Scope<'s, '_>,
+    sandbox: Option<v8::Local<'s, v8::Object>>,
+    allows_strings: bool,
+    allows_wasm: bool,
+    has_own_queue: bool,
+) -> v8::Local<'s, v8::Object> {
+    let mut queue = has_own_queue.then(|| v8::MicrotaskQueue::new(scope, v8::MicrotasksPolicy::Explicit));
+    let options = v8::ContextOptions {
+        global_template: sandbox.map(|sandbox| sandbox::global_template(scope, sandbox)),
+        global_object: None,
+        microtask_queue: queue.as_mut().map(|queue| &raw mut **queue),
+    };
+    let context = sandbox::while_hidden(|| v8::Context::new(scope, options));
+    context.set_security_token(scope.get_current_context().get_security_token(scope));
+    context.set_allow_generation_from_strings(allows_strings);
+    if let Some(queue) = queue {
+        context.set_slot(Rc::new(OwnQueue(queue)));
+    }
+    if !allows_wasm {
+        context.set_slot(Rc::new(ForbidsWasm));
+        scope.set_allow_wasm_code_generation_callback(may_compile_wasm);
+    }
+    context.global(scope)
+}
+
+extern "C" fn may_compile_wasm(context: v8::Local<v8::Context>, _: v8::Local<v8::String>) -> bool {
+    context.get_slot::<ForbidsWasm>().is_none()
+}
+
+/// Runs the current context's microtasks, if it has a queue of its own.
+pub fn drain_own_queue(scope: &mut Scope) {
+    let context = scope.get_current_context();
+    if context.get_slot::<OwnQueue>().is_some() {
+        context.get_microtask_queue().perform_checkpoint(scope);
+    }
+}
+
+#[binding]
+pub fn heap_in_use(scope: &mut Scope, collects_first: bool) -> usize {
+    if collects_first {
+        scope.low_memory_notification();
+    }
+    scope.get_heap_statistics().used_heap_size()
+}

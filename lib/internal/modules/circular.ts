@@ -1,0 +1,41 @@
+// Warns when a cycle of `require` calls reads an export that is not there yet.
+
+import { emitWarning } from '../process/warnings.ts';
+import { isProxy } from '../util/types.ts';
+import { type Module, cycles } from './commonjs.ts';
+
+function warn(name: string | symbol): void {
+  // Transpiled code probes for this one.
+  if (name === '__esModule') return;
+  emitWarning(`Accessing non-existent property '${String(name)}' of module exports inside circular dependency`);
+}
+
+const lookout = new Proxy(
+  {},
+  {
+    get(base, name, receiver) {
+      if (!(name in base)) warn(name);
+      return Reflect.get(base, name, receiver);
+    },
+    getOwnPropertyDescriptor(_, name) {
+      warn(name);
+      return undefined;
+    },
+  },
+);
+
+function inherits(exports: unknown, prototype: object): exports is { __esModule?: unknown } {
+  return (
+    typeof exports === 'object' && exports !== null && !isProxy(exports) && Object.getPrototypeOf(exports) === prototype
+  );
+}
+
+export function watch(module: Module): void {
+  if (!inherits(module.exports, Object.prototype) || module.exports.__esModule) return;
+  cycles.add(module);
+  Reflect.setPrototypeOf(module.exports, lookout);
+}
+
+export function unwatch({ exports }: Module): void {
+  if (inherits(exports, lookout)) Reflect.setPrototypeOf(exports, Object.prototype);
+}

@@ -1,0 +1,87 @@
+// `require` of an ES module.
+
+import * as native from 'binding:modules';
+import { Module, isRunning } from '../commonjs.ts';
+import { requireCycle, requireOfAsyncModule } from '../errors.ts';
+import { withoutBom } from '../formats.ts';
+import { fileOfUrl, urlOfFile } from '../hooked-require.ts';
+import { warnOfMissingType } from './defaults.ts';
+import defer * as entry from './entry.ts';
+import { complete, explainFailure, fetchUnit, instantiate, runNow, units } from './graph.ts';
+import { sourceUnit } from './translate.ts';
+import { STATUS, Unit } from './unit.ts';
+
+const MARKED_COPY = 'export * from "real"; export { default } from "real"; export const __esModule = true;';
+
+/** Running the graph now must not need a module that is itself waiting for this `require`. */
+function refuseCycles(root: Unit): void {
+  const reached = new Set([root]);
+  for (const unit of reached) {
+    for (const [specifier, dependency] of unit.dependencies) {
+      const { status, format, url } = dependency;
+      if (status >= STATUS.evaluated) continue;
+      const module = format === 'commonjs' ? Module._cache[fileOfUrl(url)] : undefined;
+      if (module ? isRunning(module) : status === STATUS.evaluating) {
+        throw requireCycle(`import ${module ? 'CommonJS ' : ''}Module ${specifier}`, fileOfUrl(unit.url));
+      }
+      reached.add(dependency);
+    }
+  }
+}
+
+function runSynchronously(unit: Unit, parent?: string | null): Record<string, unknown> {
+  const filename = fileOfUrl(unit.url);
+  if (unit.status === STATUS.evaluating) throw requireCycle(`require() ES Module ${filename}`, parent);
+  if (unit.status < STATUS.evaluating) refuseCycles(runNow(complete(unit, false)));
+  instantiate(unit);
+  if (native.isGraphAsync(unit.handle)) throw requireOfAsyncModule(filename, parent);
+  const outcome = native.evaluate(unit.handle);
+  explainFailure(native.exceptionOf(unit.handle), unit);
+  native.settleNow(outcome);
+  return native.namespaceOf(unit.handle);
+}
+
+/** Transpiled code finds the default export only where `__esModule` is set. */
+function exportsOf(unit: Unit, parent?: string | null): unknown {
+  const namespace = runSynchronously(unit, parent);
+  if ('module.exports' in namespace) return namespace['module.exports'];
+  if (!('default' in namespace) || '__esModule' in namespace) return namespace;
+  if (unit.required === undefined) {
+    const copy = new Unit(unit.url, 'module', MARKED_COPY);
+    copy.dependencies.set('real', unit);
+    unit.required = runSynchronously(copy);
+  }
+  return unit.required;
+}
+
+export function requireModule(
+  module: Module,
+  source: string,
+  filename: string,
+  url = urlOfFile(filename),
+  parent?: string | null,
+): void {
+  const unit = units.get(url) ?? sourceUnit(url, withoutBom(source));
+  units.set(url, unit);
+  if (module.id !== '.') module.exports = exportsOf(unit, parent);
+  else {
+    delete Module._cache[filename];
+    if (native.packageType(filename) === undefined) warnOfMissingType(filename, url);
+    entry.runDetectedEntry(unit);
+  }
+}
+
+/** The `require` of a CommonJS module whose source came from a hook of `register`. */
+export function requireThroughHooks(request: string, parentURL: string): unknown {
+  const parent = fileOfUrl(parentURL);
+  let specifier = request;
+  try {
+    specifier = urlOfFile(Module._resolveFilename(request, Module._cache[parent]));
+  } catch {
+    // The hooks may know it.
+  }
+  const unit = runNow(fetchUnit(specifier, parentURL, specifier.endsWith('.json') ? { type: 'json' } : {}, false));
+  const running = unit.format === 'commonjs' && Module._cache[fileOfUrl(unit.url)];
+  if (running) return running.exports;
+  return unit.format === 'module' ? exportsOf(unit, parent) : runSynchronously(unit, parent).default;
+}

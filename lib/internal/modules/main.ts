@@ -1,0 +1,95 @@
+// Runs a program's entry: a file, or text from the command line.
+
+import * as native from 'binding:modules';
+import { getOption } from '../options.ts';
+import { resolve } from '../path/posix.ts';
+import { process } from '../process/process.ts';
+import { PublicModule } from './api.ts';
+import { Module, moduleAt, startLoaders } from './commonjs.ts';
+import defer * as entry from './esm/entry.ts';
+import defer * as evaluation from './eval.ts';
+import { extensionOf } from './formats.ts';
+import { settings } from './settings.ts';
+import defer * as sourceMaps from './source-maps/registry.ts';
+
+export { isBuiltin, requireBuiltin } from './builtins.ts';
+
+export interface EvalOptions {
+  print?: boolean;
+  /** `[eval]`, `[stdin]` and the like. */
+  name?: string;
+  inputType?: string;
+}
+
+function preloadModules(requests: unknown): void {
+  if (!Array.isArray(requests) || requests.length === 0) return;
+  const asker = moduleAt(resolve(workingFolder(), 'preload'), 'internal/preload');
+  settings.isPreloading = true;
+  try {
+    for (const request of requests) asker.require(request);
+  } finally {
+    settings.isPreloading = false;
+  }
+}
+
+/** A program can start in a folder that has been deleted. */
+export function workingFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return resolve(process.execPath, '..');
+  }
+}
+
+let isPrepared = false;
+
+/** Sets the loaders up and runs the modules of `--require`, once. */
+export function prepareModules(): void {
+  if (isPrepared) return;
+  isPrepared = true;
+  startLoaders();
+  if (getOption('--enable-source-maps') === true)
+    sourceMaps.setSourceMapsSupport(true, { nodeModules: true, generatedCode: true });
+  preloadModules(getOption('--require'));
+}
+
+/** Whether ES modules must run before the entry does. */
+export function hasImportsFirst(): boolean {
+  return getOption('--import').length > 0 || getOption('--experimental-loader').length > 0;
+}
+
+function isModuleFile(file: string): boolean {
+  const extension = extensionOf(file);
+  if (extension === '.mjs' || extension === '.wasm') return true;
+  if (extension === '.cjs') return false;
+  if (settings.stripsTypes && (extension === '.mts' || extension === '.cts')) return extension === '.mts';
+  return native.packageType(file) === 'module';
+}
+
+function runFile(path: string = process.argv[1]!): void {
+  if (getOption('--entry-url') === true) return entry.importEntry(path);
+  const wanted = resolve(path);
+  const file = Module._findPath(wanted, null, true);
+  if (hasImportsFirst() || (file && isModuleFile(file))) entry.importEntry(native.pathToUrl(file || wanted));
+  else Module._load(wanted, null, true);
+}
+
+export const MainModule = Object.assign(PublicModule, { runMain: runFile, _preloadModules: preloadModules });
+
+export function runMain(path: string): void {
+  native.openCodeCache(path);
+  prepareModules();
+  MainModule.runMain(path);
+}
+
+export function runEval(source: string, options: EvalOptions = {}): void {
+  native.openCodeCache(workingFolder());
+  prepareModules();
+  evaluation.evaluate(source, options);
+}
+
+/** For `--check`: throws the syntax error of a file, or of standard input. */
+export function checkSyntax(source: string, filename: string | undefined): void {
+  prepareModules();
+  evaluation.check(source, filename);
+}

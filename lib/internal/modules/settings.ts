@@ -1,0 +1,52 @@
+// What the command line and the program have asked of both loaders.
+
+import * as native from 'binding:modules';
+import { getOption } from '../options.ts';
+import { emitWarning } from '../process/warnings.ts';
+import { plainBuiltins } from './builtins.ts';
+import defer * as dynamic from './dynamic-import.ts';
+import { resolutionError } from './errors.ts';
+
+export const settings = {
+  /** Lists are parted by NUL, as the resolver takes them. */
+  requireConditions: '',
+  importConditions: '',
+  keepsLinks: false,
+  keepsLinksOfMain: false,
+  requiresModules: true,
+  detectsModules: true,
+  stripsTypes: true,
+  isPreloading: false,
+  /** Whether `registerHooks` has any in place. */
+  hasHooks: false,
+  /** Set while source maps are wanted. */
+  onSource: undefined as ((filename: string, source: string) => void) | undefined,
+};
+
+const warned = new Set<string>();
+
+export function warnOnce(message: string, type: string, code?: string): void {
+  if (warned.has(message)) return;
+  warned.add(message);
+  emitWarning(message, type, code);
+}
+
+/** Reads the options; false if that was done before. */
+export function readSettings(): boolean {
+  if (settings.requireConditions !== '') return false;
+  const isOn = (flag: string) => getOption(flag) !== false;
+  settings.keepsLinks = getOption('--preserve-symlinks') === true;
+  settings.keepsLinksOfMain = getOption('--preserve-symlinks-main') === true;
+  settings.requiresModules = isOn('--require-module');
+  settings.detectsModules = isOn('--experimental-detect-module');
+  settings.stripsTypes = isOn('--strip-types');
+  let shared = (settings.requiresModules ? '\0module-sync' : '') + (isOn('--addons') ? '\0node-addons' : '');
+  for (const condition of getOption('--conditions')) shared += `\0${condition}`;
+  settings.requireConditions = `require\0node${shared}`;
+  settings.importConditions = `node\0import${shared}`;
+  native.configure(plainBuiltins.join('\0'), resolutionError, (code, message) =>
+    warnOnce(message, 'DeprecationWarning', code),
+  );
+  native.onDynamicImport((...request) => dynamic.importDynamically(...request));
+  return true;
+}

@@ -1,0 +1,91 @@
+// Which source map belongs to which module. A map is read only when it is first needed.
+
+import * as native from 'binding:modules';
+import defer * as urls from '../../../whatwg/url.ts';
+import { Buffer } from '../../buffer/buffer.ts';
+import { validateBoolean, validateObject } from '../../validators.ts';
+import { isInDependency } from '../formats.ts';
+import { urlOfFile } from '../hooked-require.ts';
+import { settings } from '../settings.ts';
+import { type Payload, SourceMap } from './source-map.ts';
+import defer * as traces from './traces.ts';
+
+const MAP_COMMENT = /^\/[/*][#@]\s+sourceMappingURL=(\S+?)(\*\/)?(\s|$)/;
+const NAME_COMMENT = /\/[/*][#@]\s+sourceURL=(\S+)\s*$/m;
+
+interface Noted {
+  url: string;
+  source: string;
+  mapUrl: string;
+  map?: SourceMap | null;
+}
+
+const noted = new Map<string, Noted>();
+let support: Readonly<Record<string, boolean | null>> = Object.freeze({
+  __proto__: null,
+  enabled: false,
+  nodeModules: false,
+  generatedCode: false,
+});
+
+function note(filename: string, source: string): void {
+  if (!support.nodeModules && isInDependency(filename)) return;
+  const at = source.lastIndexOf('sourceMappingURL=');
+  const mapUrl =
+    at > 0 &&
+    MAP_COMMENT.exec(
+      source.slice(source.lastIndexOf('/', at) - (source[source.lastIndexOf('/', at) + 1] === '*' ? 0 : 1)),
+    )?.[1];
+  if (!mapUrl) return;
+  const entry = { url: urlOfFile(filename), source, mapUrl };
+  noted.set(entry.url, entry);
+  const alias = NAME_COMMENT.exec(source)?.[1];
+  if (alias) noted.set(urlOfFile(alias), entry);
+}
+
+function absolutize(payload: Payload, base: string): Payload {
+  for (const section of payload.sections ?? []) absolutize(section.map, base);
+  const root = payload.sourceRoot ? payload.sourceRoot.replace(/\/?$/, '/') : '';
+  payload.sources &&= payload.sources.map((source) => {
+    const name = root + source;
+    return name.startsWith('/') ? native.pathToUrl(name) : (urls.URL.parse(name, base)?.href ?? name);
+  });
+  if (root) payload.sourceRoot = '';
+  return payload;
+}
+
+function readMap({ url, source, mapUrl }: Noted): SourceMap | null {
+  try {
+    const inline = /^data:application\/json[^,]*?(;base64)?,(.*)/.exec(mapUrl);
+    const base = inline ? url : new urls.URL(mapUrl, url).href;
+    let text;
+    if (inline) text = inline[1] ? Buffer.from(inline[2]!, 'base64').toString() : decodeURIComponent(inline[2]!);
+    else text = native.readSource(native.urlToPath(base));
+    const lineLengths = source.split(/[\n\u2028\u2029]/).map((line) => line.length);
+    return new SourceMap(absolutize(JSON.parse(text.trimStart()), base), { lineLengths });
+  } catch {
+    // A missing or broken map must not hide the error whose stack is being made.
+    return null;
+  }
+}
+
+export function findSourceMap(path: unknown): SourceMap | undefined {
+  const entry = typeof path === 'string' ? noted.get(urlOfFile(path)) : undefined;
+  if (entry && entry.map === undefined) entry.map = readMap(entry);
+  return entry?.map ?? undefined;
+}
+
+export function getSourceMapsSupport(): typeof support {
+  return support;
+}
+
+export function setSourceMapsSupport(enabled: unknown, options: unknown = {}): void {
+  validateBoolean(enabled, 'enabled');
+  validateObject(options, 'options');
+  const { nodeModules = false, generatedCode = false } = options as Record<string, unknown>;
+  validateBoolean(nodeModules, 'options.nodeModules');
+  validateBoolean(generatedCode, 'options.generatedCode');
+  support = Object.freeze({ __proto__: null, enabled, nodeModules, generatedCode });
+  settings.onSource = enabled ? note : undefined;
+  traces.mapTraces(enabled);
+}

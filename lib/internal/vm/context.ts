@@ -1,0 +1,64 @@
+// Contexts, and the objects that stand for them.
+
+import * as native from 'binding:vm';
+import { invalidArgType, notBuilt } from '../errors/common.ts';
+import { importers } from '../modules/dynamic-import.ts';
+import { warnExperimental } from '../process/warnings.ts';
+import { validateBoolean, validateObject, validateOneOf, validateString } from '../validators.ts';
+import { tagFor } from './imports.ts';
+
+export type Options = Record<string, unknown>;
+
+export const DONT_CONTEXTIFY = Symbol('vm_context_no_contextify');
+
+/** From a contextified object to its context's global object. */
+const globals = new WeakMap<object, object>();
+
+export function isContext(object: unknown): boolean {
+  if (!Array.isArray(object)) validateObject(object, 'object');
+  return globals.has(object);
+}
+
+export function globalOf(object: unknown, name = 'contextifiedObject', kind = 'vm.Context'): object {
+  if (!isContext(object)) throw invalidArgType(name, kind, object);
+  return globals.get(object as object)!;
+}
+
+/** `prefix` is what the caller's options have before `name`, `origin` and `codeGeneration`. */
+function makeContext(object: unknown, options: Options, prefix: string): object {
+  const key = (name: string) => (prefix ? prefix + name[0]!.toUpperCase() + name.slice(1) : name);
+  for (const name of [key('name'), key('origin')])
+    if (options[name] !== undefined) validateString(options[name], `options.${name}`);
+  const generationName = `options.${key('codeGeneration')}`;
+  const { [key('codeGeneration')]: generation = {}, microtaskMode, importModuleDynamically } = options;
+  validateObject(generation, generationName);
+  const { strings = true, wasm = true } = generation as Options;
+  validateBoolean(strings, `${generationName}.strings`);
+  validateBoolean(wasm, `${generationName}.wasm`);
+  validateOneOf(microtaskMode, 'options.microtaskMode', ['afterEvaluate', undefined]);
+  const tag = tagFor(prefix ? undefined : importModuleDynamically, () => contextified);
+
+  const sandbox = object === DONT_CONTEXTIFY ? undefined : (object as object);
+  const global = native.createContext(sandbox, strings, wasm, microtaskMode !== undefined);
+  const contextified = sandbox ?? global;
+  globals.set(contextified, global);
+  importers.set(global, importers.get(tag)!);
+  return contextified;
+}
+
+export function contextify(object: unknown = {}, options: unknown = {}, prefix = ''): object {
+  if (object !== DONT_CONTEXTIFY && isContext(object)) return object as object;
+  validateObject(options, 'options');
+  return makeContext(object, options as Options, prefix);
+}
+
+export function measureMemory(options: unknown = {}): Promise<object> {
+  warnExperimental('vm.measureMemory');
+  validateObject(options, 'options');
+  const { mode = 'summary', execution = 'default' } = options as Options;
+  validateOneOf(mode, 'options.mode', ['summary', 'detailed']);
+  validateOneOf(execution, 'options.execution', ['default', 'eager']);
+  if (mode === 'detailed') return Promise.reject(notBuilt("vm.measureMemory({ mode: 'detailed' })"));
+  const used = native.heapInUse(execution === 'eager');
+  return Promise.resolve({ total: { jsMemoryEstimate: used, jsMemoryRange: [used, used] } });
+}

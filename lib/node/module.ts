@@ -1,0 +1,3 @@
+import { MainModule } from '../internal/modules/main.ts';
+
+export default MainModule;
