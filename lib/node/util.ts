@@ -69,6 +69,7 @@ const util = {
 
 const LAZY_MEMBERS = {
   'internal/inspect/inspect': ['inspect'],
+  'internal/process/dotenv': ['parseEnv'],
   'internal/util/call-sites': ['getCallSites'],
   'internal/util/diff': ['diff'],
   'internal/util/mime': ['MIMEType', 'MIMEParams'],

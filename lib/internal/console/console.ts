@@ -1,7 +1,7 @@
 import { isInternalLoaded } from '../bootstrap/loader.ts';
 import { defineError } from '../errors/coded.ts';
 import { incompatibleOptions } from '../errors/common.ts';
-import defer * as diagnostics from '../../node/diagnostics_channel.ts';
+import defer * as diagnostics from '../diagnostics/channel.ts';
 import defer * as inspection from '../inspect/inspect.ts';
 import type { InspectOptions } from '../inspect/options.ts';
 import defer * as clock from '../performance/clock.ts';
@@ -20,7 +20,9 @@ const notWritable = defineError(
   (name: string) => `Console expects a writable stream instance for ${name}`,
 );
 
-export type Console = typeof methods & Streams & { [kOutput]: Output };
+export interface Console extends Streams, Record<'log' | 'warn' | 'error', (...values: unknown[]) => void> {
+  [kOutput]: Output;
+}
 
 /** `12.345ms`, `1.234s`, `1:02.345 (m:ss.mmm)`. */
 export function formatDuration(milliseconds: number): string {
@@ -35,8 +37,8 @@ export function formatDuration(milliseconds: number): string {
 const channels: Record<string, { hasSubscribers: boolean; publish(message: unknown): void } | undefined> = {};
 
 function print(target: Console, destination: Destination, method: string, values: unknown[]): void {
-  if (isInternalLoaded('node/diagnostics_channel')) {
-    const channel = (channels[method] ??= diagnostics.default.channel(`console.${method}`));
+  if (isInternalLoaded('internal/diagnostics/channel')) {
+    const channel = (channels[method] ??= diagnostics.channel(`console.${method}`));
     if (channel.hasSubscribers) channel.publish(values);
   }
   const output = target[kOutput];
