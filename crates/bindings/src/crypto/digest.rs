@@ -1,0 +1,131 @@
+//! Hashes and HMAC.
+//!
+//! Nearly every hash is finished before the next is begun, so the newest one runs in a context that the
+//! thread keeps, and needs no handle. Only one that is overtaken is copied to a state of its own.
+
+use std::cell::RefCell;
+use std::sync::OnceLock;
+
+use rondo_engine::{Callback, Error, FromJs, IntoJs, Result, Scope, Value, binding};
+
+use super::Outcome;
+use super::failure::{now, run};
+use super::ffi::digest::{Algorithm, Digester};
+use crate::buffer::{Encoding, bytes_to_text, with_text_bytes};
+use crate::owned::Owned;
+
+type State = Owned<RefCell<Digester>>;
+
+/// Each algorithm that was asked for, at the index by which JavaScript knows it. OpenSSL has about 30.
+static ALGORITHMS: [OnceLock<Algorithm>; 128] = [const { OnceLock::new() }; 128];
+
+thread_local! {
+    static NEWEST: RefCell<Option<Digester>> = const { RefCell::new(None) };
+    static ONE_SHOT: RefCell<Option<Digester>> = const { RefCell::new(None) };
+}
+
+fn algorithm(id: u32) -> Result<&'static Algorithm> {
+    ALGORITHMS.get(id as usize).and_then(OnceLock::get).ok_or_else(|| Error::wrong_type("a known digest"))
+}
+
+#[inline]
+fn in_slot<R>(slot: &mut Option<Digester>, work: impl FnOnce(&mut Digester) -> Outcome<R>) -> Outcome<R> {
+    match slot {
+        Some(digester) => work(digester),
+        None => work(slot.insert(Digester::new()?)),
+    }
+}
+
+#[inline]
+fn with_digester<R>(state: Option<State>, work: impl FnOnce(&mut Digester) -> Outcome<R>) -> Outcome<R> {
+    match state {
+        Some(state) => work(&mut state.borrow_mut()),
+        None => NEWEST.with_borrow_mut(|slot| in_slot(slot, work)),
+    }
+}
+
+/// Text in the given encoding, or for a negative one an `ArrayBuffer`.
+fn output<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], encoding: i32) -> Result<Value<'s>> {
+    if encoding < 0 { bytes.into_js(scope) } else { bytes_to_text(scope, bytes, encoding.into()) }
+}
+
+/// Its index, OpenSSL's name for it, its size, and whether it is extendable.
+#[binding]
+pub fn find_digest(name: &str) -> Option<(usize, &'static str, usize, bool)> {
+    let fetched = Algorithm::fetch(name)?;
+    let name = fetched.name().to_owned();
+    let mut fetched = Some(fetched);
+    for (index, slot) in ALGORITHMS.iter().enumerate() {
+        let known = slot.get_or_init(|| fetched.take().expect("a filled slot ends the search"));
+        if known.name() == name {
+            return Some((index, known.name(), known.size(), known.is_extendable()));
+        }
+    }
+    None
+}
+
+#[binding(fast)]
+pub fn start_hash(scope: &mut Scope, id: u32) -> Result {
+    now(scope, || with_digester(None, |digester| digester.start_hash(algorithm(id)?)))
+}
+
+#[binding(fast)]
+pub fn start_hmac(scope: &mut Scope, id: u32, key: &[u8]) -> Result {
+    now(scope, || with_digester(None, |digester| digester.start_hmac(algorithm(id)?, key)))
+}
+
+#[binding(fast)]
+pub fn absorb(scope: &mut Scope, state: Option<State>, data: &[u8]) -> Result {
+    now(scope, || with_digester(state, |digester| digester.absorb(data)))
+}
+
+#[binding(fast)]
+pub fn absorb_text(scope: &mut Scope, state: Option<State>, text: v8::Local<v8::String>, encoding: i32) -> Result {
+    let absorb = |data: &[u8]| with_digester(state, |digester| digester.absorb(data));
+    with_text_bytes(scope, text, encoding.into(), absorb).map_err(|failure| failure.throw(scope))
+}
+
+#[binding]
+pub fn finish<'s>(scope: &mut Scope<'s, '_>, state: Option<State>, length: u32, encoding: i32) -> Result<Value<'s>> {
+    with_digester(state, |digester| digester.finish(length as usize, |bytes| output(scope, bytes, encoding)))
+        .map_err(|failure| failure.throw(scope))?
+}
+
+#[binding]
+pub fn copy_digest_state(scope: &mut Scope, state: Option<State>) -> Result<State> {
+    now(scope, || with_digester(state, |digester| digester.duplicate())).map(|copy| Owned::new(RefCell::new(copy)))
+}
+
+#[binding]
+pub fn hash<'s>(scope: &mut Scope<'s, '_>, id: u32, data: Value<'s>, length: u32, encoding: i32) -> Result<Value<'s>> {
+    let whole = |digester: &mut Digester| {
+        digester.start_hash(algorithm(id)?)?;
+        match data.try_cast() {
+            Ok(text) => with_text_bytes(scope, text, Encoding::Utf8, |bytes| digester.absorb(bytes))?,
+            Err(_) => digester.absorb(<&[u8]>::from_js(scope, data, &mut Default::default())?)?,
+        }
+        digester.finish(length as usize, |bytes| output(scope, bytes, encoding))
+    };
+    ONE_SHOT.with_borrow_mut(|slot| in_slot(slot, whole)).map_err(|failure| failure.throw(scope))?
+}
+
+/// A hash, or with a key an HMAC, for WebCrypto.
+#[binding]
+pub fn hash_later(
+    scope: &mut Scope,
+    id: u32,
+    key: Option<Vec<u8>>,
+    data: Vec<u8>,
+    length: u32,
+    done: Option<Callback>,
+) -> Result<Option<Vec<u8>>> {
+    let whole = move |digester: &mut Digester| {
+        match key {
+            Some(key) => digester.start_hmac(algorithm(id)?, &key)?,
+            None => digester.start_hash(algorithm(id)?)?,
+        }
+        digester.absorb(&data)?;
+        digester.finish(length as usize, <[u8]>::to_vec)
+    };
+    run(scope, done, || whole(&mut Digester::new()?))
+}
