@@ -1,0 +1,125 @@
+// How a worker's servers and datagram sockets get their ports from the primary.
+
+import * as native from 'binding:cluster';
+import type { EventEmitter } from '../events/emitter.ts';
+import { IPV6_ONLY, ReceiverHandle, type StreamHandle, openHandle } from '../net/handle.ts';
+import type { ListenTarget } from '../net/listening.ts';
+import { type Server, kNativeConnections } from '../net/server.ts';
+import { relative, resolve } from '../path/posix.ts';
+import { process } from '../process/process.ts';
+import type { AddressType, Endpoint, PortGrant, PortRequest } from './protocol.ts';
+import { type PortUser, cluster, portUsers, primary } from './this-worker.ts';
+
+type User = PortUser & Pick<EventEmitter, 'once' | 'off' | 'prependOnceListener'> & { address(): unknown };
+
+/** The longest path that fits a Unix socket's address on every system. */
+const LONGEST_SOCKET_PATH = 100;
+
+/** Keys asked for and not yet given up. */
+const claimed = new Set<string>();
+
+/** Every worker's first server on port 0 shares one port, every second server another, and so on. */
+function claimKey({ address, port, addressType, fd }: Endpoint): string {
+  for (let index = 0; ; index++) {
+    const key = JSON.stringify([address, port, addressType, fd, index]);
+    if (claimed.has(key)) continue;
+    claimed.add(key);
+    return key;
+  }
+}
+
+function join(
+  user: User,
+  endpoint: Endpoint,
+  options: Partial<PortRequest>,
+  onGrant: (grant: PortGrant, fd: number, leave: () => void) => void,
+): void {
+  const request = { ...endpoint, ...options };
+  const key = claimKey(request);
+  const announce = () => {
+    cluster.worker.state = 'listening';
+    primary.tell({
+      act: 'listening',
+      endpoint: { ...endpoint, port: (user.address() as Endpoint)?.port || endpoint.port },
+    });
+    cluster.emit('serving');
+  };
+  let hasLeft = false;
+  const leave = () => {
+    if (hasLeft) return;
+    hasLeft = true;
+    claimed.delete(key);
+    portUsers.delete(key);
+    user.off('listening', announce);
+    primary.tell({ act: 'leave', key });
+  };
+  primary.ask({ act: 'join', request: { ...request, key } }, (grant, fd) => {
+    if (grant.errno === 0) {
+      portUsers.set(key, user);
+      user.prependOnceListener('listening', announce);
+    } else {
+      claimed.delete(key);
+    }
+    onGrant(grant, fd, leave);
+  });
+}
+
+/** The primary may work in another folder. A long path is tried from here, where it usually works too. */
+function pathForPrimary(path: string): string {
+  if (path.startsWith('\0')) return path;
+  const absolute = resolve(path);
+  return absolute.length <= LONGEST_SOCKET_PATH ? absolute : relative(process.cwd(), absolute);
+}
+
+function isFull(server: Server): boolean {
+  const { maxConnections, dropMaxConnection } = server;
+  return (
+    maxConnections != null && !dropMaxConnection && server._connections + server[kNativeConnections]() >= maxConnections
+  );
+}
+
+export function requestListener(
+  server: Server,
+  target: ListenTarget & { readableAll?: boolean; writableAll?: boolean },
+  callback: (errno: number, handle?: StreamHandle) => void,
+): void {
+  const { address, port, fd, backlog, flags } = target;
+  const endpoint = { addressType: target.addressType as AddressType, address, port, fd };
+  const options = {
+    address: target.addressType === -1 && address !== null ? pathForPrimary(address) : address,
+    backlog,
+    ipv6Only: (flags & IPV6_ONLY) !== 0,
+    access: (target.readableAll ? 0o444 : 0) | (target.writableAll ? 0o222 : 0),
+  };
+  join(server, endpoint, options, (grant, descriptor, leave) => {
+    if (grant.errno !== 0) return callback(grant.errno);
+    const handle = grant.isDealt ? new ReceiverHandle(grant.address) : openHandle(descriptor);
+    const { id, close } = handle;
+    handle.close = (done) => {
+      native.closeIntake(id);
+      leave();
+      close.call(handle, done);
+    };
+    if (grant.isDealt) native.openIntake(id, descriptor, grant.address !== null);
+    callback(0, handle);
+
+    const accept = handle.onconnection;
+    if (!grant.isDealt || accept === null) return;
+    handle.onconnection = (status, client) => {
+      if (client === undefined || !isFull(server)) return accept.call(handle, status, client);
+      native.handBack(id, client.fd);
+      client.close();
+    };
+  });
+}
+
+export function requestDatagram(
+  socket: User,
+  { ipv6Only, reuseAddr, addressType, address, port, fd }: Omit<PortRequest, 'key'>,
+  callback: (errno: number, fd: number) => void,
+): void {
+  join(socket, { addressType, address, port, fd }, { ipv6Only, reuseAddr }, (grant, descriptor, leave) => {
+    socket.once('close', leave);
+    callback(grant.errno, descriptor);
+  });
+}
