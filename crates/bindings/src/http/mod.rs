@@ -1,5 +1,35 @@
-//! HTTP/1 connections.
+//! HTTP/1 connections: a parser that JavaScript feeds from any stream, or that reads a transport itself.
+
+mod connection;
+mod deadlines;
+mod feed;
+mod input;
+mod output;
+mod supervise;
 
 use rondo_engine::{Subsystem, subsystem};
+pub use supervise::{Counters, close_idle, counters, drain};
 
-pub const SUBSYSTEM: Subsystem = subsystem!("http", []);
+pub const SUBSYSTEM: Subsystem = subsystem!(
+    "http",
+    [
+        connection::adopt,
+        connection::close,
+        connection::connect,
+        connection::create,
+        connection::methods,
+        deadlines::is_between_messages,
+        deadlines::is_overdue,
+        deadlines::set_idle_timeout,
+        feed::finish,
+        feed::skip_body,
+        feed::step,
+        input::accept_from,
+        input::give_back,
+        input::set_reading,
+        input::take_body,
+        input::take_over,
+        output::send,
+        output::when_flushed,
+    ]
+);

@@ -1,0 +1,90 @@
+// The arguments of http.request, checked and gathered into one object.
+
+import { URL } from '../../whatwg/url.ts';
+import { invalidArgType } from '../errors/common.ts';
+import { MAX_TIMEOUT } from '../loop/timers.ts';
+import { emitWarning } from '../process/warnings.ts';
+import type { SignalLike } from '../stream/types.ts';
+import { isURL } from '../url/file.ts';
+import { urlToHttpOptions } from '../url/options.ts';
+import { validateNumber, validateString } from '../validators.ts';
+import { outOfRange } from '../errors/common.ts';
+import type { Agent, OnSocket } from './agent.ts';
+import { invalidToken, unescapedPath } from './errors.ts';
+import { type FieldValue, isToken } from './fields.ts';
+import type { OutgoingOptions } from './outgoing-state.ts';
+import type { LeniencyOptions } from './parser.ts';
+import type { HttpSocket } from './sink.ts';
+
+export interface RequestOptions extends OutgoingOptions, LeniencyOptions {
+  protocol?: string;
+  host?: string | null;
+  hostname?: string | null;
+  port?: number | string | null;
+  defaultPort?: number;
+  socketPath?: string;
+  localAddress?: string;
+  family?: number;
+  servername?: string;
+  method?: string | null;
+  path?: string | null;
+  headers?: Record<string, FieldValue> | unknown[];
+  auth?: string;
+  setHost?: boolean;
+  setDefaultHeaders?: boolean;
+  agent?: Agent | false | null;
+  _defaultAgent?: Agent;
+  createConnection?(options: RequestOptions, done: OnSocket): HttpSocket | undefined;
+  timeout?: number;
+  signal?: SignalLike;
+  maxHeaderSize?: number;
+  joinDuplicateHeaders?: boolean;
+}
+
+const UNESCAPED = /[^!-\xff]/;
+
+/** `(url, options?, callback?)` or `(options, callback?)`. The options are a copy. */
+export function gatherArguments(first: unknown, second: unknown, third: unknown): [RequestOptions, unknown] {
+  const url = typeof first === 'string' ? new URL(first) : isURL(first) ? first : undefined;
+  const [given, callback] = url === undefined ? [first, second] : [second, third];
+  const base = url === undefined ? {} : urlToHttpOptions(url as URL);
+  return typeof given === 'function' ? [{ ...base }, given] : [{ ...base, ...(given as object) }, callback];
+}
+
+export function checkPath(path: unknown): void {
+  if (UNESCAPED.test(String(path))) throw unescapedPath();
+}
+
+export function hostOf(options: RequestOptions): string {
+  for (const name of ['hostname', 'host'] as const) {
+    const value = options[name];
+    if (value != null && typeof value !== 'string') {
+      throw invalidArgType(`options.${name}`, ['string', 'undefined', 'null'], value);
+    }
+    if (value) return value;
+  }
+  return 'localhost';
+}
+
+export function methodOf({ method }: RequestOptions): string {
+  if (method != null) validateString(method, 'options.method');
+  if (!method) return 'GET';
+  if (!isToken(method)) throw invalidToken('Method', method);
+  return method.toUpperCase();
+}
+
+export function checkedTimeout(milliseconds: unknown, name: string): number {
+  validateNumber(milliseconds, name);
+  if (!(milliseconds >= 0 && milliseconds < Infinity))
+    throw outOfRange(name, 'a non-negative finite number', milliseconds);
+  if (milliseconds <= MAX_TIMEOUT) return milliseconds;
+  const message = `${milliseconds} does not fit into a 32-bit signed integer.\nTimer duration was truncated to ${MAX_TIMEOUT}.`;
+  emitWarning(message, 'TimeoutOverflowWarning');
+  return MAX_TIMEOUT;
+}
+
+/** The value of Host. An IPv6 address goes in brackets. */
+export function authorityOf(host: string, port: number | string, defaultPort: number | undefined): string {
+  const isBareIpv6 = host[0] !== '[' && host.indexOf(':') !== host.lastIndexOf(':');
+  return (isBareIpv6 ? `[${host}]` : host) + (+port === defaultPort ? '' : `:${port}`);
+}

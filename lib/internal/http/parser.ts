@@ -1,0 +1,127 @@
+// The HTTP/1 parser, fed with bytes from any stream.
+
+import * as native from 'binding:http';
+import type { Buffer } from '../buffer/buffer.ts';
+import { invalidArgValue } from '../errors/common.ts';
+import { getOption } from '../options.ts';
+import { emitWarning } from '../process/warnings.ts';
+import { validateBoolean, validateOneOf } from '../validators.ts';
+import { type ParseError, parseError } from './errors.ts';
+
+export type { ParseError };
+
+export const REQUEST = 1;
+export const RESPONSE = 2;
+/** Requests to a server, which are counted and timed. */
+export const SERVED_REQUEST = 3;
+
+export const STRICT = 0;
+export const INSECURE = 2;
+const VALIDATIONS = ['strict', 'relaxed', 'insecure'];
+
+const HEAD = 1;
+const BODY = 2;
+const END = 3;
+const REFUSED = 4;
+
+export interface ParserListener {
+  /** See head.ts for how to read these. */
+  onHead(head: string, info: number, subjectLength: number): void;
+  onBody(chunk: Buffer): void;
+  onEnd(trailers: string): void;
+}
+
+export interface LeniencyOptions {
+  insecureHTTPParser?: boolean;
+  httpValidation?: string;
+}
+
+const report = new Uint32Array(new ArrayBuffer(16));
+let methods: string[] | undefined;
+let hasWarned = false;
+
+export function knownMethods(): string[] {
+  return (methods ??= native.methods());
+}
+
+export function defaultMaxHeaderSize(): number {
+  return getOption('--max-http-header-size') as number;
+}
+
+export function checkLeniency({ insecureHTTPParser, httpValidation }: LeniencyOptions): void {
+  if (insecureHTTPParser !== undefined) validateBoolean(insecureHTTPParser, 'options.insecureHTTPParser');
+  if (httpValidation === undefined) return;
+  validateOneOf(httpValidation, 'options.httpValidation', VALIDATIONS);
+  if (insecureHTTPParser === undefined) return;
+  const reason = 'cannot be used together with options.insecureHTTPParser';
+  throw invalidArgValue('options.httpValidation', httpValidation, reason);
+}
+
+export function leniencyOf({ insecureHTTPParser, httpValidation }: LeniencyOptions): number {
+  if (httpValidation !== undefined) return VALIDATIONS.indexOf(httpValidation);
+  if (insecureHTTPParser !== undefined) return insecureHTTPParser ? INSECURE : STRICT;
+  if (!getOption('--insecure-http-parser')) return STRICT;
+  if (!hasWarned) emitWarning('Using insecure HTTP parsing');
+  hasWarned = true;
+  return INSECURE;
+}
+
+export class Parser {
+  /** 0 once closed. */
+  id: number;
+  /** What `feed` left unread because of `stop`. */
+  rest: Buffer | undefined = undefined;
+  private isStopped = false;
+  private readonly listener: ParserListener;
+
+  constructor(kind: number, listener: ParserListener, maxHeaderSize?: number, leniency = STRICT) {
+    this.id = native.create(
+      kind !== RESPONSE,
+      kind === SERVED_REQUEST,
+      maxHeaderSize || defaultMaxHeaderSize(),
+      leniency,
+    );
+    this.listener = listener;
+  }
+
+  feed(chunk: Buffer): ParseError | undefined {
+    this.rest = undefined;
+    this.isStopped = false;
+    for (let offset = 0; this.id !== 0;) {
+      const text = native.step(this.id, chunk, offset, report);
+      const event = report[0];
+      offset = report[1];
+      if (event === HEAD) this.listener.onHead(text as string, report[2], report[3]);
+      else if (event === BODY) this.listener.onBody(chunk.subarray(offset - report[3], offset));
+      else if (event === END) this.listener.onEnd(text as string);
+      else return event === REFUSED ? parseError(text![0], text![1], offset, chunk) : undefined;
+      if (this.isStopped) {
+        this.rest = chunk.subarray(offset);
+        break;
+      }
+    }
+    return undefined;
+  }
+
+  /** In `onHead`: the message has no body, whatever its fields say. */
+  skipBody(): void {
+    native.skipBody(this.id);
+  }
+
+  /** In a callback: makes `feed` return. */
+  stop(): void {
+    this.isStopped = true;
+  }
+
+  /** At the end of input. */
+  finish(): ParseError | undefined {
+    const outcome = native.finish(this.id);
+    if (outcome === true) this.listener.onEnd('');
+    return typeof outcome === 'boolean' ? undefined : parseError(outcome[0], outcome[1], 0);
+  }
+
+  close(): void {
+    native.close(this.id);
+    this.id = 0;
+  }
+}

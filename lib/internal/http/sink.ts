@@ -1,0 +1,50 @@
+// What messages need of the connection beneath them.
+
+import type { Buffer } from '../buffer/buffer.ts';
+import type { Duplex } from '../stream/duplex.ts';
+import type { OutgoingMessage } from './outgoing.ts';
+
+export type Done = (error?: Error | null) => void;
+export type Piece = string | Uint8Array;
+
+/** Where a message writes: a socket, or the `Wire` that stands in for one. */
+export interface Sink {
+  _httpMessage?: OutgoingMessage | null;
+  /** The client has reported the socket's failure. */
+  _hadError?: boolean;
+  readonly writable: boolean;
+  readonly destroyed: boolean;
+  readonly writableLength: number;
+  readonly writableCorked: number;
+  readonly writableHighWaterMark: number;
+  write(data: Piece, encoding?: string, done?: Done): boolean;
+  cork(): void;
+  uncork(): void;
+}
+
+/** Any Duplex will do; the rest is used where it is present. */
+export interface HttpSocket extends Duplex {
+  _httpMessage?: OutgoingMessage | null;
+  _hadError?: boolean;
+  _handle?: { id?: number } | null;
+  parser?: object | null;
+  server?: object;
+  timeout?: number;
+  connecting?: boolean;
+  encrypted?: boolean;
+  setTimeout(milliseconds: number, callback?: () => void): unknown;
+  setNoDelay(isOn?: boolean): unknown;
+  setKeepAlive(isOn?: boolean, delay?: number): unknown;
+  destroySoon?(): void;
+  ref(): unknown;
+  unref(): unknown;
+  read(size?: number): Buffer | null;
+}
+
+/** The other end of a received message. */
+export abstract class Peer {
+  /** The socket, which is built now if it has been put off. */
+  abstract reveal(): HttpSocket;
+  /** The message's reader has room again. */
+  abstract resumeBody(): void;
+}

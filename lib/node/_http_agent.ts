@@ -1,0 +1,3 @@
+import { agents } from '../internal/http/agent.ts';
+
+export default agents;

@@ -1,0 +1,3 @@
+import { ClientRequest } from '../internal/http/client-request.ts';
+
+export default { ClientRequest };

@@ -1,0 +1,3 @@
+import { IncomingMessage } from '../internal/http/incoming.ts';
+
+export default { IncomingMessage };
