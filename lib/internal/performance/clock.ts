@@ -1,6 +1,6 @@
-import * as native from 'binding:process';
+import * as native from 'binding:performance';
 
 /** Milliseconds since the process started, on the monotonic clock. */
 export function now(): number {
-  return native.uptime() * 1000;
+  return native.now();
 }

@@ -1,5 +1,54 @@
-//! Clocks and histograms.
+//! The clock of `performance`, the milestones of a thread's life, and the pauses of the collector.
 
-use rondo_engine::{Subsystem, subsystem};
+mod collections;
 
-pub const SUBSYSTEM: Subsystem = subsystem!("performance", []);
+use std::cell::Cell;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use rondo_engine::{Subsystem, binding, subsystem};
+
+use crate::process::started_at;
+
+pub const SUBSYSTEM: Subsystem =
+    subsystem!("performance", [now, time_origin, idle_time, milestone, collections::watch_collections]);
+
+/// In the order of `lib/internal/performance/node-timing.ts`.
+#[derive(Clone, Copy)]
+pub enum Milestone {
+    ProcessStart,
+    EngineStart,
+    Environment,
+    BootstrapComplete,
+    LoopStart,
+    LoopExit,
+}
+
+thread_local! {
+    static MILESTONES: [Cell<f64>; 6] = const { [const { Cell::new(-1.0) }; 6] };
+}
+
+/// Notes that this thread has come so far.
+pub fn reach(milestone: Milestone) {
+    MILESTONES.with(|times| times[milestone as usize].set(now()));
+}
+
+/// Milliseconds since the process started.
+#[binding(fast)]
+fn now() -> f64 {
+    started_at().elapsed().as_secs_f64() * 1e3
+}
+
+#[binding]
+fn time_origin() -> f64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64() * 1e3 - now()
+}
+
+#[binding(fast)]
+fn idle_time() -> f64 {
+    rondo_reactor::current().idle_time().as_secs_f64() * 1e3
+}
+
+#[binding(fast)]
+fn milestone(index: u32) -> f64 {
+    MILESTONES.with(|times| times.get(index as usize).map_or(-1.0, Cell::get))
+}
