@@ -10,7 +10,7 @@ use rondo_engine::{Callback, Error, FromJs, Hook, Latin1, PinnedBytes, Result, S
 use rondo_reactor::Id;
 use rondo_reactor::net::{Chunk, Done, Reader, Transport};
 
-use super::handles::{HANDLES, Handle, bad_handle, find, status};
+use super::handles::{HANDLES, Handle, bad_handle, close_all, find, status};
 
 /// `(id, status, bytes)`: a length and an `ArrayBuffer`, or [`EOF`], or a negative errno.
 static ON_READ: Hook = Hook::new();
@@ -100,6 +100,7 @@ pub fn report_to(callback: Callback) -> Done {
 #[binding]
 pub fn set_read_hook(scope: &mut Scope, hook: v8::Local<v8::Function>) {
     ON_READ.set(scope, hook);
+    crate::process::at_exit(close_all);
 }
 
 #[binding(fast)]
@@ -198,7 +199,7 @@ pub fn totals(id: u32, written: bool) -> u64 {
 /// Milliseconds since bytes last moved, counted from the first call; -1 where that is not known.
 #[binding(fast)]
 pub fn idle_time(id: u32) -> f64 {
-    transport(id).and_then(|it| it.stream()).map_or(-1.0, |stream| stream.idle_time().as_secs_f64() * 1e3)
+    transport(id).and_then(|it| it.stream()?.idle_time()).map_or(-1.0, |idle| idle.as_secs_f64() * 1e3)
 }
 
 #[binding]

@@ -37,7 +37,7 @@ pub fn status(outcome: io::Result<()>) -> i32 {
 }
 
 /// The number, or the negative errno.
-pub(super) fn number(outcome: io::Result<u32>) -> i32 {
+pub fn number(outcome: io::Result<u32>) -> i32 {
     outcome.map_or_else(|error| Error::errno(&error), |number| number as i32)
 }
 
@@ -62,9 +62,11 @@ impl Handle {
     }
 }
 
-/// Closes every handle of this thread, as a worker must when it ends.
+/// Closes every handle of a worker that ends. The main thread leaves that to the kernel, as Node does.
 pub fn close_all() {
-    HANDLES.take().iter().for_each(|(_, handle)| handle.close());
+    if std::thread::current().name() != Some("main") {
+        HANDLES.take().iter().for_each(|(_, handle)| handle.close());
+    }
 }
 
 #[binding]

@@ -7,15 +7,16 @@
 //! A binding that can fail returns a negative errno instead of throwing.
 
 mod address;
+mod block_list;
 mod connection;
 mod duplex;
 mod handles;
 mod server;
 mod socket;
 
-pub use address::address_parts;
+pub use address::{address_parts, describe_address};
 pub use connection::{adopt, give_back, report_to, take_over, transport};
-pub use handles::{close_all, descriptor, status};
+pub use handles::{close_all, descriptor, number, status};
 use rondo_engine::{Subsystem, subsystem};
 pub use server::{hand_to_script, inject, set_acceptor};
 
@@ -24,6 +25,13 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
     [
         address::canonical_ip,
         address::ip_version,
+        block_list::change_rule,
+        block_list::clear_rules,
+        block_list::create_rules,
+        block_list::list_rules,
+        block_list::matches_rules,
+        block_list::redeem_rules,
+        block_list::share_rules,
         connection::idle_time,
         connection::flush_blocking,
         connection::queued,

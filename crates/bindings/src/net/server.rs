@@ -4,10 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::io;
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::time::Duration;
 
 use rondo_engine::{Error, Hook, Scope, binding, enter};
-use rondo_reactor::net::{Descriptor, Kind, Listener, Stream, Transport};
+use rondo_reactor::net::{Descriptor, Kind, Listener, Probes, Stream, Transport};
 use rondo_reactor::{Id, KeepAlive};
 
 use super::connection::{adopt, connection};
@@ -25,7 +24,7 @@ pub(super) struct Server {
     socket_file: Option<PathBuf>,
     acceptor: RefCell<Option<NativeAcceptor>>,
     no_delay: Cell<bool>,
-    keep_alive: Cell<Option<Duration>>,
+    keep_alive: Cell<Option<Probes>>,
 }
 
 impl Server {
@@ -75,6 +74,11 @@ pub fn set_acceptor(server_id: Id, acceptor: Option<NativeAcceptor>) {
 /// Treats a connection as if the server had accepted it. Call it from the loop. A closed server gives it back.
 pub fn inject(server_id: Id, connection: Descriptor) -> Result<(), Descriptor> {
     let Some(server) = server(server_id) else { return Err(connection) };
+    let acceptor = server.acceptor.borrow().clone();
+    let Some(acceptor) = acceptor else {
+        hand_to_script(server_id, Stream::new(connection));
+        return Ok(());
+    };
     // These fail only for a peer that has gone already, which the first read reports.
     if connection.kind() == Kind::Tcp && server.no_delay.get() {
         let _ = connection.socket().set_tcp_nodelay(true);
@@ -82,11 +86,7 @@ pub fn inject(server_id: Id, connection: Descriptor) -> Result<(), Descriptor> {
     if connection.kind() == Kind::Tcp && server.keep_alive.get().is_some() {
         let _ = connection.set_keep_alive(server.keep_alive.get());
     }
-    let acceptor = server.acceptor.borrow().clone();
-    match acceptor {
-        Some(acceptor) => acceptor(Stream::new(connection)),
-        None => hand_to_script(server_id, Stream::new(connection)),
-    }
+    acceptor(Stream::new(connection));
     Ok(())
 }
 
@@ -133,9 +133,9 @@ pub fn create_receiver() -> u32 {
 }
 
 #[binding]
-pub fn set_connection_options(id: u32, no_delay: bool, keep_alive: bool, keep_alive_seconds: u32) {
+pub fn set_connection_options(id: u32, no_delay: bool, keep_alive: bool, idle_seconds: u32) {
     if let Some(server) = server(id) {
         server.no_delay.set(no_delay);
-        server.keep_alive.set(keep_alive.then(|| Duration::from_secs(keep_alive_seconds.into())));
+        server.keep_alive.set(keep_alive.then(|| Probes { idle_seconds, ..Probes::default() }));
     }
 }

@@ -5,10 +5,10 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
-use rondo_engine::{Callback, Error, IntoJs, Result, Scope, Value, binding};
-use rondo_reactor::net::{BindOptions, Descriptor, Domain, SockAddr, Stream, ip_address, unix_address};
+use rondo_engine::{Callback, Result, Scope, Value, binding};
+use rondo_reactor::net::{BindOptions, Descriptor, Domain, Probes, SockAddr, Stream, ip_address, unix_address};
 
-use super::address::address_parts;
+use super::address::describe_address;
 use super::connection::{adopt, connection, report_to};
 use super::handles::{bad_handle, number, status, with_descriptor};
 
@@ -54,21 +54,14 @@ pub fn widen_access(id: u32, bits: u32) -> i32 {
     }))
 }
 
-fn describe<'s>(scope: &mut Scope<'s, '_>, address: io::Result<SockAddr>) -> Result<Value<'s>> {
-    match address.and_then(|address| address.as_socket().ok_or_else(|| io::ErrorKind::InvalidInput.into())) {
-        Ok(address) => address_parts(address).into_js(scope),
-        Err(error) => Error::errno(&error).into_js(scope),
-    }
-}
-
 #[binding]
 pub fn local_address<'s>(scope: &mut Scope<'s, '_>, id: u32) -> Result<Value<'s>> {
-    describe(scope, with_descriptor(id, |socket| socket.socket().local_addr()))
+    describe_address(scope, with_descriptor(id, |socket| socket.socket().local_addr()))
 }
 
 #[binding]
 pub fn peer_address<'s>(scope: &mut Scope<'s, '_>, id: u32) -> Result<Value<'s>> {
-    describe(scope, with_descriptor(id, |socket| socket.socket().peer_addr()))
+    describe_address(scope, with_descriptor(id, |socket| socket.socket().peer_addr()))
 }
 
 #[binding]
@@ -77,8 +70,15 @@ pub fn set_no_delay(id: u32, enable: bool) -> i32 {
 }
 
 #[binding]
-pub fn set_keep_alive(id: u32, enable: bool, seconds: u32) -> i32 {
-    status(with_descriptor(id, |socket| socket.set_keep_alive(enable.then(|| Duration::from_secs(seconds.into())))))
+pub fn set_keep_alive(
+    id: u32,
+    enable: bool,
+    idle_seconds: u32,
+    interval_seconds: Option<u32>,
+    count: Option<u32>,
+) -> i32 {
+    let probes = enable.then_some(Probes { idle_seconds, interval_seconds, count });
+    status(with_descriptor(id, |socket| socket.set_keep_alive(probes)))
 }
 
 #[binding]

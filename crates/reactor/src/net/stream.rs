@@ -143,11 +143,11 @@ impl Stream {
         })
     }
 
-    /// How long ago bytes last moved. The clock starts at the first call, so that others pay nothing.
-    pub fn idle_time(&self) -> Duration {
-        let since = self.last_active.get().unwrap_or_else(Instant::now);
-        self.last_active.set(Some(since));
-        since.elapsed()
+    /// How long ago bytes last moved. The first call only starts the clock, so that other streams pay nothing.
+    pub fn idle_time(&self) -> Option<Duration> {
+        let since = self.last_active.get();
+        self.last_active.set(since.or_else(|| Some(Instant::now())));
+        since.map(|since| since.elapsed())
     }
 
     /// Closes the stream but not its descriptor.

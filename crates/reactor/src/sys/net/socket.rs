@@ -18,6 +18,14 @@ pub struct BindOptions {
     pub reuse_port: bool,
 }
 
+/// The timing of TCP's keep-alive probes. With `idle_seconds` 0 it is left to the system.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Probes {
+    pub idle_seconds: u32,
+    pub interval_seconds: Option<u32>,
+    pub count: Option<u32>,
+}
+
 fn invalid() -> io::Error {
     io::Error::from_raw_os_error(libc::EINVAL)
 }
@@ -108,14 +116,15 @@ impl Descriptor {
         Ok(Self::new(fd, self.kind()))
     }
 
-    /// Probes a quiet peer after `idle`, or after the system's delay if that is zero; `None` turns probes off.
-    pub fn set_keep_alive(&self, idle: Option<Duration>) -> io::Result<()> {
-        match idle {
-            Some(idle) if !idle.is_zero() => {
-                let probes = TcpKeepalive::new().with_time(idle).with_interval(Duration::from_secs(1)).with_retries(10);
-                self.socket().set_tcp_keepalive(&probes)
+    /// `None` turns the probing of a quiet peer off.
+    pub fn set_keep_alive(&self, probes: Option<Probes>) -> io::Result<()> {
+        match probes {
+            Some(Probes { idle_seconds: idle @ 1.., interval_seconds, count }) => {
+                let timing = TcpKeepalive::new().with_time(Duration::from_secs(idle.into()));
+                let timing = timing.with_interval(Duration::from_secs(interval_seconds.unwrap_or(1).max(1).into()));
+                self.socket().set_tcp_keepalive(&timing.with_retries(count.unwrap_or(10)))
             }
-            _ => self.socket().set_keepalive(idle.is_some()),
+            _ => self.socket().set_keepalive(probes.is_some()),
         }
     }
 

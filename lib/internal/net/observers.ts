@@ -1,0 +1,14 @@
+// What net and dns tell diagnostics channels and performance observers.
+
+import { channel } from '../diagnostics/channel.ts';
+import { tracingChannel } from '../diagnostics/tracing.ts';
+
+export const clientSockets = channel('net.client.socket');
+export const serverSockets = channel('net.server.socket');
+export const datagramSockets = channel('udp.socket');
+export const listens = tracingChannel('net.server.listen');
+
+/** If entries of this type are observed, returns the function that completes one. */
+export function startMeasuring(_type: 'net' | 'dns', _name: string): ((detail: object) => void) | undefined {
+  return undefined;
+}
