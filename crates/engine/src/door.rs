@@ -3,6 +3,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use crate::stop::is_stopping;
 use crate::{Arguments, Error, Hook, PinnedBytes, Result, Scope, Subsystem, Value, binding, subsystem};
 
 pub(crate) static SYSTEM_ERROR: Hook = Hook::new();
@@ -26,12 +27,12 @@ thread_local! {
 /// result is `None`. Hold no borrow across this call: JavaScript can call any binding.
 #[inline]
 pub fn enter<T>(body: impl FnOnce(&mut Scope) -> Result<T>) -> Option<T> {
-    let context = CONTEXT.get()?;
+    let context = CONTEXT.get().filter(|_| !is_stopping())?;
     v8::callback_scope!(unsafe scope, context);
     v8::scope!(scope, scope);
     DEPTH.set(DEPTH.get() + 1);
     let outcome = body(scope).map_err(|error| report(scope, error)).ok();
-    if DEPTH.get() == 1 {
+    if DEPTH.get() == 1 && !is_stopping() {
         drain(scope);
     }
     DEPTH.set(DEPTH.get() - 1);
@@ -40,7 +41,7 @@ pub fn enter<T>(body: impl FnOnce(&mut Scope) -> Result<T>) -> Option<T> {
 
 /// Whether [`enter`] can run JavaScript. It no longer can once a worker is stopping.
 pub fn is_running() -> bool {
-    CONTEXT.get().is_some()
+    CONTEXT.get().is_some() && !is_stopping()
 }
 
 /// Calls a function without a receiver.
@@ -70,7 +71,7 @@ fn drain(scope: &mut Scope) {
         scope.perform_microtask_checkpoint();
     }
     // A tick that throws leaves the rest of the queue for another round.
-    while has_ticks() && CONTEXT.get().is_some() && !scope.is_execution_terminating() {
+    while has_ticks() && is_running() && !scope.is_execution_terminating() {
         let _ = RUN_TICKS.call(scope, ());
         scope.set_continuation_preserved_embedder_data(no_context);
     }
@@ -95,7 +96,12 @@ pub(crate) extern "C" fn on_message(message: v8::Local<v8::Message>, exception: 
     v8::scope!(scope, scope);
     let exception = v8::Local::new(scope, exception);
     let site = locate(scope, message);
-    if let Err(Error::Message { .. }) = UNCAUGHT.call(scope, (exception, site)) {
+    let outcome = if is_stopping() { Err(Error::Thrown) } else { UNCAUGHT.call(scope, (exception, site)) };
+    if is_stopping() {
+        // V8 forgets a termination that happens inside a listener, and would go on to the next microtask.
+        scope.terminate_execution();
+    }
+    if let Err(Error::Message { .. }) = outcome {
         let key = v8::String::new(scope, "stack").map(Into::into);
         let stack = exception.try_cast::<v8::Object>().ok().zip(key).and_then(|(error, key)| error.get(scope, key));
         let file = site.0.map(|name| name.to_rust_string_lossy(scope)).unwrap_or_default();
@@ -111,10 +117,16 @@ pub(crate) extern "C" fn on_rejection(message: v8::PromiseRejectMessage) {
         v8::PromiseRejectEvent::PromiseHandlerAddedAfterReject => true,
         _ => return,
     };
+    if is_stopping() {
+        return;
+    }
     v8::callback_scope!(unsafe scope, &message);
     // This fails only at the edge of the stack, and V8 allows no exception out of here.
     v8::tc_scope!(scope, scope);
     let _ = REJECTION.call(scope, (is_handled, message.get_promise(), message.get_value()));
+    if is_stopping() {
+        scope.terminate_execution();
+    }
 }
 
 #[binding]

@@ -14,10 +14,12 @@ mod door;
 mod error;
 mod flags;
 mod from_js;
+mod heap;
 mod host;
 mod into_js;
 mod platform;
 mod runtime;
+mod stop;
 
 pub use bytes::{Latin1, PinnedBytes};
 pub use callback::{Callback, Hook, spawn_blocking};
@@ -25,11 +27,13 @@ pub use declare::{Binding, Subsystem};
 pub use door::{call, enter, is_running};
 pub use error::{Error, ErrorClass, Result, SystemError, throw_from_fast_call};
 pub use from_js::FromJs;
+pub use heap::{BufferMemory, Limits, observe_collections};
 pub use host::Library;
 pub use into_js::{Arguments, IntoJs, Null};
 pub use platform::{Setup, initialize, initialize_with};
 pub use rondo_engine_macros::binding;
 pub use runtime::{Runtime, create_code_cache, create_snapshot};
+pub use stop::Stopper;
 pub use v8;
 
 /// What most of V8's API needs: an open handle scope in a context.

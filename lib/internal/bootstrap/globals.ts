@@ -1,5 +1,7 @@
 // The globals. Most are loaded on first use, each an export of the same name.
 
+import { Buffer } from '../buffer/buffer.ts';
+import { console } from '../console/global.ts';
 import { defineLazy } from '../lazy.ts';
 import { clearImmediate, setImmediate } from '../loop/immediates.ts';
 import { queueMicrotask } from '../loop/ticks.ts';
@@ -12,7 +14,9 @@ function expose(id: string, names: string[], enumerable = false): void {
 }
 
 Object.defineProperty(globalThis, Symbol.toStringTag, { value: 'global', configurable: true });
-Object.defineProperty(globalThis, 'process', { value: process, writable: true, configurable: true });
+for (const [name, value] of Object.entries({ process, Buffer, console })) {
+  Object.defineProperty(globalThis, name, { value, enumerable: false, writable: true, configurable: true });
+}
 Object.assign(globalThis, { global: globalThis, clearImmediate, setImmediate });
 Object.assign(globalThis, { clearInterval, clearTimeout, setInterval, setTimeout, queueMicrotask });
 for (const [name, timer] of Object.entries({ setTimeout, setImmediate })) {
@@ -20,8 +24,6 @@ for (const [name, timer] of Object.entries({ setTimeout, setImmediate })) {
   Object.defineProperty(timer, Symbol.for('nodejs.util.promisify.custom'), { get, enumerable: true });
 }
 
-expose('internal/buffer/buffer', ['Buffer']);
-expose('internal/console/global', ['console']);
 expose('whatwg/abort', ['AbortController', 'AbortSignal']);
 expose('whatwg/base64', ['atob', 'btoa'], true);
 expose('whatwg/blob', ['Blob', 'File']);
@@ -32,7 +34,12 @@ expose('whatwg/dom-exception', ['DOMException', 'QuotaExceededError']);
 expose('whatwg/encoding', ['TextDecoder', 'TextEncoder']);
 expose('whatwg/encoding-streams', ['TextDecoderStream', 'TextEncoderStream']);
 expose('whatwg/events', ['CustomEvent', 'Event', 'EventTarget']);
-expose('whatwg/fetch', ['fetch'], true);
+// Programs often test for `fetch` without calling it.
+Object.assign(globalThis, {
+  fetch(input: unknown, init: unknown = undefined) {
+    return (loadInternal('whatwg/fetch').fetch as (input: unknown, init: unknown) => unknown)(input, init);
+  },
+});
 expose('whatwg/fetch', ['FormData', 'Headers', 'Request', 'Response']);
 expose('whatwg/message-event', ['MessageEvent']);
 expose('whatwg/messaging', ['BroadcastChannel', 'MessageChannel', 'MessagePort']);

@@ -7,7 +7,7 @@ import { systemCallError } from '../errors/system.ts';
 import { onRejection } from '../loop/rejections.ts';
 import { hasTicks, runTicks } from '../loop/ticks.ts';
 import { reportUncaught } from '../loop/uncaught.ts';
-import defer * as modules from '../modules/main.ts';
+import { runMain } from '../modules/main.ts';
 import { getOption } from '../options.ts';
 import { resolve } from '../path/posix.ts';
 import { onEnd, onIdle } from '../process/lifetime.ts';
@@ -15,6 +15,7 @@ import defer * as warningOutput from '../process/print-warning.ts';
 import { process, thread } from '../process/process.ts';
 import '../process/setup.ts';
 import { emitWarning } from '../process/warnings.ts';
+import defer * as worker from '../worker/inside.ts';
 import defer * as flagged from './flagged.ts';
 import './globals.ts';
 import defer * as otherModes from './other-modes.ts';
@@ -47,13 +48,14 @@ export function start(): void {
   Object.assign(process, { argv: [execPath, ...words], execArgv, execPath, env, pid, argv0 });
   if (env.NODE_NO_WARNINGS !== '1' && getOption('--warnings')) process.on('warning', onWarning);
   if (given.length > 0) flagged.applyFlags(skipped);
+  if (threadId !== 0) return worker.startWorker();
   if (env.NODE_CHANNEL_FD !== undefined) child.setUpChild();
 
   const script = words[0];
   const isOrdinary = script !== undefined && script !== '-' && !given.some((name) => MODES.includes(name));
   if (!isOrdinary) return otherModes.runOtherMode(given.includes('--eval'));
   if (!getOption('--entry-url')) process.argv[1] = resolve(script);
-  modules.runMain(process.argv[1]);
+  runMain(process.argv[1]);
 }
 
 const MODES = ['--check', '--eval', '--test'];

@@ -7,7 +7,8 @@ import { defineError } from '../errors/coded.ts';
 import { invalidArgType } from '../errors/common.ts';
 import { getOption } from '../options.ts';
 import defer * as report from '../process/fatal-report.ts';
-import { ending, process } from '../process/process.ts';
+import { exitThread } from '../process/lifetime.ts';
+import { ending, process, thread } from '../process/process.ts';
 import { validateFunction } from '../validators.ts';
 
 const HANDLER_MISSING = 6;
@@ -72,9 +73,8 @@ export function offerToHandlers(error: unknown, fromPromise?: boolean): boolean 
 }
 
 export function reportUncaught(error: unknown, fromPromise = false, site?: tasks.ThrowSite): void {
-  if (capture === null && extraCaptures.length === 0 && getOption('--abort-on-uncaught-exception')) {
-    abortWith(error, site);
-  }
+  const isCaptured = capture !== null || extraCaptures.length > 0;
+  if (!isCaptured && thread.id === 0 && getOption('--abort-on-uncaught-exception')) abortWith(error, site);
   if (typeof process._fatalException !== 'function') return die(error, site, HANDLER_MISSING);
   try {
     if (process._fatalException(error, fromPromise) !== false) return;
@@ -96,6 +96,6 @@ function die(error: unknown, site: tasks.ThrowSite | undefined, code: number): v
     // Even the code that prints errors could not be loaded, as at the very edge of the stack.
     native.writeStandard(2, `Uncaught ${(error as Error | undefined)?.stack ?? typeof error}\n`);
   } finally {
-    native.exitThread(code);
+    exitThread(code);
   }
 }

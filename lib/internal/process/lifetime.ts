@@ -8,6 +8,8 @@ import { getOption } from '../options.ts';
 import { validateInteger } from '../validators.ts';
 import { ending, process } from './process.ts';
 
+const UNSETTLED_TOP_LEVEL_AWAIT = 13;
+
 export function setExitCode(given: unknown): void {
   const isNumeral = typeof given === 'string' && given !== '' && !Number.isNaN(+given);
   const code = isNumeral ? +given : (given ?? undefined);
@@ -23,7 +25,6 @@ function announceExit(): void {
 
 export function exit(code?: number | string | null): never {
   if (code !== undefined) setExitCode(code);
-  ending.isDeliberate = true;
   announceExit();
   return process.reallyExit(ending.code ?? 0);
 }
@@ -33,7 +34,24 @@ export function reallyExit(code?: number): never {
     const { stack } = new Error(`Exited the environment with code ${code}`);
     native.writeStandard(2, `(node:${process.pid}) WARNING: ${stack?.slice('Error: '.length)}\n`);
   }
-  return native.exitThread(Number(code) | 0) as never;
+  exitThread(Number(code) | 0);
+}
+
+const lastTasks: (() => void)[] = [];
+
+/** Runs `task` after the listeners of `exit`, however the thread ends. */
+export function beforeThreadExit(task: () => void): void {
+  lastTasks.push(task);
+}
+
+export function exitThread(code: number): never {
+  try {
+    while (lastTasks.length > 0) lastTasks.pop()!();
+  } finally {
+    native.exitThread(code);
+  }
+  // In a worker that call returns, and V8 stops the script at its next jump.
+  for (;;);
 }
 
 export function onIdle(): void {
@@ -41,8 +59,12 @@ export function onIdle(): void {
 }
 
 export function onEnd(isLast: boolean): void {
-  if (isLast) native.exitThread(ending.code ?? 0);
-  else announceExit();
+  if (isLast) exitThread(ending.code ?? 0);
+  if (ending.onStall !== undefined && ending.code === undefined) {
+    ending.code = UNSETTLED_TOP_LEVEL_AWAIT;
+    ending.onStall();
+  }
+  announceExit();
 }
 
 export function kill(pid: number | string, signal?: number | string): true {

@@ -42,9 +42,9 @@ export const process: Process = Reflect.construct(function process() {}, []);
 /** Behind `process._exiting` and `process.exitCode`. */
 export const ending = {
   hasBegun: false,
-  /** `process.exit` was called. */
-  isDeliberate: false,
   code: undefined as number | undefined,
+  /** Set while the entry waits at a top-level `await`; it says where. */
+  onStall: undefined as (() => void) | undefined,
 };
 
 /** 0 is the main thread. */

@@ -12,14 +12,14 @@ import * as uncaught from '../loop/uncaught.ts';
 import defer * as addons from '../modules/addons.ts';
 import defer * as modules from '../modules/main.ts';
 import { getOption } from '../options.ts';
-import defer * as stdio from '../stdio/streams.ts';
+import * as stdio from '../stdio/streams.ts';
 import { validateBoolean, validateString } from '../validators.ts';
 import defer * as active from './active.ts';
 import defer * as flags from './allowed-flags.ts';
 import defer * as dotenv from './dotenv.ts';
 import defer * as finalization from './finalization.ts';
 import defer * as legacy from './legacy-binding.ts';
-import { exit, kill, reallyExit, setExitCode } from './lifetime.ts';
+import { beforeThreadExit, exit, kill, reallyExit, setExitCode } from './lifetime.ts';
 import { ending, process } from './process.ts';
 import { startListeningIfSignal, stopListeningIfSignal } from './signals.ts';
 import * as system from './system.ts';
@@ -106,7 +106,7 @@ export const methods = {
   getActiveResourcesInfo: (): string[] => active.activeTypes(),
   getBuiltinModule(id: string): unknown {
     validateString(id, 'id');
-    return moduleApi.default.isBuiltin(id) ? modules.requireBuiltin(id.replace(/^node:/, '')) : undefined;
+    return modules.isBuiltin(id) ? modules.requireBuiltin(id) : undefined;
   },
   getegid: (): number => native.credential('egid'),
   geteuid: (): number => native.credential('euid'),
@@ -193,3 +193,4 @@ defineGetter('stdout', () => stdio.getStdout());
 defineGetter('stderr', () => stdio.getStderr());
 process.on('newListener', startListeningIfSignal);
 process.on('removeListener', stopListeningIfSignal);
+beforeThreadExit(stdio.flushStdio);

@@ -9,6 +9,8 @@ use rondo_engine::{IntoJs, Result, Scope, Value, binding, v8};
 use rondo_options::{Options, Value as OptionValue};
 use rondo_reactor::sys::process::arguments;
 
+use crate::performance::{Milestone, reach};
+
 /// The release of Node.js whose API Rondo offers.
 pub const NODE_VERSION: &str = "26.15.1";
 
@@ -48,6 +50,7 @@ pub fn started_at() -> Instant {
 pub fn describe_launch<'s>(scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
     static EXEC_PATH: LazyLock<Option<String>> =
         LazyLock::new(|| Some(std::env::current_exe().ok()?.to_string_lossy().into_owned()));
+    reach(Milestone::BootstrapComplete);
     let launch = current_launch();
     let argv0 = arguments().first().map_or("rondo", String::as_str);
     let exec_path = EXEC_PATH.as_deref().unwrap_or(argv0);

@@ -8,11 +8,24 @@ use rondo_reactor::child::flush_all_channels;
 use rondo_reactor::sys::net::terminal;
 use rondo_reactor::sys::process as sys;
 
+use crate::performance::{Milestone, reach};
+
 static ON_IDLE: Hook = Hook::new();
 static ON_END: Hook = Hook::new();
 
 thread_local! {
+    static FLUSHERS: RefCell<Vec<fn()>> = const { RefCell::new(Vec::new()) };
     static EXIT_HOOKS: RefCell<Vec<Box<dyn FnOnce()>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Runs `flusher` whenever this thread is about to do what may end it: exit, kill, abort or execve.
+pub fn on_flush(flusher: fn()) {
+    FLUSHERS.with_borrow_mut(|flushers| flushers.push(flusher));
+}
+
+fn flush() {
+    flush_all_channels();
+    FLUSHERS.with_borrow(Vec::clone).into_iter().for_each(|flusher| flusher());
 }
 
 /// Runs `hook` when this thread's program has ended, the latest first. It cannot call JavaScript.
@@ -21,7 +34,7 @@ pub fn at_exit(hook: impl FnOnce() + 'static) {
 }
 
 pub fn run_exit_hooks() {
-    flush_all_channels();
+    flush();
     while let Some(hook) = EXIT_HOOKS.with_borrow_mut(Vec::pop) {
         hook();
     }
@@ -36,6 +49,7 @@ pub fn exit(code: i32) -> ! {
 /// Turns the loop until even `beforeExit` gives it no more work, and then lets the library exit.
 pub fn run_until_idle() {
     let reactor = rondo_reactor::current();
+    reach(Milestone::LoopStart);
     while is_running() {
         reactor.run();
         enter(|scope| ON_IDLE.call(scope, ()).map(drop));
@@ -43,6 +57,7 @@ pub fn run_until_idle() {
             break;
         }
     }
+    reach(Milestone::LoopExit);
     // Promises that `exit` listeners settle still run, as the door closes.
     enter(|scope| ON_END.call(scope, (false,)).map(drop));
     enter(|scope| ON_END.call(scope, (true,)).map(drop));
@@ -56,7 +71,9 @@ pub fn connect_lifetime(scope: &mut Scope, on_idle: v8::Local<v8::Function>, on_
 
 #[binding]
 pub fn exit_thread(code: i32) {
-    exit(code)
+    if !crate::worker::stop_current_worker(code) {
+        exit(code)
+    }
 }
 
 #[binding]
@@ -69,7 +86,7 @@ pub fn abort() {
 /// Returns 0 or an error's number.
 #[binding]
 pub fn kill(pid: i32, signal: i32) -> i32 {
-    flush_all_channels();
+    flush();
     sys::kill(pid, signal).map_or_else(|error| Error::errno(&error), |()| 0)
 }
 
@@ -77,7 +94,7 @@ pub fn kill(pid: i32, signal: i32) -> i32 {
 pub fn execve(path: &str, arguments: Vec<String>, variables: Vec<String>) -> Result {
     let convert = |text: String| CString::new(text).map_err(|_| Error::wrong_type("a string without null bytes"));
     let convert_all = |list: Vec<String>| list.into_iter().map(convert).collect::<Result<Vec<_>>>();
-    flush_all_channels();
+    flush();
     terminal::restore();
     let error = sys::execute(&convert(path.into())?, &convert_all(arguments)?, &convert_all(variables)?);
     Err(Error::system(error, "execve").with_path(path))

@@ -7,7 +7,7 @@ mod lifetime;
 mod state;
 
 pub use launch::{Launch, NODE_VERSION, current_launch, started_at};
-pub use lifetime::{at_exit, exit, run_exit_hooks, run_until_idle};
+pub use lifetime::{at_exit, exit, on_flush, run_exit_hooks, run_until_idle};
 use rondo_engine::{Subsystem, subsystem};
 
 pub const SUBSYSTEM: Subsystem = subsystem!(

@@ -1,5 +1,29 @@
-//! Worker threads and message ports.
+//! Worker threads, and the ports by which threads exchange messages.
 
+mod channel;
+mod ports;
+mod threads;
+
+pub use channel::Port;
+pub use ports::{attach_port, detach_port};
 use rondo_engine::{Subsystem, subsystem};
+pub use threads::stop_current_worker;
 
-pub const SUBSYSTEM: Subsystem = subsystem!("worker", []);
+pub const SUBSYSTEM: Subsystem = subsystem!(
+    "worker",
+    [
+        ports::close_port,
+        ports::connect_ports,
+        ports::join_group,
+        ports::open_pair,
+        ports::post,
+        ports::post_to_group,
+        ports::receive,
+        ports::set_port_referenced,
+        ports::wake_port,
+        threads::control_port,
+        threads::set_worker_referenced,
+        threads::start_worker,
+        threads::stop_worker,
+    ]
+);

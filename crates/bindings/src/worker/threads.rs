@@ -1,0 +1,148 @@
+//! Starting, stopping and awaiting the threads of workers.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::thread::{self, JoinHandle};
+
+use rondo_engine::{Callback, Error, ErrorClass, Limits, Result, Runtime, Stopper, binding, enter};
+use rondo_options::{Options, Origin, split_node_options};
+use rondo_reactor::sys::process::usage;
+use rondo_reactor::{Id, KeepAlive, Mailbox};
+
+use super::{Port, attach_port};
+use crate::performance::{Milestone, reach};
+use crate::process::environment::Environment;
+use crate::process::{Launch, at_exit, current_launch, run_exit_hooks, run_until_idle};
+
+/// The exit code of a worker that was stopped from outside.
+const TERMINATED: i32 = 1;
+
+static LAST_THREAD_ID: AtomicU32 = AtomicU32::new(0);
+
+struct Child {
+    stopper: Stopper,
+    thread: JoinHandle<i32>,
+    hold: KeepAlive,
+    on_exit: Callback,
+}
+
+thread_local! {
+    static CHILDREN: RefCell<BTreeMap<u32, Child>> = const { RefCell::new(BTreeMap::new()) };
+    static ENDINGS: Mailbox<u32> = Mailbox::new(reap);
+    /// These are set only in a worker.
+    static OWN_STOPPER: OnceCell<Stopper> = const { OnceCell::new() };
+    static OWN_PORT: Cell<Id> = const { Cell::new(0) };
+    static EXIT_CODE: Cell<i32> = const { Cell::new(TERMINATED) };
+}
+
+/// Returns false on the main thread.
+pub fn stop_current_worker(code: i32) -> bool {
+    OWN_STOPPER.with(|stopper| stopper.get().map(|stopper| stopper.stop().then(|| EXIT_CODE.set(code)))).is_some()
+}
+
+fn reap(thread_id: u32) {
+    let Some(child) = CHILDREN.with_borrow_mut(|children| children.remove(&thread_id)) else { return };
+    // Only the thread's own clean-up is left, which closes whatever it had open.
+    let code = child.thread.join().unwrap_or(TERMINATED);
+    drop(child.hold);
+    enter(|scope| child.on_exit.call(scope, (code, child.stopper.is_out_of_memory())).map(drop));
+}
+
+fn stop_children() {
+    let children = CHILDREN.take();
+    children.values().for_each(|child| _ = child.stopper.stop());
+    children.into_values().for_each(|child| _ = child.thread.join());
+}
+
+/// Tells the parent that the thread is ending, even by a panic.
+struct Farewell(rondo_reactor::Remote<u32>, u32);
+
+impl Drop for Farewell {
+    fn drop(&mut self) {
+        self.0.send(self.1);
+    }
+}
+
+fn run(limits: Limits, stopper: Stopper, port: Port) -> i32 {
+    [Milestone::ProcessStart, Milestone::EngineStart, Milestone::Environment].into_iter().for_each(reach);
+    let mut runtime = Runtime::new(limits.parameters());
+    stopper.govern(runtime.isolate());
+    let _ = OWN_STOPPER.with(|own| own.set(stopper));
+    OWN_PORT.set(attach_port(port));
+    at_exit(stop_children);
+    runtime.run(run_until_idle);
+    run_exit_hooks();
+    EXIT_CODE.get()
+}
+
+fn read_options(exec_argv: Option<&[String]>, node_options: Option<&str>) -> Result<Options> {
+    let invalid = |what, cause| {
+        let message = format!("Initiated Worker with invalid {what}: {cause}");
+        Error::new(ErrorClass::Error, "ERR_WORKER_INVALID_EXEC_ARGV", message)
+    };
+    let mut options = if exec_argv.is_some() { Options::default() } else { current_launch().options.clone() };
+    if let Some(text) = node_options {
+        let read = split_node_options(text).and_then(|words| options.read(&words, Origin::NodeOptions).map(drop));
+        read.map_err(|cause| invalid("NODE_OPTIONS env variable", cause))?;
+    }
+    options.read(exec_argv.unwrap_or_default(), Origin::Worker).map_err(|cause| invalid("execArgv flags", cause))?;
+    Ok(options)
+}
+
+/// `variables` alternates names and values; without it the environment is shared. `limits` is completed in place.
+/// Returns the thread's id and this end of its control port.
+#[binding]
+pub fn start_worker(
+    name: String,
+    exec_argv: Option<Vec<String>>,
+    node_options: Option<String>,
+    variables: Option<Vec<String>>,
+    limits: &mut [f64],
+    on_exit: Callback,
+) -> Result<(u32, Id)> {
+    let [young, old, code, stack] = limits else { return Err(Error::wrong_type("a list of four limits")) };
+    let memory = usage::memory_limit().unwrap_or_else(usage::total_memory);
+    let limits = Limits { young: *young, old: *old, code: *code, stack: *stack }.completed(memory);
+    (*young, *old, *code, *stack) = (limits.young, limits.old, limits.code, limits.stack);
+    let options = read_options(exec_argv.as_deref(), node_options.as_deref())?;
+    let environment = variables.map_or_else(Environment::current, |list| {
+        Environment::private(list.as_chunks().0.iter().map(|[name, value]| (name.clone(), value.clone())).collect())
+    });
+
+    let thread_id = LAST_THREAD_ID.fetch_add(1, Ordering::Relaxed) + 1;
+    let exec_argv = exec_argv.unwrap_or_else(|| current_launch().exec_argv.clone());
+    let launch = Launch { options, exec_argv, argv: Vec::new(), thread_id };
+    let (stopper, (near, far)) = (Stopper::default(), Port::pair());
+    let (its_stopper, parent) = (stopper.clone(), ENDINGS.with(Mailbox::remote));
+    let builder = thread::Builder::new().name(name.replace('\0', "")).stack_size(limits.thread_stack_size());
+    let spawned = builder.spawn(move || {
+        let _farewell = Farewell(parent, thread_id);
+        launch.make_current();
+        environment.make_current();
+        run(limits, its_stopper, far)
+    });
+    let thread = spawned.map_err(|error| {
+        Error::new(ErrorClass::Error, "ERR_WORKER_INIT_FAILED", format!("Worker initialization failure: {error}"))
+    })?;
+    CHILDREN.with_borrow_mut(|children| {
+        children.insert(thread_id, Child { stopper, thread, hold: KeepAlive::held(), on_exit })
+    });
+    Ok((thread_id, attach_port(near)))
+}
+
+#[binding]
+pub fn stop_worker(thread_id: u32) {
+    CHILDREN.with_borrow(|children| children.get(&thread_id).map(|child| child.stopper.stop()));
+}
+
+#[binding]
+pub fn set_worker_referenced(thread_id: u32, is_referenced: bool) {
+    CHILDREN.with_borrow(|children| children.get(&thread_id).map(|child| child.hold.set_referenced(is_referenced)));
+}
+
+/// In a worker, its end of the port to its parent.
+#[binding]
+pub fn control_port() -> Id {
+    OWN_PORT.get()
+}

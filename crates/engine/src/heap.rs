@@ -1,0 +1,85 @@
+//! A runtime's memory: its limits, what it shares with others, and its collections.
+
+use std::cell::Cell;
+use std::ffi::c_void;
+
+const MEBIBYTE: f64 = (1 << 20) as f64;
+/// Native code runs in this part of a thread's stack, below the deepest script.
+const NATIVE_STACK: usize = 512 << 10;
+
+/// In MiB. 0 leaves a limit to V8.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub young: f64,
+    pub old: f64,
+    pub code: f64,
+    pub stack: f64,
+}
+
+fn bytes(mebibytes: f64) -> usize {
+    (mebibytes * MEBIBYTE) as usize
+}
+
+impl Limits {
+    /// Fills in V8's choices for a machine with this much memory, and raises what V8 could not start with.
+    pub fn completed(self, memory: u64) -> Self {
+        let defaults = v8::CreateParams::default().heap_limits_from_system_memory(memory, 0);
+        let choose = |given: f64, least: f64, most: f64, default: usize| {
+            if given > 0.0 { given.clamp(least, most) } else { default as f64 / MEBIBYTE }
+        };
+        Self {
+            young: choose(self.young, 0.0, 3072.0, defaults.max_young_generation_size_in_bytes()),
+            old: choose(self.old, 2.0, 1e7, defaults.max_old_generation_size_in_bytes()),
+            code: choose(self.code, 4.0, 2048.0, defaults.code_range_size_in_bytes()),
+            stack: choose(self.stack, 0.25, 4096.0, bytes(4.0)),
+        }
+    }
+
+    pub fn thread_stack_size(&self) -> usize {
+        bytes(self.stack) + NATIVE_STACK
+    }
+
+    /// Call this near the top of a thread of [`thread_stack_size`](Self::thread_stack_size).
+    pub fn parameters(&self) -> v8::CreateParams {
+        let here = 0u32;
+        let parameters = v8::CreateParams::default()
+            .set_max_young_generation_size_in_bytes(bytes(self.young))
+            .set_max_old_generation_size_in_bytes(bytes(self.old))
+            .set_code_range_size_in_bytes(bytes(self.code));
+        // SAFETY: V8 only compares with this address, which lies inside the thread's stack.
+        unsafe { parameters.set_stack_limit((&raw const here).wrapping_byte_sub(bytes(self.stack)).cast_mut()) }
+    }
+}
+
+/// The memory of a buffer, on its way to another runtime.
+#[derive(Clone)]
+pub struct BufferMemory(pub v8::SharedRef<v8::BackingStore>);
+
+// SAFETY: a backing store's count is atomic, and V8 lets any thread use and release it.
+unsafe impl Send for BufferMemory {}
+
+/// Hears of a collection's kind, before it (`false`) and after (`true`). It must not touch the heap's objects.
+pub type CollectionObserver = fn(&mut v8::Isolate, v8::GCType, bool);
+
+thread_local! {
+    static OBSERVER: Cell<Option<CollectionObserver>> = const { Cell::new(None) };
+}
+
+pub fn observe_collections(isolate: &mut v8::Isolate, observer: CollectionObserver) {
+    extern "C" fn tell(
+        isolate: v8::UnsafeRawIsolatePtr,
+        kind: v8::GCType,
+        _: v8::GCCallbackFlags,
+        is_after: *mut c_void,
+    ) {
+        // SAFETY: V8 passes the isolate that runs on this thread.
+        let mut isolate = unsafe { v8::Isolate::from_raw_isolate_ptr(isolate) };
+        if let Some(observer) = OBSERVER.get() {
+            observer(&mut isolate, kind, !is_after.is_null());
+        }
+    }
+    if OBSERVER.replace(Some(observer)).is_none() {
+        isolate.add_gc_prologue_callback(tell, std::ptr::null_mut(), v8::GCType::kGCTypeAll);
+        isolate.add_gc_epilogue_callback(tell, std::ptr::dangling_mut(), v8::GCType::kGCTypeAll);
+    }
+}

@@ -1,0 +1,19 @@
+export type Space = [name: string, sizes: number[]];
+export type Sample = [kind: string, microseconds: number, heap: number[], spaces: Space[]];
+
+/** internal/v8/statistics.ts names the numbers of these three. */
+export function statistics(): number[];
+export function spaceStatistics(): Space[];
+export function codeStatistics(): number[];
+
+/** The snapshot's JSON. */
+export function heapSnapshot(): ArrayBuffer;
+export function recordCollections(isOn: boolean): void;
+/** Two samples for each collection since the last call: at its start and at its end. */
+export function takeCollections(): Sample[];
+
+export function setFlags(flags: string): void;
+export function versionTag(): number;
+export function isOneByte(text: string): boolean;
+/** For the caller's context. */
+export function setPromiseHooks(init?: Function, before?: Function, after?: Function, settled?: Function): void;

@@ -1,0 +1,32 @@
+/** `onReady` is called when a port has messages, or its other end has closed. */
+export function connectPorts(onReady: (id: number, waiting: number) => void): void;
+export function openPair(): [number, number];
+/** Opens a port that talks with all others of this name, in any thread. */
+export function joinGroup(name: string): number;
+export function closePort(id: number): void;
+export function setPortReferenced(id: number, isReferenced: boolean): void;
+/** Has `onReady` called again if anything waits. */
+export function wakePort(id: number): void;
+/** Returns false if the port's twin was sent to itself. */
+export function post(id: number, value: unknown, objects?: object[], buffers?: ArrayBuffer[]): boolean;
+/** Returns whether the group has a member. */
+export function postToGroup(name: string, value: unknown, objects?: object[], buffers?: ArrayBuffer[]): boolean;
+/** Returns the next message, or else one of the two markers. */
+export function receive(id: number, wantsMessage: boolean, nothing: symbol, end: symbol): unknown;
+
+/**
+ * `variables` alternates names and values; without it the environment is shared. `limits` holds the
+ * MiB of the young and old heap, code and stack, and each 0 in it is replaced by the default.
+ */
+export function startWorker(
+  name: string,
+  execArgv: string[] | undefined,
+  nodeOptions: string | undefined,
+  variables: string[] | undefined,
+  limits: Float64Array,
+  onExit: (code: number, isOutOfMemory: boolean) => void,
+): [threadId: number, controlPort: number];
+export function stopWorker(threadId: number): void;
+export function setWorkerReferenced(threadId: number, isReferenced: boolean): void;
+/** In a worker, its end of the port to its parent. */
+export function controlPort(): number;

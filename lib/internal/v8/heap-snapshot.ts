@@ -1,0 +1,51 @@
+// Heap snapshots, in the JSON that browsers' developer tools read.
+
+import * as native from 'binding:heap';
+import defer * as fs from '../../node/fs.ts';
+import { FastBuffer } from '../buffer/buffer.ts';
+import { getOption } from '../options.ts';
+import { join } from '../path/posix.ts';
+import { process, thread } from '../process/process.ts';
+import { Readable } from '../stream/readable.ts';
+import { validateObject } from '../validators.ts';
+
+const CHUNK = 64 * 1024;
+
+let written = 0;
+
+export function streamSnapshot(json: ArrayBuffer): Readable {
+  let sent = 0;
+  const stream: Readable = new Readable({
+    read() {
+      const start = sent;
+      sent = Math.min(start + CHUNK, json.byteLength);
+      stream.push(sent > start ? new FastBuffer(json, start, sent - start) : null);
+    },
+  });
+  return stream;
+}
+
+export function getHeapSnapshot(options: object = {}): Readable {
+  validateObject(options, 'options');
+  return streamSnapshot(native.heapSnapshot());
+}
+
+function defaultName(): string {
+  const now = new Date();
+  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
+  const stamp = local.slice(0, 19).replace(/[-:]/g, '').replace('T', '.');
+  const name = `Heap.${stamp}.${process.pid}.${thread.id}.${`${++written}`.padStart(3, '0')}.heapsnapshot`;
+  return join(getOption('--diagnostic-dir'), name);
+}
+
+export function writeHeapSnapshot(filename: string = defaultName(), options: object = {}): string {
+  validateObject(options, 'options');
+  // It holds every secret of the program.
+  const fd = fs.default.openSync(filename, 'w', 0o600);
+  try {
+    fs.default.writeFileSync(fd, new Uint8Array(native.heapSnapshot()));
+  } finally {
+    fs.default.closeSync(fd);
+  }
+  return filename;
+}

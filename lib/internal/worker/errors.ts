@@ -1,0 +1,44 @@
+// Carries a worker's fatal error to its parent. A plain clone would lose its properties and its name.
+
+import { structuredClone } from '../../whatwg/structured-clone.ts';
+import { inspect } from '../inspect/inspect.ts';
+
+const CLASSES = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError, AggregateError, Error];
+const DEEPEST_CAUSE = 16;
+
+type Property = [name: string, value: PackedError, isEnumerable: boolean];
+export type PackedError = { classIndex: number; properties: Property[] } | { value: unknown } | { symbol: string };
+
+export function packError(error: unknown, depth = 0): PackedError {
+  try {
+    if (typeof error === 'symbol' && Symbol.keyFor(error) !== undefined) return { symbol: Symbol.keyFor(error)! };
+    const classIndex = CLASSES.findIndex((Class) => error instanceof Class);
+    if (depth > DEEPEST_CAUSE || (classIndex < 0 && !Error.isError(error))) return { value: structuredClone(error) };
+    return { classIndex, properties: listProperties(error as Error, depth) };
+  } catch {
+    return { value: inspect(error) };
+  }
+}
+
+function listProperties(error: Error, depth: number): Property[] {
+  const inherited = ['name', 'message', 'code'].filter((name) => name in error);
+  return [...new Set([...Object.getOwnPropertyNames(error), ...inherited])].flatMap((name): Property[] => {
+    try {
+      const value: unknown = Reflect.get(error, name);
+      const isEnumerable = Object.prototype.propertyIsEnumerable.call(error, name);
+      return typeof value === 'function' ? [] : [[name, packError(value, depth + 1), isEnumerable]];
+    } catch {
+      return [];
+    }
+  });
+}
+
+export function unpackError(packed: PackedError): unknown {
+  if ('value' in packed) return packed.value;
+  if ('symbol' in packed) return Symbol.for(packed.symbol);
+  const error: Error = Reflect.construct(Error, [], CLASSES.at(packed.classIndex));
+  for (const [name, value, enumerable] of packed.properties) {
+    Object.defineProperty(error, name, { value: unpackError(value), enumerable, writable: true, configurable: true });
+  }
+  return error;
+}

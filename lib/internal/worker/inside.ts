@@ -1,0 +1,92 @@
+// Starts the program of a worker, on the worker's own thread.
+
+import * as heap from 'binding:heap';
+import * as native from 'binding:worker';
+import { loadInternal } from '../bootstrap/loader.ts';
+import { defineLazy } from '../lazy.ts';
+import { lastResort } from '../loop/uncaught.ts';
+import defer * as moduleEntry from '../modules/esm/entry.ts';
+import defer * as evaluation from '../modules/eval.ts';
+import { prepareModules, runEval, runMain } from '../modules/main.ts';
+import { getOption } from '../options.ts';
+import { beforeThreadExit } from '../process/lifetime.ts';
+import { process } from '../process/process.ts';
+import { unsupportedInWorker } from '../process/system.ts';
+import { threadCpuUsage } from '../process/usage.ts';
+import defer * as statistics from '../v8/statistics.ts';
+import defer * as errors from './errors.ts';
+import { Line } from './line.ts';
+import { receiveNow, wrapPort } from './ports.ts';
+import { type Briefing, type Entry, type Notice, self } from './protocol.ts';
+import defer * as stdio from './stdio.ts';
+import { receiveFrom } from './thread-messages.ts';
+
+const MAIN_THREAD_ONLY = ['abort', 'chdir', 'initgroups', 'setegid', 'seteuid', 'setgid', 'setgroups', 'setuid'];
+
+const ANSWERS = {
+  cpuUsage: () => threadCpuUsage(),
+  heapStatistics: () => statistics.getHeapStatistics(),
+  heapSnapshot: () => heap.heapSnapshot(),
+};
+
+function refuser(what: string) {
+  function refuse(): never {
+    throw unsupportedInWorker(`process.${what}`);
+  }
+  return Object.assign(refuse, { disabled: true });
+}
+
+function restrictProcess(): void {
+  const hasChannel = process.env.NODE_CHANNEL_FD !== undefined;
+  for (const name of [...MAIN_THREAD_ONLY, ...(hasChannel ? ['send', 'disconnect'] : [])]) {
+    Reflect.set(process, name, refuser(`${name}()`));
+  }
+  for (const name of hasChannel ? ['channel', 'connected'] : [])
+    Object.defineProperty(process, name, { get: refuser(name) });
+  Object.defineProperty(process, 'title', { value: process.title, writable: true });
+  Reflect.deleteProperty(process, '_debugProcess');
+}
+
+function replaceStreams(line: Line, hasStdin: boolean): void {
+  defineLazy(process, 'stdout', () => stdio.openWriter(line, 'stdout'));
+  defineLazy(process, 'stderr', () => stdio.openWriter(line, 'stderr'));
+  defineLazy(process, 'stdin', () => {
+    const reader = stdio.openReader(line, 'stdin', true);
+    if (!hasStdin) line.onData.stdin?.(null);
+    return reader;
+  });
+  // Output that waits for the parent to catch up must not be lost.
+  beforeThreadExit(() => Object.values(line.onRead).forEach((release) => release(Infinity)));
+}
+
+function run({ kind, text }: Entry): void {
+  if (kind === 'file') return runMain(text);
+  self.isInternal = kind === 'library';
+  if (self.isInternal) return (loadInternal(text).main as () => void)();
+  prepareModules();
+  if (kind === 'url') return moduleEntry.importEntry(text);
+  evaluation.exposeBuiltins(globalThis);
+  runEval(text, { name: '[worker eval]', inputType: getOption('--input-type') });
+}
+
+export function startWorker(): void {
+  const control = wrapPort(native.controlPort());
+  lastResort.show = (error) => control.postMessage(['error', errors.packError(error)] satisfies Notice);
+  const begin = (briefing: Briefing) => {
+    const { name, parentPort, workerData, resourceLimits, environmentData, entry } = briefing;
+    Object.assign(self, { name, parentPort, workerData, resourceLimits, environmentData });
+    const line: Line = new Line(control, (notice) => {
+      if (notice[0] === 'data') void process.stdin;
+      else if (notice[0] === 'ask') line.send(['answer', ANSWERS[notice[1]]()]);
+    });
+    restrictProcess();
+    replaceStreams(line, briefing.hasStdin);
+    receiveFrom(briefing.mailbox);
+    process.argv.push(entry.kind === 'file' ? entry.text : '[worker eval]', ...briefing.argv);
+    line.send(['online']);
+    run(entry);
+  };
+  const early = receiveNow(control);
+  if (early !== undefined) return begin(early.message as Briefing);
+  control.once('message', begin);
+}

@@ -1,0 +1,48 @@
+// What a worker and its parent say to each other over their control port.
+
+import type { PackedError } from './errors.ts';
+import type { MessagePort } from './ports.ts';
+
+export type ResourceLimits = Partial<
+  Record<'maxYoungGenerationSizeMb' | 'maxOldGenerationSizeMb' | 'codeRangeSizeMb' | 'stackSizeMb', number>
+>;
+
+/** A `library` entry is the id of a module in `lib/` whose export `main` is called. */
+export type Entry = { kind: 'file' | 'url' | 'script' | 'library'; text: string };
+
+/** The first message to a worker. */
+export interface Briefing {
+  entry: Entry;
+  argv: string[];
+  name: string;
+  workerData: unknown;
+  environmentData: Map<unknown, unknown>;
+  resourceLimits: ResourceLimits;
+  hasStdin: boolean;
+  parentPort: MessagePort;
+  /** Where `postMessageToThread` reaches the worker. */
+  mailbox: MessagePort;
+}
+
+export type Question = 'cpuUsage' | 'heapStatistics' | 'heapSnapshot';
+
+export type StreamName = 'stdin' | 'stdout' | 'stderr';
+
+export type Notice =
+  | [kind: 'online']
+  | [kind: 'error', error: PackedError]
+  | [kind: 'ask', question: Question]
+  | [kind: 'answer', answer: unknown]
+  /** `null` ends the stream. */
+  | [kind: 'data', stream: StreamName, chunk: string | Uint8Array | null]
+  | [kind: 'read', stream: StreamName, amount: number];
+
+/** What this thread was told when it started. */
+export const self = {
+  name: '',
+  isInternal: false,
+  parentPort: null as MessagePort | null,
+  workerData: null as unknown,
+  resourceLimits: {} as ResourceLimits,
+  environmentData: new Map<unknown, unknown>(),
+};

@@ -1,0 +1,60 @@
+import * as native from 'binding:heap';
+import { defineError } from '../internal/errors/coded.ts';
+import { notBuilt } from '../internal/errors/common.ts';
+import { process } from '../internal/process/process.ts';
+import defer * as snapshots from '../internal/v8/heap-snapshot.ts';
+import { promiseHooks } from '../internal/v8/promise-hooks.ts';
+import * as serializers from '../internal/v8/serializers.ts';
+import * as statistics from '../internal/v8/statistics.ts';
+import { validateString } from '../internal/validators.ts';
+
+const notBuilding = defineError(
+  Error,
+  'ERR_NOT_BUILDING_SNAPSHOT',
+  'Operation cannot be invoked when not building startup snapshot',
+);
+
+function needsSnapshotBuild(): never {
+  throw notBuilding();
+}
+
+function missing(name: string): () => never {
+  return () => {
+    throw notBuilt(`v8.${name}`);
+  };
+}
+
+/** As in Node, these do nothing unless coverage was asked for. */
+function coverage(): void {
+  if (process.env.NODE_V8_COVERAGE) throw notBuilt('NODE_V8_COVERAGE');
+}
+
+export default {
+  ...serializers,
+  ...statistics,
+  cachedDataVersionTag: (): number => native.versionTag(),
+  getHeapSnapshot: (options?: object) => snapshots.getHeapSnapshot(options),
+  writeHeapSnapshot: (filename?: string, options?: object) => snapshots.writeHeapSnapshot(filename, options),
+  setFlagsFromString(flags: string): void {
+    validateString(flags, 'flags');
+    native.setFlags(flags);
+  },
+  isStringOneByteRepresentation(content: string): boolean {
+    validateString(content, 'content');
+    return native.isOneByte(content);
+  },
+  promiseHooks,
+  startupSnapshot: {
+    addDeserializeCallback: needsSnapshotBuild,
+    addSerializeCallback: needsSnapshotBuild,
+    setDeserializeMainFunction: needsSnapshotBuild,
+    isBuildingSnapshot: (): boolean => false,
+  },
+  takeCoverage: coverage,
+  stopCoverage: coverage,
+  getCppHeapStatistics: missing('getCppHeapStatistics'),
+  queryObjects: missing('queryObjects'),
+  setHeapSnapshotNearHeapLimit: missing('setHeapSnapshotNearHeapLimit'),
+  startCpuProfile: missing('startCpuProfile'),
+  startHeapProfile: missing('startHeapProfile'),
+};

@@ -1,0 +1,42 @@
+import { illegalConstructor, invalidThis } from '../internal/errors/common.ts';
+import { process } from '../internal/process/process.ts';
+import defer * as os from '../node/os.ts';
+import { defineInterface } from './webidl.ts';
+
+let languages: readonly string[] | undefined;
+
+function checked<T>(receiver: unknown, value: T): T {
+  if (receiver !== navigator) throw invalidThis('Navigator');
+  return value;
+}
+
+export class Navigator {
+  constructor() {
+    throw illegalConstructor();
+  }
+
+  get hardwareConcurrency(): number {
+    return checked(this, os.default.availableParallelism());
+  }
+
+  get language(): string {
+    return this.languages[0];
+  }
+
+  get languages(): readonly string[] {
+    return checked(this, (languages ??= Object.freeze([new Intl.Collator().resolvedOptions().locale])));
+  }
+
+  /** Packages tell Node from browsers and other runtimes by this. */
+  get userAgent(): string {
+    return checked(this, `Node.js/${Number.parseInt(process.version.slice(1))}`);
+  }
+
+  get platform(): string {
+    return checked(this, process.platform === 'darwin' ? 'MacIntel' : `${os.default.type()} ${os.default.machine()}`);
+  }
+}
+
+defineInterface(Navigator);
+
+export const navigator: Navigator = Object.create(Navigator.prototype);

@@ -1,0 +1,28 @@
+import * as native from 'binding:serialize';
+import { codedError } from '../internal/errors/coded.ts';
+import { missingArgs } from '../internal/errors/common.ts';
+import { connectCloning, sortTransfers } from '../internal/worker/cloning.ts';
+
+function unconvertible(what: string, kind: string): Error {
+  return codedError(
+    TypeError,
+    'ERR_INVALID_ARG_TYPE',
+    `Failed to execute 'structuredClone': ${what} cannot be converted to ${kind}`,
+  );
+}
+
+function readTransfer(options: { transfer?: Iterable<unknown> }): unknown[] {
+  if (Object(options) !== options) throw unconvertible('Options', 'a dictionary');
+  const { transfer = [] } = options;
+  const isSequence = Object(transfer) === transfer && typeof transfer[Symbol.iterator] === 'function';
+  if (!isSequence) throw unconvertible('transfer in Options', 'sequence.');
+  return [...transfer];
+}
+
+export function structuredClone<T>(value: T, options: { transfer?: Iterable<unknown> } | null = null): T {
+  if (arguments.length === 0) throw missingArgs('value');
+  connectCloning();
+  if (options !== null) return native.structuredClone(value, ...sortTransfers(readTransfer(options)));
+  const needsCopy = typeof value === 'object' || typeof value === 'function' || typeof value === 'symbol';
+  return needsCopy ? native.structuredClone(value) : value;
+}
