@@ -4,6 +4,11 @@ import { relative } from '../path/posix.ts';
 import { process } from '../process/process.ts';
 import { isError } from '../util/types.ts';
 import defer * as inspection from '../inspect/inspect.ts';
+import { getOption } from '../options.ts';
+import defer * as coverageOptions from './coverage/flags.ts';
+import defer * as coverage from './coverage/measure.ts';
+import { runWithGlobalSetup } from './global-setup.ts';
+import defer * as reruns from './reruns.ts';
 import { isTestFailure, testFailure } from './failure.ts';
 import { attachReporters } from './reporting.ts';
 import { Session } from './session.ts';
@@ -69,6 +74,12 @@ export function currentSession(): Session {
   const { ready, written } = isRunnersChild() ? wire.reportToParent(session) : attachReporters(session);
   catchStrayErrors(session);
   endWithProcess(session, written);
-  void ready.then(() => session.root.admitChildren());
+  const history = getOption('--test-rerun-failures');
+  if (history) reruns.rememberPasses(session, history, session.hasTotals);
+  if (session.hasTotals && getOption('--experimental-test-coverage')) {
+    coverage.measureCoverage(session, { ...coverageOptions.coverageFlags(), isolation: 'none' });
+  }
+  const setup = runWithGlobalSetup(session, getOption('--test-global-setup'));
+  void Promise.all([ready, setup]).then(() => session.root.admitChildren());
   return session;
 }

@@ -60,7 +60,7 @@ export function toExpectedFailure(given: unknown): ExpectedFailure | undefined {
   return keys.length > 0 && keys.every((key) => key === 'label' || key === 'match') ? given : { match: given };
 }
 
-function callerPlace(): Place {
+export function callerPlace(): Place {
   const frame = native.callSites(8).find(([, , name]) => !isLibraryScript(name));
   if (frame === undefined) return {};
   const site = getOption('--enable-source-maps') ? toOriginal(toCallSite(frame)) : toCallSite(frame);

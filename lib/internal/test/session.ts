@@ -11,25 +11,24 @@ import { TestNode } from './tree.ts';
 /** Is called with nothing when the run is over. */
 export type Listener = (event?: TestEvent) => void;
 
+const NO_COUNTS: Counts = { tests: 0, failed: 0, passed: 0, cancelled: 0, skipped: 0, todo: 0, topLevel: 0, suites: 0 };
+
 export class Session {
   readonly settings: Settings;
   readonly random: (() => number) | undefined;
   readonly root: TestNode;
   readonly listeners: Listener[] = [];
-  readonly counts: Counts = {
-    tests: 0,
-    failed: 0,
-    passed: 0,
-    cancelled: 0,
-    skipped: 0,
-    todo: 0,
-    topLevel: 0,
-    suites: 0,
-  };
-  /** Steps between the last test and the summary, such as measuring coverage. */
+  /** Steps after the last test, and then reports that follow the totals. */
   readonly closers: (() => unknown)[] = [];
+  readonly lastReports: (() => void)[] = [];
   readonly #files = new WeakMap<TestNode, string | undefined>();
-  readonly #startTime = now();
+  readonly #held = new Map<TestNode, (() => void)[]>();
+  #counts = { ...NO_COUNTS };
+  #startTime = now();
+  /** A runner's child leaves the totals to the runner. */
+  hasTotals = true;
+  /** Set when earlier attempts are remembered. */
+  passedOnAttempt: ((node: TestNode) => number | undefined) | undefined;
   nextId = 0;
   attempt = 0;
   isSuccess = true;
@@ -77,7 +76,8 @@ export class Session {
         : expectedFailure && !node.isSuite
           ? { expectFailure: expectedFailure.label ?? true }
           : {};
-    return { testNumber: node.number, details: node.details(), ...mark };
+    const history = this.passedOnAttempt && { attempt: this.attempt, passed_on_attempt: this.passedOnAttempt(node) };
+    return { testNumber: node.number, details: { ...node.details(), ...history }, ...mark };
   }
 
   onEnded(node: TestNode): void {
@@ -88,9 +88,17 @@ export class Session {
     this.#reportEnded(this.root);
   }
 
+  /** Runs `report` once every top-level test before `node` is in the report. */
+  inTurn(node: TestNode, report: () => void): void {
+    if (this.root.unreported[0] === node) report();
+    else if (this.#held.get(node)?.push(report) === undefined) this.#held.set(node, [report]);
+  }
+
   /** Reports in the order of declaration, so a test that ends early waits for those before it. */
   #reportEnded(parent: TestNode): void {
     for (let node = parent.unreported[0]; node !== undefined; node = parent.unreported[0]) {
+      for (const report of this.#held.get(node) ?? []) report();
+      this.#held.delete(node);
       this.#reportEnded(node);
       if (node.state !== 'ended') return;
       parent.unreported.shift();
@@ -116,7 +124,7 @@ export class Session {
 
   /** Adds a result to the totals. One of the top level gets its number here, as files share that level. */
   count(result: EventData): void {
-    const { counts } = this;
+    const counts = this.#counts;
     const { error, type } = result.details;
     if (result.nesting === 0) result.testNumber = ++counts.topLevel;
     if (error !== undefined && !result.todo) this.isSuccess = false;
@@ -153,7 +161,7 @@ export class Session {
   /** Needs no turn of the loop, so it also serves a process that is exiting. */
   summarize(): void {
     if (this.isOver) return;
-    const { root, counts } = this;
+    const { root } = this;
     root.cancelChildren();
     if (root.failure !== undefined) {
       const result = { name: this.currentFile ?? root.name, nesting: 0, details: root.details() } as EventData;
@@ -163,6 +171,12 @@ export class Session {
     }
     this.isOver = true;
     for (const message of root.diagnostics) this.note(message);
+    this.reportTotals();
+    for (const listener of this.listeners) listener();
+  }
+
+  reportTotals(): void {
+    const counts = { ...this.#counts };
     const duration = Number((now() - this.#startTime).toFixed(6));
     const { tests, suites, passed: pass, failed: fail, cancelled, skipped, todo } = counts;
     this.emit('test:plan', { nesting: 0, count: counts.topLevel });
@@ -172,16 +186,13 @@ export class Session {
       for (const [name, total] of Object.entries(totals)) this.note(`${name} ${total}`);
     }
     for (const report of this.lastReports) report();
-    this.emit('test:summary', {
-      success: this.isSuccess,
-      counts: { ...counts },
-      duration_ms: duration,
-      file: this.currentFile,
-    });
-    for (const listener of this.listeners) listener();
+    this.emit('test:summary', { success: this.isSuccess, counts, duration_ms: duration, file: this.currentFile });
   }
 
-  /** A runner's child leaves the totals to the runner. */
-  hasTotals = true;
-  readonly lastReports: (() => void)[] = [];
+  /** Each round of watch mode has totals of its own. */
+  resetTotals(): void {
+    this.#counts = { ...NO_COUNTS };
+    this.#startTime = now();
+    this.isSuccess = true;
+  }
 }

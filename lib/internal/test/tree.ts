@@ -239,7 +239,8 @@ export class TestNode implements Activity {
       this.state = 'running';
       this.session.announce('test:dequeue', this);
       this.#startTime = now();
-      await (this.skip || this.failure ? undefined : this.#runWithHooks());
+      const hasPassedBefore = !this.isSuite && this.session.passedOnAttempt?.(this) !== undefined;
+      await (this.skip || this.failure || hasPassedBefore ? undefined : this.#runWithHooks());
       this.#end();
     } else {
       // Without a pause, a long list of tests that are left out would overflow the stack.

@@ -1,6 +1,7 @@
 // `mock` and `t.mock`: replaces functions, methods and properties, and puts them back.
 
-import { invalidArgType, invalidArgValue } from '../../errors/common.ts';
+import { invalidArgType, invalidArgValue, invalidState } from '../../errors/common.ts';
+import { getOption } from '../../options.ts';
 import { validateBoolean, validateFunction, validateInteger, validateObject } from '../../validators.ts';
 import defer * as modules from './modules.ts';
 import defer * as clocks from './timers.ts';
@@ -241,6 +242,8 @@ export class MockTracker {
   }
 
   module(specifier: unknown, options?: object): object {
+    if (!getOption('--experimental-test-module-mocks'))
+      throw invalidState('mock.module() needs --experimental-test-module-mocks');
     return this.#track(modules.mockModule(specifier, options));
   }
 
