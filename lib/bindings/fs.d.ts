@@ -85,3 +85,10 @@ export function writeFile(
   mode: number,
   flush: boolean,
 ): void;
+
+/** An empty name is the watched file itself. */
+export type OnChange = (watch: number, name: ArrayBuffer, isEdit: boolean, isDirectory: boolean) => void;
+/** Paths that lead to the same file give the same number. `onChange` hears of all watches. */
+export function watch(path: Path, onChange: OnChange): number;
+export function unwatch(watch: number): void;
+export function keepWatching(keepsLoopAlive: boolean): void;

@@ -2,9 +2,11 @@
 
 import * as native from 'binding:fs';
 import defer * as readline from '../../node/readline.ts';
+import defer * as exceptions from '../../whatwg/dom-exception.ts';
 import defer * as webStreams from '../../whatwg/streams.ts';
 import { invalidState } from '../errors/common.ts';
 import { EventEmitter } from '../events/emitter.ts';
+import { defineCloning } from '../serialize.ts';
 import { validateBoolean, validateObject } from '../validators.ts';
 import { pathText, toPath } from './arguments.ts';
 import * as files from './descriptor-operations.ts';
@@ -41,6 +43,22 @@ export class FileHandle extends EventEmitter {
     super();
     this.#fd = fd;
     forgotten.register(this, { fd, path }, this);
+  }
+
+  static {
+    defineCloning(this, {
+      revive: ['internal/fs/file-handle', 'reviveFileHandle'],
+      checkTransfer(handle) {
+        if (handle.#holds === 0 && handle.#closing === undefined && !handle.#hasWebStream) return;
+        throw new exceptions.DOMException('The FileHandle cannot be transferred while in use', 'DataCloneError');
+      },
+      transfer(handle) {
+        const data = handle.#fd;
+        handle.#fd = -1;
+        forgotten.unregister(handle);
+        return { data };
+      },
+    });
   }
 
   get fd(): number {
@@ -211,6 +229,8 @@ interface ByteController {
   readonly byobRequest: { readonly view: ArrayBufferView | null; respond(count: number): void } | null;
   close(): void;
 }
+
+export const reviveFileHandle = (fd: number) => new FileHandle(fd);
 
 export function open(done: Done<FileHandle>, path: unknown, flags?: unknown, mode?: unknown): FileHandle {
   const file = toPath(path);

@@ -7,8 +7,9 @@ import { validateBoolean } from '../validators.ts';
 import { type Decoding, type Path, decodeBytes, toDecoding, toOptions, toPath } from './arguments.ts';
 import { constants } from './constants.ts';
 import { type Done, runAs } from './forms.ts';
+import type { AnyStats } from './stats.ts';
 import { stat } from './status-operations.ts';
-import { type Steps, drive, step } from './steps.ts';
+import { type Steps, attempt, drive, step } from './steps.ts';
 
 const kType = Symbol('type');
 const SLASH = 0x2f;
@@ -48,6 +49,19 @@ export class Dirent {
   }
 }
 
+export function direntTypeOf(stats: AnyStats): number {
+  const kinds = [
+    'isFile',
+    'isDirectory',
+    'isSymbolicLink',
+    'isFIFO',
+    'isSocket',
+    'isCharacterDevice',
+    'isBlockDevice',
+  ] as const;
+  return kinds.findIndex((kind) => stats[kind]()) + 1;
+}
+
 function namesOf([joined, kinds]: native.Listing, decoding: Decoding): Name[] {
   if (kinds === '') return [];
   if (typeof joined === 'string') return joined.split('/');
@@ -70,14 +84,6 @@ export function joinPath(folder: Path, name: Path): Name {
   return Buffer.concat(parts.map((part) => Buffer.from(part as string)));
 }
 
-function* isLinkToFolder(path: Path): Steps<boolean> {
-  try {
-    return (yield* step(stat, path)).isDirectory();
-  } catch {
-    return false;
-  }
-}
-
 /** Breadth first. Names are relative to `root`. */
 function* listTree(root: Path, decoding: Decoding, withTypes: boolean): Steps<(Name | Dirent)[]> {
   const found = [];
@@ -91,7 +97,10 @@ function* listTree(root: Path, decoding: Decoding, withTypes: boolean): Steps<(N
       const shown = withTypes ? name : below;
       entry.name = typeof shown === 'string' ? shown : decodeBytes(shown, decoding);
       found.push(withTypes ? entry : entry.name);
-      if (entry.isDirectory() || (entry.isSymbolicLink() && (yield* isLinkToFolder(joinPath(folder, name))))) {
+      if (
+        entry.isDirectory() ||
+        (entry.isSymbolicLink() && (yield* attempt(stat, joinPath(folder, name)))?.isDirectory())
+      ) {
         folders.push([joinPath(folder, name), below]);
       }
     }

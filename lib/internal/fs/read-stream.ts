@@ -85,7 +85,7 @@ export const ReadStream = callable(
     this.pos = start;
     this.bytesRead = 0;
     if (options.highWaterMark === undefined) options.highWaterMark = 64 * 1024;
-    Readable.call(this, options);
+    Readable.call(this, options as object);
     return this;
   },
 );

@@ -10,6 +10,18 @@ export function* step<Values extends unknown[], T>(operation: Operation<Values, 
   return (yield (done) => operation(done, ...values)) as T;
 }
 
+/** Like `step`, but a failure gives `undefined`. */
+export function* attempt<Values extends unknown[], T>(
+  operation: Operation<Values, T>,
+  ...values: Values
+): Steps<T | undefined> {
+  try {
+    return yield* step(operation, ...values);
+  } catch {
+    return undefined;
+  }
+}
+
 /** A step that waits for a value from the script, which may be a promise. It has no synchronous form. */
 export function settle<T>(done: Done<T>, value: T | PromiseLike<T>): T {
   Promise.resolve(value).then(

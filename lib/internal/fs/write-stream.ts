@@ -1,7 +1,8 @@
 import { Buffer } from '../buffer/buffer.ts';
 import { callable } from '../callable.ts';
-import { codedError, defineError } from '../errors/coded.ts';
+import { codedError } from '../errors/coded.ts';
 import { nextTick } from '../loop/ticks.ts';
+import { streamDestroyed } from '../stream/errors.ts';
 import { Writable } from '../stream/writable.ts';
 import { validateBoolean, validateFunction, validateInteger } from '../validators.ts';
 import type { Path } from './arguments.ts';
@@ -17,12 +18,6 @@ import {
 } from './file-stream.ts';
 
 const MOST_IDLE_WRITES = 5;
-
-const destroyedDuring = defineError(
-  Error,
-  'ERR_STREAM_DESTROYED',
-  (call: string) => `Cannot call ${call} after a stream was destroyed`,
-);
 
 /** Writes all of `chunks`, however little each call takes. */
 function writeAll(stream: WriteStream, chunks: Uint8Array[], call: 'write' | 'writev', done: Finish): void {
@@ -44,7 +39,7 @@ function writeAll(stream: WriteStream, chunks: Uint8Array[], call: 'write' | 'wr
   };
   function onWritten(error: (Error & { code?: string }) | null, count: number): void {
     if (error?.code === 'EAGAIN') [error, count] = [null, 0];
-    if (error || stream.destroyed) return finish(error ?? destroyedDuring(call));
+    if (error || stream.destroyed) return finish(error ?? streamDestroyed(call));
     stream.bytesWritten += count;
     left -= count;
     if (left === 0) return finish(null);
@@ -132,7 +127,7 @@ export const WriteStream = callable(
     this.pos = start;
     this.bytesWritten = 0;
     options.decodeStrings = true;
-    Writable.call(this, options);
+    Writable.call(this, options as object);
     if (options.encoding) this.setDefaultEncoding(options.encoding);
     return this;
   },

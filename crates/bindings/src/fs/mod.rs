@@ -3,12 +3,13 @@
 //! Each operation takes its callback first. Without one it blocks and returns its result.
 
 mod directory;
-mod dispatch;
+pub mod dispatch;
 mod open_file;
 mod paths;
 mod status;
 mod tree;
 pub mod values;
+mod watch;
 mod whole_file;
 
 use rondo_engine::{Subsystem, subsystem};
@@ -52,6 +53,9 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         tree::mkdir,
         tree::realpath,
         tree::remove_tree,
+        watch::keep_watching,
+        watch::unwatch,
+        watch::watch,
         whole_file::read_file,
         whole_file::write_file,
     ]

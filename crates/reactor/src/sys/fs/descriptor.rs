@@ -104,6 +104,18 @@ impl Descriptor {
         io::Write::write_all(&mut *self.file(), bytes)
     }
 
+    /// Copies to a non-blocking socket inside the kernel, until the socket is full or the file ends.
+    /// It gives 0 where that cannot be done, and leaves errors for a plain read and write to meet.
+    #[cfg(target_os = "linux")]
+    pub fn send_to(self, socket: BorrowedFd, position: u64, length: usize) -> usize {
+        retry_on_intr(|| rustix::fs::sendfile(socket, self, Some(&mut { position }), length)).unwrap_or(0)
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub fn send_to(self, _: BorrowedFd, _: u64, _: usize) -> usize {
+        0
+    }
+
     pub fn set_length(self, length: u64) -> io::Result<()> {
         self.file().set_len(length)
     }

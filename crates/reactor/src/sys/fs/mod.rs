@@ -1,10 +1,12 @@
 //! Files and folders. Every call here may block, except those in [`cached`].
 
 pub mod cached;
+mod changes;
 mod descriptor;
 mod paths;
 mod status;
 
+pub use changes::{Change, ChangeFeed};
 pub use descriptor::Descriptor;
 pub use paths::*;
 pub use status::{Status, Timestamp, VolumeStatus};

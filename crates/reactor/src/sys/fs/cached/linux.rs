@@ -1,7 +1,7 @@
 //! `RESOLVE_CACHED` for names and `RWF_NOWAIT` for contents.
 
 use std::io::{self, IoSliceMut};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -53,16 +53,33 @@ fn inspect(file: impl AsFd) -> Option<(Status, Backing)> {
     Some((status, backing_of(&it))).filter(|(_, backing)| *backing != Backing::Other)
 }
 
-/// `O_PATH` opens nothing: a FIFO's writer does not wake, and no device is touched.
-fn probe(path: &Path, follow: bool) -> Option<io::Result<(Status, Backing)>> {
-    if !*IS_SUPPORTED {
-        return None;
-    }
-    match open_cached(path, if follow { OFlags::PATH } else { OFlags::PATH | OFlags::NOFOLLOW }) {
+fn conclude(opened: Result<OwnedFd, Errno>) -> Option<io::Result<(Status, Backing)>> {
+    match opened {
         Ok(file) => inspect(file).map(Ok),
         Err(error @ (Errno::NOENT | Errno::NOTDIR)) => Some(Err(error.into())),
         Err(_) => None,
     }
+}
+
+/// `O_PATH` opens nothing: a FIFO's writer does not wake, and no device is touched.
+fn probe(path: &Path, follow: bool) -> Option<io::Result<(Status, Backing)>> {
+    let flags = if follow { OFlags::PATH } else { OFlags::PATH | OFlags::NOFOLLOW };
+    conclude(IS_SUPPORTED.then(|| open_cached(path, flags))?)
+}
+
+/// Answers only if no link leads out of `root`. `relative` has no `..` in it.
+pub fn status_beneath(root: &Path, relative: &Path) -> Option<io::Result<Status>> {
+    let open = |from: BorrowedFd, path: &Path, rule| {
+        rustix::fs::openat2(from, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::CACHED | rule)
+    };
+    let outcome = match IS_SUPPORTED.then(|| open(CWD, &root.join(relative), ResolveFlags::NO_SYMLINKS))? {
+        Err(Errno::LOOP) => {
+            let root = open_cached(root, OFlags::PATH).ok()?;
+            conclude(open(root.as_fd(), relative, ResolveFlags::BENEATH))
+        }
+        opened => conclude(opened),
+    };
+    Some(outcome?.map(|(status, _)| status))
 }
 
 pub fn status(path: &Path, follow: bool) -> Option<io::Result<Status>> {

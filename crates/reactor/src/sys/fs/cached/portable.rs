@@ -32,3 +32,7 @@ pub fn closes_at_once(_: Descriptor) -> bool {
 }
 
 pub(crate) fn note_open_flags(_: i32) {}
+
+pub fn status_beneath(_: &Path, _: &Path) -> Option<io::Result<Status>> {
+    None
+}
