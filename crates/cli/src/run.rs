@@ -1,5 +1,6 @@
 //! Runs a program on the main thread.
 
+use rondo_bindings::performance::{Milestone, reach};
 use rondo_bindings::process::{NODE_VERSION, exit, run_until_idle};
 use rondo_engine::{Runtime, Setup, v8};
 use rondo_library::CoreLibrary;
@@ -11,6 +12,7 @@ use crate::command_line;
 const INVALID_ARGUMENT: i32 = 9;
 
 pub fn main(arguments: &[String]) -> ! {
+    reach(Milestone::ProcessStart);
     let launch = command_line::read(arguments).unwrap_or_else(|mistake| refuse(&[mistake]));
     let options = &launch.options;
     if options.is_on("--version") {
@@ -25,11 +27,16 @@ pub fn main(arguments: &[String]) -> ! {
     let memory = usage::memory_limit().unwrap_or_else(usage::total_memory);
     let flags = engine_flags(options, memory).unwrap_or_else(|mistake| refuse(&[mistake]));
     let threads = if let Some(Value::Number(threads)) = options.get("--v8-pool-size") { threads as u32 } else { 0 };
-    let setup = Setup { library: &CoreLibrary, subsystems: rondo_bindings::SUBSYSTEMS };
+    let setup = Setup {
+        library: &CoreLibrary,
+        subsystems: [rondo_bindings::SUBSYSTEMS, &[rondo_napi::SUBSYSTEM]].concat().leak(),
+    };
+    reach(Milestone::EngineStart);
     if let Err(unknown) = rondo_engine::initialize_with(setup, &flags, threads) {
         refuse(&unknown.iter().map(|flag| format!("bad option: {flag}")).collect::<Vec<_>>());
     }
     launch.make_current();
+    reach(Milestone::Environment);
     Runtime::new(v8::CreateParams::default().heap_limits_from_system_memory(memory, 0)).run(|| {
         run_until_idle();
         // The library exits by itself, unless a script has taken away its means.

@@ -6,7 +6,7 @@ import { defineLazy } from '../lazy.ts';
 import { builtinModules, isBuiltin } from './builtins.ts';
 import { Module, moduleAt, requireOf } from './commonjs.ts';
 import { compileCacheStatus, enableCompileCache, flushCompileCache, getCompileCacheDir } from './compile-cache.ts';
-import defer * as translation from './esm/translate.ts';
+import defer * as builtinUnits from './esm/builtin.ts';
 import defer * as packages from './find-package.ts';
 import defer * as hooks from './hooks.ts';
 import defer * as registration from './register/client.ts';
@@ -27,7 +27,7 @@ function createRequire(filename: unknown) {
 const api = {
   isBuiltin,
   createRequire,
-  syncBuiltinESMExports: () => translation.syncBuiltinESMExports(),
+  syncBuiltinESMExports: () => builtinUnits.syncBuiltinESMExports(),
   Module,
   registerHooks: (given: Parameters<typeof hooks.registerHooks>[0]) => hooks.registerHooks(given),
   builtinModules: Object.freeze(builtinModules),

@@ -43,14 +43,6 @@ export type Hook<Context, Outcome> = (
   next: (subject: string, context?: Partial<Context>) => Outcome,
 ) => Outcome;
 
-export const chainIncomplete = defineError(
-  Error,
-  'ERR_LOADER_CHAIN_INCOMPLETE',
-  (hook: string) =>
-    `"${hook}" did not call the next hook in its chain and did not explicitly signal a short circuit. If this is ` +
-    "intentional, include `shortCircuit: true` in the hook's return.",
-);
-
 export const invalidProperty = defineError(
   TypeError,
   'ERR_INVALID_RETURN_PROPERTY_VALUE',

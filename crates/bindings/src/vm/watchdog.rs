@@ -80,6 +80,7 @@ pub fn guard<'s, T>(
     let outcome = run(scope);
     drop(running);
     match watcher.join() {
+        Ok(Some(_)) if !rondo_engine::is_running() => Err(Error::Thrown),
         Ok(Some(reason)) => {
             scope.cancel_terminate_execution();
             Err(reason)

@@ -67,10 +67,11 @@ export function* complete(root: Unit, canWait: boolean): Steps<Unit> {
       const dependency =
         unit.dependencies.get(key) ?? (yield* fetchUnit(specifier, unit.url, attributesOf(attributes), canWait));
       unit.dependencies.set(key, dependency);
+      dependency.revealTo(unit.text, specifier);
       if (!isSource) reached.add(dependency);
     }
   }
-  for (const unit of reached) unit.isComplete = true;
+  for (const unit of reached) Object.assign(unit, { isComplete: true, text: undefined });
   return root;
 }
 
@@ -174,6 +175,7 @@ export async function importModule(
   native.forgetListings();
   const unit = await findUnit(specifier, parentURL, attributes);
   if (isSource) return unit.source();
+  unit.revealTo();
   await run(unit);
   return native.namespaceOf(unit.handle);
 }

@@ -16,6 +16,7 @@ import { loadByDefault, resolveForHooks, resolveUrl } from './defaults.ts';
 export interface AsyncHooks {
   resolve(specifier: string, context: ResolveContext, canWait: boolean): Resolved | Promise<Resolved>;
   load(url: string, context: LoadContext, canWait: boolean): Loaded | Promise<Loaded>;
+  register(specifier: string, parentURL: string, data: unknown, transferList?: unknown[]): void;
 }
 
 export const registered = { hooks: undefined as AsyncHooks | undefined };

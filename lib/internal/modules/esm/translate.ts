@@ -1,15 +1,15 @@
 // Makes a module of each format.
 
 import * as native from 'binding:modules';
-import { isBuiltin, requireBuiltin } from '../builtins.ts';
 import { Module, type Prepared, moduleAt, prepared, readFile } from '../commonjs.ts';
-import { unknownBuiltin, unknownFormat } from '../errors.ts';
+import { unknownFormat } from '../errors.ts';
 import { extensionOf, parseJson, withoutBom } from '../formats.ts';
 import { fileOfUrl } from '../hooked-require.ts';
 import { type Loaded, textOf } from '../hooks.ts';
 import { settings } from '../settings.ts';
 import { warnExperimental } from '../../process/warnings.ts';
 import defer * as typescript from '../typescript.ts';
+import { BuiltinUnit } from './builtin.ts';
 import { lastCompiled } from './defaults.ts';
 import { registered } from './pipeline.ts';
 import defer * as interop from './require.ts';
@@ -17,27 +17,6 @@ import { Unit } from './unit.ts';
 import defer * as wasm from './wasm.ts';
 
 type Exports = Record<string, unknown>;
-
-const builtinUnits: Unit[] = [];
-
-export function syncBuiltinESMExports(): void {
-  for (const unit of builtinUnits) unit.fillExports();
-}
-
-function builtinUnit(url: string): Unit {
-  if (!isBuiltin(url)) throw unknownBuiltin(url);
-  const exports = requireBuiltin(url) as Exports;
-  const names = Object.keys(exports).filter((name) => name !== 'default');
-  const unit = new Unit(url, 'builtin', [...names, 'default'], () => [
-    ...names.map((name): [string, unknown] => [name, exports[name]]),
-    ['default', exports],
-  ]);
-  // Nothing waits for a builtin, so a cycle never sees it empty.
-  native.instantiate(unit.handle);
-  native.evaluate(unit.handle);
-  builtinUnits.push(unit);
-  return unit;
-}
 
 function valueUnit(url: string, format: string, value: unknown): Unit {
   return new Unit(url, format, ['default'], () => [['default', value]]);
@@ -132,7 +111,7 @@ export function translate(requested: string, { format, source, responseURL }: Lo
     case 'commonjs-typescript':
       return commonjsUnit(url, stripped(), isMain);
     case 'builtin':
-      return builtinUnit(url);
+      return new BuiltinUnit(url);
     case 'json':
       return jsonUnit(url, text());
     case 'text':

@@ -18,6 +18,8 @@ export class Unit {
   handle: native.Handle;
   requests: ReturnType<typeof native.requestsOf> = [];
   dependencies = new Map<string, Unit>();
+  /** Kept until its imports are loaded. */
+  text: string | undefined = undefined;
   isMain = false;
   /** Whether all that it imports, at any depth, is loaded. */
   isComplete = false;
@@ -36,6 +38,7 @@ export class Unit {
     this.#values = values;
     if (typeof body === 'string') {
       this.handle = native.compileModule(this, body, url);
+      this.text = body;
       this.requests = native.requestsOf(this.handle);
     } else this.handle = native.createSyntheticModule(this, url, body);
   }
@@ -53,6 +56,9 @@ export class Unit {
     const unit = this.dependencies.get(requestKey(specifier, attributes))!;
     return isSource ? unit.source() : unit.handle;
   }
+
+  /** Makes sure of the exports that an importer with this text may use, or else of all. */
+  revealTo(_text?: string, _specifier?: string): void {}
 
   fillExports(): void {
     for (const [name, value] of this.#values!()) native.setExport(this.handle, name, value);

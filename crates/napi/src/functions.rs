@@ -1,0 +1,122 @@
+//! Functions and classes that an addon implements, and its calls of JavaScript's.
+
+use std::cell::Cell;
+
+use rondo_engine::{Scope, Value, v8};
+
+use crate::abi::{Data, Handle, Items, Out, Outcome, Require, Status, expect};
+use crate::env::Env;
+use crate::objects::Property;
+use crate::references::{Finalizer, track};
+use crate::strings::utf8;
+
+/// `napi_callback_info`.
+pub struct Call<'s> {
+    arguments: v8::FunctionCallbackArguments<'s>,
+    data: Data,
+}
+
+pub type Callback = for<'s> extern "C" fn(&Env, &Call<'s>) -> Handle<'s>;
+
+/// What stands behind one function.
+struct Target {
+    env: &'static Env,
+    callback: Callback,
+    data: Data,
+}
+
+fn invoke<'s>(scope: &mut Scope<'s, '_>, arguments: v8::FunctionCallbackArguments<'s>, mut result: v8::ReturnValue) {
+    // SAFETY: `carry` made the data, and frees the target only once the data is collected.
+    let Target { env, callback, data } = unsafe { &*arguments.data().cast::<v8::External>().value().cast() };
+    if let Ok(Some(value)) = env.call_addon(scope, || callback(env, &Call { arguments, data: *data })) {
+        result.set(value);
+    }
+}
+
+fn carry<'s>(env: &'static Env, scope: &mut Scope<'s, '_>, callback: Callback, data: Data) -> Value<'s> {
+    extern "C" fn free(_: &Env, target: Data, _: Data) {
+        // SAFETY: this is the box made below, and a finalizer runs once.
+        drop(unsafe { Box::from_raw(target.cast::<Target>()) });
+    }
+    let target = Box::into_raw(Box::new(Target { env, callback, data })).cast();
+    let carrier = v8::External::new(scope, target).into();
+    track(scope, carrier, Finalizer { env, callback: Some(free), data: target, hint: data });
+    carrier
+}
+
+pub fn function_of<'s>(
+    env: &'static Env,
+    scope: &mut Scope<'s, '_>,
+    callback: Callback,
+    data: Data,
+    class: Option<v8::Local<'s, v8::Signature>>,
+) -> Outcome<v8::Local<'s, v8::Function>> {
+    let carrier = carry(env, scope, callback, data);
+    match class {
+        Some(class) => {
+            v8::FunctionTemplate::builder(invoke).data(carrier).signature(class).build(scope).get_function(scope)
+        }
+        None => v8::Function::builder(invoke).data(carrier).build(scope),
+    }
+    .made()
+}
+
+pub fn call<'s>(
+    scope: &Scope<'s, '_>,
+    receiver: Handle<'s>,
+    function: Handle<'s>,
+    arguments: &[Value<'s>],
+    result: Out<Handle<'s>>,
+) -> Outcome {
+    let function = expect::<v8::Function>(function, Status::InvalidArg)?;
+    function.call(scope, receiver.given()?, arguments).made().map(|value| result.offer(Some(value)))
+}
+
+api! {
+    js fn napi_create_function(env, scope, name: Items<u8>, length: usize, callback: Option<Callback>, data: Data, result: Out<Handle<'s>>) {
+        let function = function_of(env, scope, callback.given()?, data, None)?;
+        if !name.is_null() {
+            function.set_name(utf8(scope, name, length)?);
+        }
+        result.give(function)
+    }
+
+    js fn napi_define_class(env, scope, name: Items<u8>, length: usize, construct: Option<Callback>, data: Data, count: usize, properties: Items<Property<'s>>, result: Out<Handle<'s>>) {
+        let carrier = carry(env, scope, construct.given()?, data);
+        let template = v8::FunctionTemplate::builder(invoke).data(carrier).build(scope);
+        template.set_class_name(utf8(scope, name, length)?);
+        let (class, instances) = (template.get_function(scope).made()?, v8::Signature::new(scope, template));
+        let prototype = expect(class.get(scope, v8::String::new(scope, "prototype").made()?.into()), Status::GenericFailure)?;
+        for property in properties.take(count)? {
+            match property.is_static() {
+                true => property.define(env, scope, class.into(), None)?,
+                false => property.define(env, scope, prototype, Some(instances))?,
+            }
+        }
+        result.give(class)
+    }
+
+    plain fn napi_get_cb_info(_, _, call: Option<&Call<'s>>, count: Option<&Cell<usize>>, values: Out<Handle<'s>>, receiver: Out<Handle<'s>>, data: Out<Data>) {
+        let call = call.given()?;
+        if values.is_wanted() {
+            // V8 gives `undefined` beyond the last argument, as Node-API wants.
+            (0..count.given()?.get()).for_each(|index| values.offer_at(index, Some(call.arguments.get(index as i32))));
+        }
+        count.inspect(|count| count.set(call.arguments.length() as usize));
+        receiver.offer(Some(call.arguments.this().into()));
+        data.offer(call.data);
+        Ok(())
+    }
+
+    plain fn napi_get_new_target(_, _, call: Option<&Call<'s>>, result: Out<Handle<'s>>) {
+        result.set(Some(call.given()?.arguments.new_target()).filter(|target| !target.is_undefined()))
+    }
+
+    js fn napi_call_function(_, scope, receiver: Handle<'s>, function: Handle<'s>, count: usize, arguments: Items<Value<'s>>, result: Out<Handle<'s>>) {
+        call(scope, receiver, function, arguments.take(count)?, result)
+    }
+
+    js fn napi_new_instance(_, scope, class: Handle<'s>, count: usize, arguments: Items<Value<'s>>, result: Out<Handle<'s>>) {
+        result.give(expect::<v8::Function>(class, Status::InvalidArg)?.new_instance(scope, arguments.take(count)?).made()?)
+    }
+}

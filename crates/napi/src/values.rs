@@ -1,0 +1,115 @@
+//! What kind a value is, coercions, promises and scripts.
+
+use std::mem::ManuallyDrop;
+
+use rondo_engine::{Value, v8};
+
+use crate::abi::{Handle, Out, Require, Status, expect};
+
+type Deferred = Box<v8::Global<v8::PromiseResolver>>;
+
+/// `napi_valuetype`.
+fn type_of(value: Value) -> i32 {
+    const UNDEFINED: i32 = 0;
+    match value {
+        _ if value.is_number() => 3,
+        _ if value.is_string() => 4,
+        _ if value.is_function() => 7,
+        _ if value.is_external() => 8,
+        _ if value.is_object() => 6,
+        _ if value.is_null() => 1,
+        _ if value.is_boolean() => 2,
+        _ if value.is_symbol() => 5,
+        _ if value.is_big_int() => 9,
+        _ => UNDEFINED,
+    }
+}
+
+macro_rules! questions {
+    ($($name:ident: $test:ident;)*) => {$(api! {
+        plain fn $name(_, _, value: Handle<'s>, result: Out<bool>) {
+            result.set(value.given()?.$test())
+        }
+    })*};
+}
+
+questions! {
+    napi_is_array: is_array;
+    napi_is_arraybuffer: is_array_buffer;
+    napi_is_buffer: is_array_buffer_view;
+    napi_is_dataview: is_data_view;
+    napi_is_date: is_date;
+    napi_is_error: is_native_error;
+    napi_is_promise: is_promise;
+    napi_is_typedarray: is_typed_array;
+    node_api_is_sharedarraybuffer: is_shared_array_buffer;
+}
+
+api! {
+    plain fn napi_get_undefined(_, scope, result: Out<Handle<'s>>) {
+        result.give(v8::undefined(scope))
+    }
+
+    plain fn napi_get_null(_, scope, result: Out<Handle<'s>>) {
+        result.give(v8::null(scope))
+    }
+
+    plain fn napi_get_global(_, scope, result: Out<Handle<'s>>) {
+        result.give(scope.get_current_context().global(scope))
+    }
+
+    plain fn napi_get_boolean(_, scope, value: bool, result: Out<Handle<'s>>) {
+        result.give(v8::Boolean::new(scope, value))
+    }
+
+    plain fn napi_get_value_bool(_, _, value: Handle<'s>, result: Out<bool>) {
+        result.set(expect::<v8::Boolean>(value, Status::BooleanExpected)?.is_true())
+    }
+
+    plain fn napi_typeof(_, _, value: Handle<'s>, result: Out<i32>) {
+        result.set(type_of(value.given()?))
+    }
+
+    js fn napi_strict_equals(_, _, one: Handle<'s>, other: Handle<'s>, result: Out<bool>) {
+        result.set(one.given()?.strict_equals(other.given()?))
+    }
+
+    js fn napi_coerce_to_bool(_, scope, value: Handle<'s>, result: Out<Handle<'s>>) {
+        result.give(value.given()?.to_boolean(scope))
+    }
+
+    js fn napi_coerce_to_number(_, scope, value: Handle<'s>, result: Out<Handle<'s>>) {
+        result.give(value.given()?.to_number(scope).ok_or(Status::NumberExpected)?)
+    }
+
+    js fn napi_coerce_to_object(_, scope, value: Handle<'s>, result: Out<Handle<'s>>) {
+        result.give(value.given()?.to_object(scope).ok_or(Status::ObjectExpected)?)
+    }
+
+    js fn napi_coerce_to_string(_, scope, value: Handle<'s>, result: Out<Handle<'s>>) {
+        result.give(value.given()?.to_string(scope).ok_or(Status::StringExpected)?)
+    }
+
+    js fn napi_create_promise(_, scope, deferred: Out<Deferred>, result: Out<Handle<'s>>) {
+        let resolver = v8::PromiseResolver::new(scope).made()?;
+        result.give(resolver.get_promise(scope))?;
+        deferred.set(Box::new(v8::Global::new(scope, resolver)))
+    }
+
+    js fn napi_resolve_deferred(_, scope, deferred: ManuallyDrop<Option<Deferred>>, value: Handle<'s>) {
+        v8::Local::new(scope, *ManuallyDrop::into_inner(deferred).given()?).resolve(scope, value.given()?).map(drop).made()
+    }
+
+    js fn napi_reject_deferred(_, scope, deferred: ManuallyDrop<Option<Deferred>>, reason: Handle<'s>) {
+        v8::Local::new(scope, *ManuallyDrop::into_inner(deferred).given()?).reject(scope, reason.given()?).map(drop).made()
+    }
+
+    js fn napi_run_script(_, scope, source: Handle<'s>, result: Out<Handle<'s>>) {
+        let script = v8::Script::compile(scope, expect(source, Status::StringExpected)?, None).made()?;
+        result.give(script.run(scope).made()?)
+    }
+
+    plain fn napi_adjust_external_memory(_, scope, change: i64, result: Out<i64>) {
+        result.set(scope.adjust_amount_of_external_allocated_memory(change))
+    }
+}
