@@ -1,5 +1,164 @@
-//! Compression.
+//! Compression: whole buffers in one call, or streams a piece at a time, here or on the pool.
 
-use rondo_engine::{Subsystem, subsystem};
+mod brotli;
+mod codec;
+mod deflate;
+mod zstd;
 
-pub const SUBSYSTEM: Subsystem = subsystem!("zlib", []);
+use std::cell::RefCell;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use codec::{Codec, Failure, Progress, Settings, run};
+use rondo_engine::{
+    Callback, Error, ErrorClass, FromJs, IntoJs, PinnedBytes, Result, Scope, Subsystem, Value, binding, spawn_blocking,
+    subsystem,
+};
+use rondo_reactor::Table;
+
+pub const SUBSYSTEM: Subsystem =
+    subsystem!("zlib", [convert, convert_later, open, close, reset, set_level, feed, feed_later, crc32, crc32c]);
+
+/// Roughly what a codec holds. V8 is told, so that it collects abandoned streams in time.
+const CODEC_SIZE: i64 = 256 << 10;
+const SPARE_CODECS: usize = 4;
+
+type Opened = (Settings, Box<dyn Codec>);
+
+thread_local! {
+    /// Shared with the pool while a job runs, so that closing need not wait for it.
+    static STREAMS: RefCell<Table<Arc<Mutex<Opened>>>> = const { RefCell::new(Table::new()) };
+    /// Opening a codec costs more than compressing a small response.
+    static SPARES: RefCell<Vec<Opened>> = const { RefCell::new(Vec::new()) };
+}
+
+/// `[mode, parameters, dictionary, pledgedSize, isSingle]`.
+impl<'s> FromJs<'s, '_> for Settings {
+    type Storage = ();
+
+    fn from_js(scope: &mut Scope<'s, '_>, value: Value<'s>, _: &mut ()) -> Result<Self> {
+        let fields = Vec::<Value>::from_js(scope, value, &mut ())?;
+        let &[mode, parameters, dictionary, pledged_size, is_single] = fields.as_slice() else {
+            return Err(Error::wrong_type("a codec's settings"));
+        };
+        Ok(Self {
+            mode: FromJs::from_js(scope, mode, &mut ())?,
+            parameters: FromJs::from_js(scope, parameters, &mut ())?,
+            dictionary: Option::from_js(scope, dictionary, &mut ())?.unwrap_or_default(),
+            pledged_size: FromJs::from_js(scope, pledged_size, &mut ())?,
+            is_single: is_single.is_true(),
+        })
+    }
+}
+
+/// `[output, consumed, isCutShort, failure]`.
+impl<'s> IntoJs<'s> for Progress {
+    fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        let failure = self.failure.map(|Failure { errno, code, message }| (errno, code, message));
+        (self.output, self.consumed, self.is_cut_short, failure).into_js(scope)
+    }
+}
+
+fn borrow_codec(settings: Settings) -> Result<Opened> {
+    let spare = SPARES.with_borrow_mut(|spares| Some(spares.remove(spares.iter().position(|it| it.0 == settings)?)));
+    if let Some(spare) = spare {
+        return Ok(spare);
+    }
+    let refusal = |failure: Failure| Error::new(ErrorClass::Error, "ERR_ZLIB_INITIALIZATION_FAILED", failure.message);
+    let codec = settings.open().map_err(refusal)?;
+    Ok((settings, codec))
+}
+
+fn return_codec((settings, mut codec): Opened) {
+    if !codec.rewind() {
+        return;
+    }
+    SPARES.with_borrow_mut(|spares| {
+        spares.truncate(SPARE_CODECS - 1);
+        spares.insert(0, (settings, codec));
+    });
+}
+
+fn convert_whole(settings: Settings, input: &[u8], flush: i32, limit: usize) -> Result<Progress> {
+    let mut opened = borrow_codec(settings)?;
+    let progress = run(&mut *opened.1, input, flush, limit);
+    return_codec(opened);
+    Ok(progress)
+}
+
+#[binding]
+fn convert(settings: Settings, input: &[u8], flush: i32, limit: usize) -> Result<Progress> {
+    convert_whole(settings, input, flush, limit)
+}
+
+#[binding]
+fn convert_later(settings: Settings, input: PinnedBytes, flush: i32, limit: usize, done: Callback) {
+    spawn_blocking(done, move || convert_whole(settings, &input, flush, limit));
+}
+
+#[binding]
+fn open(scope: &mut Scope, settings: Settings) -> Result<u32> {
+    let opened = Arc::new(Mutex::new(borrow_codec(settings)?));
+    scope.adjust_amount_of_external_allocated_memory(CODEC_SIZE);
+    Ok(STREAMS.with_borrow_mut(|streams| streams.insert(opened)))
+}
+
+#[binding]
+fn close(scope: &mut Scope, id: u32) {
+    let Some(shared) = STREAMS.with_borrow_mut(|streams| streams.remove(id)) else { return };
+    scope.adjust_amount_of_external_allocated_memory(-CODEC_SIZE);
+    if let Some(Ok(opened)) = Arc::into_inner(shared).map(Mutex::into_inner) {
+        return_codec(opened);
+    }
+}
+
+fn find(id: u32) -> Result<Arc<Mutex<Opened>>> {
+    let found = STREAMS.with_borrow(|streams| streams.get(id).cloned());
+    found.ok_or_else(|| Error::new(ErrorClass::Error, "ERR_INVALID_STATE", "zlib binding closed"))
+}
+
+fn with_codec<T>(shared: &Mutex<Opened>, action: impl FnOnce(&mut Opened) -> T) -> T {
+    action(&mut shared.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+#[binding]
+fn reset(id: u32) -> Result {
+    with_codec(&*find(id)?, |opened| {
+        if !opened.1.rewind() {
+            *opened = borrow_codec(opened.0.clone())?;
+        }
+        Ok(())
+    })
+}
+
+#[binding]
+fn set_level(id: u32, level: i32, strategy: i32) -> Result {
+    with_codec(&*find(id)?, |(settings, codec)| {
+        if let [_, old_level, _, old_strategy] = settings.parameters.as_mut_slice() {
+            (*old_level, *old_strategy) = (level, strategy);
+        }
+        codec.set_level(level, strategy);
+    });
+    Ok(())
+}
+
+#[binding]
+fn feed(id: u32, input: &[u8], flush: i32, limit: usize) -> Result<Progress> {
+    Ok(with_codec(&*find(id)?, |(_, codec)| run(&mut **codec, input, flush, limit)))
+}
+
+#[binding]
+fn feed_later(id: u32, input: PinnedBytes, flush: i32, limit: usize, done: Callback) -> Result {
+    let shared = find(id)?;
+    spawn_blocking(done, move || Ok(with_codec(&shared, |(_, codec)| run(&mut **codec, &input, flush, limit))));
+    Ok(())
+}
+
+#[binding]
+fn crc32(bytes: &[u8], start: u32) -> u32 {
+    deflate::crc32(bytes, start)
+}
+
+#[binding]
+fn crc32c(bytes: &[u8], start: u32) -> u32 {
+    ::crc32c::crc32c_append(start, bytes)
+}

@@ -1,0 +1,205 @@
+import { Buffer } from '../internal/buffer/buffer.ts';
+import { asBuffer } from '../internal/buffer/memory.ts';
+import { codedError } from '../internal/errors/coded.ts';
+import {
+  invalidArgType,
+  invalidArgValue,
+  invalidStateType,
+  invalidThis,
+  missingArgs,
+} from '../internal/errors/common.ts';
+import { defineCloning } from '../internal/serialize.ts';
+import { isAnyArrayBuffer } from '../internal/util/types.ts';
+import defer * as crypto from '../node/crypto.ts';
+import {
+  decodeText,
+  isInMemory,
+  joinBytes,
+  type LazyPiece,
+  loadPieces,
+  type Piece,
+  readPieces,
+  sizeOf,
+  slicePieces,
+} from './blob/content.ts';
+import defer * as streaming from './blob/stream.ts';
+import type { ReadableStream } from './streams/readable.ts';
+import { defineInterface, inspectAs, type InspectionOptions, kInspect, toDictionary, toUSVString } from './webidl.ts';
+
+// Symbols rather than private fields, so that blobs can be compared and used through a Proxy.
+const kContent = Symbol('kContent');
+const kFile = Symbol('kFile');
+
+class Content {
+  readonly pieces: readonly Piece[];
+  readonly size: number;
+  readonly type: string;
+
+  constructor(pieces: readonly Piece[], type: string) {
+    this.pieces = pieces;
+    this.size = sizeOf(pieces);
+    this.type = /^[ -~]*$/.test(type) ? type.toLowerCase() : '';
+  }
+}
+
+interface BlobOptions {
+  type?: unknown;
+  endings?: unknown;
+  lastModified?: unknown;
+}
+
+export function isBlob(value: unknown): value is Blob {
+  return (value as Blob | undefined)?.[kContent] !== undefined;
+}
+
+function contentOf(blob: Blob): Content {
+  if (!isBlob(blob)) throw invalidThis('Blob');
+  return blob[kContent];
+}
+
+export const piecesOf = (blob: Blob): readonly Piece[] => blob[kContent].pieces;
+
+/** The pieces must never change. */
+export function blobOf(pieces: readonly Piece[], type = ''): Blob {
+  return new Blob(new Content(pieces, type));
+}
+
+/** A blob whose bytes are read on demand. `read` gives exactly the range asked for, or rejects. */
+export function lazyBlob(size: number, read: LazyPiece['read'], type = ''): Blob {
+  return blobOf([{ start: 0, length: size, read }], type);
+}
+
+function toPart(part: unknown): readonly Piece[] | string {
+  if (isBlob(part)) return piecesOf(part);
+  if (ArrayBuffer.isView(part)) return [new Uint8Array(part.byteLength === 0 ? [] : asBuffer(part))];
+  return isAnyArrayBuffer(part) ? [new Uint8Array(part.byteLength === 0 ? [] : new Uint8Array(part))] : `${part}`;
+}
+
+function gather(sources: unknown, options: BlobOptions | undefined): Content {
+  if (Object(sources) !== sources || typeof (sources as unknown[])[Symbol.iterator] !== 'function') {
+    throw codedError(TypeError, 'ERR_INVALID_ARG_TYPE', 'Value cannot be converted to sequence.');
+  }
+  const parts = Array.from(sources as unknown[], toPart);
+  const { endings = 'transparent', type = '' } = toDictionary(options, 'options');
+  const isNative = `${endings}` === 'native';
+  if (!isNative && `${endings}` !== 'transparent') throw invalidArgValue('options.endings', endings);
+  const encode = (text: string) => Buffer.from(isNative ? text.replaceAll(/\r\n?/g, '\n') : text);
+  return new Content(
+    parts.flatMap((part) => (typeof part === 'string' ? [encode(part)] : part)),
+    `${type}`,
+  );
+}
+
+/** Web IDL's `[Clamp] long long`, counted from the end if negative. */
+function toOffset(value: unknown, size: number): number {
+  const number = +(value as number) || 0;
+  const whole = Math.abs(number % 1) === 0.5 ? 2 * Math.round(number / 2) : Math.round(number);
+  return whole < 0 ? Math.max(size + whole, 0) : Math.min(whole, size);
+}
+
+export class Blob {
+  readonly [kContent]: Content;
+
+  constructor(sources: unknown = [], options: BlobOptions | undefined = undefined) {
+    this[kContent] = sources instanceof Content ? sources : gather(sources, options);
+  }
+
+  get size(): number {
+    return contentOf(this).size;
+  }
+
+  get type(): string {
+    return contentOf(this).type;
+  }
+
+  slice(start: unknown = 0, end: unknown = Infinity, contentType: unknown = ''): Blob {
+    const { pieces, size } = contentOf(this);
+    return blobOf(slicePieces(pieces, toOffset(start, size), toOffset(end, size)), `${contentType}`);
+  }
+
+  async arrayBuffer(): Promise<ArrayBuffer> {
+    return joinBytes(await loadPieces(contentOf(this).pieces)).buffer;
+  }
+
+  async bytes(): Promise<Uint8Array<ArrayBuffer>> {
+    return joinBytes(await loadPieces(contentOf(this).pieces));
+  }
+
+  async text(): Promise<string> {
+    return decodeText(await loadPieces(contentOf(this).pieces));
+  }
+
+  stream(): ReadableStream {
+    return streaming.streamBytes(readPieces(contentOf(this).pieces));
+  }
+
+  textStream(): ReadableStream {
+    return streaming.decodeStream(Blob.prototype.stream.call(this));
+  }
+
+  [kInspect](depth: number, options: InspectionOptions): unknown {
+    return inspectAs(this, { size: this.size, type: this.type, ...(this as Partial<File>)[kFile] }, depth, options);
+  }
+}
+
+function detailsOf(file: File): File[typeof kFile] {
+  if (!isFile(file)) throw invalidThis('File');
+  return file[kFile];
+}
+
+export function isFile(value: unknown): value is File {
+  return (value as File | undefined)?.[kFile] !== undefined;
+}
+
+export class File extends Blob {
+  readonly [kFile]: { name: string; lastModified: number };
+
+  constructor(sources: unknown, name: unknown, options: BlobOptions | undefined = undefined) {
+    if (arguments.length < 2) throw missingArgs('fileBits', 'fileName');
+    super(sources, options);
+    const { lastModified = Date.now() } = toDictionary(options, 'options');
+    this[kFile] = { name: toUSVString(name), lastModified: +(lastModified as number) || 0 };
+  }
+
+  get name(): string {
+    return detailsOf(this).name;
+  }
+
+  get lastModified(): number {
+    return detailsOf(this).lastModified;
+  }
+}
+
+type Portable = [pieces: Uint8Array[], type: string, file?: File[typeof kFile]];
+
+function toPortable(blob: Blob): Portable {
+  const { pieces, type } = blob[kContent];
+  if (!pieces.every(isInMemory)) throw invalidStateType('File-backed Blobs are not cloneable');
+  return [[joinBytes(pieces)], type, (blob as Partial<File>)[kFile]];
+}
+
+export function reviveBlob([pieces, type, file]: Portable): Blob {
+  return file ? new File(new Content(pieces, type), file.name, file) : blobOf(pieces, type);
+}
+
+defineInterface(Blob);
+defineInterface(File);
+defineCloning(Blob, { revive: ['whatwg/blob', 'reviveBlob'], clone: toPortable });
+
+const registered = new Map<string, Content>();
+
+export function createObjectURL(blob: unknown): string {
+  if (!isBlob(blob)) throw invalidArgType('obj', 'Blob', blob);
+  const url = `blob:nodedata:${(crypto.default as unknown as { randomUUID(): string }).randomUUID()}`;
+  registered.set(url, blob[kContent]);
+  return url;
+}
+
+export function revokeObjectURL(url: string): void {
+  registered.delete(url);
+}
+
+export function resolveObjectURL(url: unknown): Blob | undefined {
+  const content = registered.get(`${url}`.split(/[?#]/)[0]);
+  return content && new Blob(content);
+}

@@ -1,0 +1,100 @@
+// FormData as a body, in both directions.
+
+import { Buffer } from '../../internal/buffer/buffer.ts';
+import { parseForm } from '../../internal/url/form.ts';
+import defer * as crypto from '../../node/crypto.ts';
+import { Blob, File } from '../blob.ts';
+import { decodeText } from '../blob/content.ts';
+import { FormData } from './form-data.ts';
+
+const CRLF = '\r\n';
+const withCrlf = (text: string) => text.replaceAll(/\r\n|\r|\n/g, CRLF);
+const quote = (text: string) => `"${text.replaceAll(/[\r\n"]/g, encodeURIComponent)}"`;
+const unquote = (text: string) => text.replaceAll(/%0A|%0D|%22/gi, decodeURIComponent);
+
+/** The blob's type, which a Blob would put in lower case, is returned beside it. */
+export function encodeForm(form: Iterable<[string, string | File]>): [Blob, string] {
+  // Unguessable, so that no value can hold it.
+  const boundary = `----formdata-${(crypto.default as unknown as { randomUUID(): string }).randomUUID()}`;
+  const parts: unknown[] = [];
+  for (const [name, value] of form) {
+    const head = `--${boundary}${CRLF}Content-Disposition: form-data; name=${quote(withCrlf(name))}`;
+    if (typeof value === 'string') {
+      parts.push(head + CRLF + CRLF + withCrlf(value) + CRLF);
+    } else {
+      const type = value.type || 'application/octet-stream';
+      parts.push(`${head}; filename=${quote(value.name)}${CRLF}Content-Type: ${type}${CRLF}${CRLF}`, value, CRLF);
+    }
+  }
+  parts.push(`--${boundary}--${CRLF}`);
+  return [new Blob(parts), `multipart/form-data; boundary=${boundary}`];
+}
+
+/** The `; name=value` parameters of a header, by lower-case name. */
+function parametersOf(header: string): Map<string, string> {
+  const parameters = new Map<string, string>();
+  for (const [, name, quoted, bare] of header.matchAll(/;[ \t]*([^\s=;]+)=(?:"([^"]*)"|([^;]*))/g)) {
+    if (!parameters.has(name.toLowerCase())) parameters.set(name.toLowerCase(), quoted ?? bare.trim());
+  }
+  return parameters;
+}
+
+function malformed(why: string): TypeError {
+  return new TypeError('Failed to parse body as FormData.', { cause: new TypeError(why) });
+}
+
+function filenameOf(parameters: Map<string, string>): string | undefined {
+  const extended = /^utf-8'[^']*'(.*)$/i.exec(parameters.get('filename*') ?? '')?.[1];
+  const plain = parameters.get('filename');
+  try {
+    return extended === undefined ? plain && unquote(plain) : decodeURIComponent(extended);
+  } catch {
+    throw malformed('invalid filename* parameter');
+  }
+}
+
+function addPart(form: FormData, part: Buffer): void {
+  const headEnd = part.indexOf(CRLF + CRLF);
+  if (headEnd < 0) throw malformed('expected an empty line after the headers of a part');
+  const headers = new Map<string, string>();
+  for (const line of part.toString('utf8', 0, headEnd).split(CRLF)) {
+    const colon = line.indexOf(':');
+    if (colon > 0) headers.set(line.slice(0, colon).trim().toLowerCase(), line.slice(colon + 1).trim());
+  }
+  const parameters = parametersOf(headers.get('content-disposition') ?? '');
+  const name = parameters.get('name');
+  if (name === undefined) throw malformed('a part has no name');
+  let content = part.subarray(headEnd + 4) as Buffer;
+  if (headers.get('content-transfer-encoding')?.toLowerCase() === 'base64')
+    content = Buffer.from(content.toString('latin1'), 'base64');
+  const filename = filenameOf(parameters);
+  const type = headers.get('content-type') ?? 'text/plain';
+  form.append(unquote(name), filename === undefined ? content.toString() : new File([content], filename, { type }));
+}
+
+function addParts(form: FormData, bytes: Buffer, boundary: string | undefined): void {
+  if (!boundary) throw malformed('missing boundary in content-type header');
+  const delimiter = Buffer.from(`${CRLF}--${boundary}`, 'latin1');
+  const first = bytes.indexOf(delimiter.subarray(2));
+  if (first < 0) throw malformed('no boundary found in multipart body');
+  for (let at = first + delimiter.length - 2; bytes.toString('latin1', at, at + 2) !== '--';) {
+    const end = bytes.indexOf(delimiter, at);
+    if (end < 0) throw malformed('expected boundary after body');
+    addPart(form, bytes.subarray(at, end) as Buffer);
+    at = end + delimiter.length;
+  }
+}
+
+export function decodeForm(chunks: Uint8Array[], contentType = ''): FormData {
+  const form = new FormData();
+  const essence = contentType.split(';', 1)[0].trim().toLowerCase();
+  if (essence === 'multipart/form-data') {
+    addParts(form, Buffer.concat(chunks), parametersOf(contentType).get('boundary'));
+  } else if (essence === 'application/x-www-form-urlencoded') {
+    const fields = parseForm(decodeText(chunks));
+    for (let i = 0; i < fields.length; i += 2) form.append(fields[i], fields[i + 1]);
+  } else {
+    throw new TypeError('Content-Type was not one of "multipart/form-data" or "application/x-www-form-urlencoded".');
+  }
+  return form;
+}
