@@ -3,7 +3,7 @@
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rondo_reactor::net::{BindOptions, Descriptor, SockAddr, ip_address, ip_text, unix_address};
 use rondo_reactor::sys::child::duplicate;
@@ -62,7 +62,10 @@ impl Request<'_> {
     }
 
     fn bind_path(&self, path: &str) -> io::Result<(Descriptor, Option<SocketFile>)> {
-        let address = unix_address(path.as_bytes())?;
+        // The absolute path may be too long for an address where the app's own was not.
+        let shortest = Path::new(path).strip_prefix(std::env::current_dir().unwrap_or_default());
+        let address = unix_address(path.as_bytes())
+            .or_else(|error| shortest.map_or(Err(error), |path| unix_address(path.as_os_str().as_encoded_bytes())))?;
         let socket = self.bind_address(&address)?;
         let Some(path) = address.as_pathname() else { return Ok((socket, None)) };
         let file = SocketFile(std::path::absolute(path)?);

@@ -15,8 +15,8 @@ class Writer extends v8.DefaultSerializer {
 }
 
 class Reader extends v8.DefaultDeserializer {
-  override _readHostObject(): unknown {
-    return this.readUint32() === VIEW ? super._readHostObject() : this.readValue();
+  override _readHostObject(): object {
+    return this.readUint32() === VIEW ? super._readHostObject() : (this.readValue() as object);
   }
 }
 

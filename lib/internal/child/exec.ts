@@ -9,7 +9,7 @@ import { kCustomPromisify } from '../util/promisify.ts';
 import type { ChildProcess } from './child-process.ts';
 import { outputTooLong } from './errors.ts';
 import { DEFAULT_MAX_BUFFER, type ExecCallback, sortExecFileArguments, withShell } from './exec-arguments.ts';
-import { type SpawnOptions, checkLimits } from './options.ts';
+import { type SpawnOptions, checkLimits, refuseNullBytes } from './options.ts';
 import { spawn } from './spawn.ts';
 
 /** Gathers a stream up to `limit` bytes. The result gives what has come so far. */
@@ -31,6 +31,7 @@ function gather(stream: Socket | null, encoding: Encoding | undefined, limit: nu
 export function execFile(file: unknown, second?: unknown, third?: unknown, fourth?: unknown): ChildProcess {
   const { args, options, callback } = sortExecFileArguments(second, third, fourth);
   const killSignal = checkLimits(options);
+  refuseNullBytes(options.argv0, 'options.argv0');
   const { cwd, env, gid, shell, signal, uid, windowsHide, timeout } = options;
   const child = spawn(file, args, { cwd, env, gid, shell, signal, uid, windowsHide: Boolean(windowsHide) });
   let failure: Error | undefined;

@@ -1,7 +1,7 @@
 // Servers and sockets on their way through an IPC channel.
 
 import * as sockets from 'binding:net';
-import defer * as dgram from '../../node/dgram.ts';
+import defer * as dgram from '../dgram/socket.ts';
 import { StreamHandle, openHandle } from '../net/handle.ts';
 import { Server } from '../net/server.ts';
 import { stopReading } from '../net/socket-io.ts';
@@ -63,13 +63,13 @@ export function prepareHandle(channel: Channel, handle: unknown, options?: SendO
   if (handle instanceof Socket) return givenAway(channel, handle, Boolean(options?.keepOpen));
   if (handle instanceof Server) return shared(handle._handle, { type: 'net.Server' });
   if (handle instanceof StreamHandle) return shared(handle, { type: 'net.Native' });
-  if (!(handle instanceof dgram.default.Socket)) throw unsendableHandle();
-  return shared(handle._handle, { type: 'dgram.Socket', dgramType: handle.type });
+  if (!(handle instanceof dgram.Socket)) throw unsendableHandle();
+  return shared(dgram.handleOf(handle), { type: 'dgram.Socket', dgramType: handle.type });
 }
 
 export function receiveHandle(channel: Channel, { type, key, dgramType }: InternalMessage, fd: number): unknown {
   if (sockets.kindOf(fd) === 'UDP') {
-    return dgram.default.createSocket(dgramType === 'udp6' ? 'udp6' : 'udp4').bind({ fd, exclusive: true });
+    return new dgram.Socket(dgramType === 'udp6' ? 'udp6' : 'udp4').bind({ fd, exclusive: true });
   }
   const handle = openHandle(fd);
   if (type === 'net.Server') return new Server().listen(handle);

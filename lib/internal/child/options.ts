@@ -1,11 +1,18 @@
 // From the arguments of spawn and its relatives to one checked description of a command.
 
 import { signals } from 'binding:constants';
-import { invalidArgType, invalidArgValue, outOfRange, unknownSignal } from '../errors/common.ts';
+import { invalidArgType, invalidArgValue, unknownSignal } from '../errors/common.ts';
 import { process } from '../process/process.ts';
 import defer * as fileUrls from '../url/file.ts';
 import { deprecate } from '../util/deprecate.ts';
-import { validateBoolean, validateObject, validateString } from '../validators.ts';
+import {
+  validateBoolean,
+  validateInt32,
+  validateInteger,
+  validateNumber,
+  validateObject,
+  validateString,
+} from '../validators.ts';
 import type { AbortSignal } from '../../whatwg/abort.ts';
 
 export type Serialization = 'json' | 'advanced';
@@ -69,12 +76,8 @@ export function signalName(number: number): string | null {
 
 /** Checks the options that bound a run, and returns the signal that ends it. */
 export function checkLimits({ timeout, maxBuffer, killSignal }: SpawnOptions): number {
-  if (timeout != null && !(Number.isInteger(timeout) && timeout >= 0)) {
-    throw outOfRange('timeout', 'an unsigned integer', timeout);
-  }
-  if (maxBuffer != null && !(typeof maxBuffer === 'number' && maxBuffer >= 0)) {
-    throw outOfRange('options.maxBuffer', 'a positive number', maxBuffer);
-  }
+  if (timeout != null) validateInteger(timeout, 'timeout', 0);
+  if (maxBuffer != null) validateNumber(maxBuffer, 'options.maxBuffer', 0);
   if (killSignal == null) return signals.SIGTERM;
   if (typeof killSignal === 'string' || typeof killSignal === 'number') return signalNumber(killSignal);
   throw invalidArgType('options.killSignal', ['string', 'number'], killSignal);
@@ -90,8 +93,7 @@ function checkTypes(options: SpawnOptions): void {
     if (options[name] != null) validateBoolean(options[name], `options.${name}`);
   }
   for (const name of ['uid', 'gid'] as const) {
-    const id = options[name];
-    if (id != null && (typeof id !== 'number' || id !== (id | 0))) throw invalidArgType(`options.${name}`, 'int32', id);
+    if (options[name] != null) validateInt32(options[name], `options.${name}`);
   }
   const { shell, argv0 } = options;
   if (shell != null && typeof shell !== 'boolean' && typeof shell !== 'string') {

@@ -1,19 +1,16 @@
 // How a worker's servers and datagram sockets get their ports from the primary.
 
 import * as native from 'binding:cluster';
+import defer * as datagrams from '../dgram/handle.ts';
 import type { EventEmitter } from '../events/emitter.ts';
 import { IPV6_ONLY, ReceiverHandle, type StreamHandle, openHandle } from '../net/handle.ts';
 import type { ListenTarget } from '../net/listening.ts';
 import { type Server, kNativeConnections } from '../net/server.ts';
-import { relative, resolve } from '../path/posix.ts';
-import { process } from '../process/process.ts';
+import { resolve } from '../path/posix.ts';
 import type { AddressType, Endpoint, PortGrant, PortRequest } from './protocol.ts';
 import { type PortUser, cluster, portUsers, primary } from './this-worker.ts';
 
 type User = PortUser & Pick<EventEmitter, 'once' | 'off' | 'prependOnceListener'> & { address(): unknown };
-
-/** The longest path that fits a Unix socket's address on every system. */
-const LONGEST_SOCKET_PATH = 100;
 
 /** Keys asked for and not yet given up. */
 const claimed = new Set<string>();
@@ -64,13 +61,6 @@ function join(
   });
 }
 
-/** The primary may work in another folder. A long path is tried from here, where it usually works too. */
-function pathForPrimary(path: string): string {
-  if (path.startsWith('\0')) return path;
-  const absolute = resolve(path);
-  return absolute.length <= LONGEST_SOCKET_PATH ? absolute : relative(process.cwd(), absolute);
-}
-
 function isFull(server: Server): boolean {
   const { maxConnections, dropMaxConnection } = server;
   return (
@@ -86,7 +76,8 @@ export function requestListener(
   const { address, port, fd, backlog, flags } = target;
   const endpoint = { addressType: target.addressType as AddressType, address, port, fd };
   const options = {
-    address: target.addressType === -1 && address !== null ? pathForPrimary(address) : address,
+    // The primary may work in another folder.
+    address: target.addressType === -1 && !address!.startsWith('\0') ? resolve(address!) : address,
     backlog,
     ipv6Only: (flags & IPV6_ONLY) !== 0,
     access: (target.readableAll ? 0o444 : 0) | (target.writableAll ? 0o222 : 0),
@@ -115,11 +106,18 @@ export function requestListener(
 
 export function requestDatagram(
   socket: User,
-  { ipv6Only, reuseAddr, addressType, address, port, fd }: Omit<PortRequest, 'key'>,
-  callback: (errno: number, fd: number) => void,
+  { flags, ...endpoint }: Endpoint & { flags: number },
+  callback: (errno: number, handle?: datagrams.UDP) => void,
 ): void {
-  join(socket, { addressType, address, port, fd }, { ipv6Only, reuseAddr }, (grant, descriptor, leave) => {
-    socket.once('close', leave);
-    callback(grant.errno, descriptor);
+  const options = { ipv6Only: (flags & datagrams.IPV6_ONLY) !== 0, reuseAddr: (flags & datagrams.REUSE_ADDRESS) !== 0 };
+  join(socket, endpoint, options, (grant, descriptor, leave) => {
+    if (grant.errno !== 0) return callback(grant.errno);
+    const handle = new datagrams.UDP();
+    const { close } = handle;
+    handle.close = () => {
+      leave();
+      close.call(handle);
+    };
+    callback(handle.open(descriptor), handle);
   });
 }

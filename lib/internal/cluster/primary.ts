@@ -29,8 +29,9 @@ interface Settings {
 }
 
 const conversations = new WeakMap<Worker, Conversation<FromWorker, FromPrimary>>();
-/** Emits `empty` when the last worker has gone. */
-const roster = new EventEmitter();
+/** Workers that have yet to exit and disconnect, some of which `cluster.workers` no longer lists. */
+const remaining = new Set<Worker>();
+const whenNoneRemain: (() => void)[] = [];
 let lastId = 0;
 /** Fixed by the first set-up. */
 let policy: number | undefined;
@@ -84,6 +85,7 @@ function fork(env?: Record<string, unknown>): Worker {
   child.once('disconnect', () => onParting(worker, 'disconnected', 'disconnect'));
   child.once('exit', (code: unknown, signal: unknown) => onParting(worker, 'dead', 'exit', code, signal));
   cluster.workers[id] = worker;
+  remaining.add(worker);
   nextTick(() => cluster.emit('fork', worker));
   return worker;
 }
@@ -104,7 +106,8 @@ function onParting(worker: Worker, state: string, event: string, ...values: unkn
 
 function forget(worker: Worker): void {
   delete cluster.workers[worker.id];
-  if (Object.keys(cluster.workers).length === 0) roster.emit('empty');
+  remaining.delete(worker);
+  if (remaining.size === 0) for (const callback of whenNoneRemain.splice(0)) nextTick(callback);
 }
 
 function onMessage(worker: Worker, message: Numbered<FromWorker>): void {
@@ -131,8 +134,8 @@ function onMessage(worker: Worker, message: Numbered<FromWorker>): void {
 function disconnect(callback?: () => void): void {
   const workers = Object.values(cluster.workers);
   if (typeof callback === 'function') {
-    if (workers.length === 0) nextTick(callback);
-    else roster.once('empty', callback);
+    if (remaining.size === 0) nextTick(callback);
+    else whenNoneRemain.push(callback);
   }
   for (const worker of workers) if (worker.isConnected()) worker.disconnect();
 }
@@ -141,7 +144,7 @@ side.disconnect = (worker) => {
   worker.exitedAfterDisconnect = true;
   conversations.get(worker)?.tell({ act: 'disconnect' });
   native.leave(worker.id);
-  if (cluster.workers[worker.id] === worker) worker.process.once('disconnect', () => forget(worker));
+  delete cluster.workers[worker.id];
 };
 
 side.kill = (worker, signal) => void worker.process.kill(signal || 'SIGTERM');

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::cell::OnceCell;
 use std::ffi::c_void;
 use std::fmt::Write as _;
 use std::io::Write as _;
@@ -17,6 +18,11 @@ const FRAMES: usize = 16;
 static BEATS: AtomicU64 = AtomicU64::new(0);
 static WANTS_STACK: AtomicBool = AtomicBool::new(false);
 
+thread_local! {
+    /// V8 shows only the frames of the context that asks.
+    static CONTEXT: OnceCell<v8::Global<v8::Context>> = const { OnceCell::new() };
+}
+
 /// Unlike `eprintln!`, this survives a closed stderr and keeps the lines together.
 fn log(text: &str) {
     let _ = io::stderr().write_all(format!("rondo serve: worker {} {text}\n", process::id()).as_bytes());
@@ -31,6 +37,7 @@ pub fn beat() {
 /// Starts a thread that speaks up, once for each stall, when `beat` is `threshold` ms overdue.
 #[binding]
 pub fn watch_for_blocking(scope: &mut Scope, threshold: u64, beat_interval: u64) -> Result {
+    CONTEXT.with(|context| _ = context.set(v8::Global::new(scope, scope.get_current_context())));
     let isolate = scope.thread_safe_handle();
     let pause = Duration::from_millis(threshold + beat_interval) / CHECKS_PER_THRESHOLD;
     let watch = move || {
@@ -58,7 +65,7 @@ unsafe extern "C" fn log_stack(isolate: v8::UnsafeRawIsolatePtr, _: *mut c_void)
     // SAFETY: V8 calls this on the isolate's own thread, while it runs JavaScript.
     let mut isolate = unsafe { v8::Isolate::from_raw_isolate_ptr(isolate) };
     v8::scope!(scope, &mut isolate);
-    let context = v8::Context::new(scope, v8::ContextOptions::default());
+    let Some(context) = CONTEXT.with(|context| Some(v8::Local::new(scope, context.get()?))) else { return };
     let scope = &mut v8::ContextScope::new(scope, context);
     let Some(stack) = v8::StackTrace::current_stack_trace(scope, FRAMES) else { return };
     let text = |string: Option<v8::Local<v8::String>>| {
