@@ -83,7 +83,6 @@ export function writeFile(
   data: string | ArrayBufferView,
   flags: number,
   mode: number,
-  flush: boolean,
 ): void;
 
 /** An empty name is the watched file itself. */

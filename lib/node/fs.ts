@@ -24,6 +24,15 @@ import defer * as promises from './fs/promises.ts';
 const cp = (done: Done<void>, from: unknown, to: unknown, options?: unknown) => copying.cp(done, from, to, options);
 const glob = (done: Done<unknown[]>, pattern: unknown, options?: unknown) => globbing.glob(done, pattern, options);
 
+// Plain functions, since programs call them with `new` too.
+function createReadStream(path: unknown, options?: unknown): readStreams.ReadStream {
+  return new lazy.ReadStream(path, options);
+}
+
+function createWriteStream(path: unknown, options?: unknown): writeStreams.WriteStream {
+  return new lazy.WriteStream(path, options);
+}
+
 const PublicStats = deprecate(constructStats, 'fs.Stats constructor is deprecated.', 'DEP0180');
 Object.defineProperties(PublicStats, { name: { value: 'Stats' }, prototype: { value: Stats.prototype } });
 Object.defineProperty(Stats.prototype, 'constructor', { value: PublicStats });
@@ -120,9 +129,8 @@ const fs = {
   writev: irregular.writev,
   writevSync: syncForm(files.writev),
 
-  createReadStream: (path: unknown, options?: unknown): readStreams.ReadStream => new lazy.ReadStream(path, options),
-  createWriteStream: (path: unknown, options?: unknown): writeStreams.WriteStream =>
-    new lazy.WriteStream(path, options),
+  createReadStream,
+  createWriteStream,
   openAsBlob: (path: unknown, options?: unknown) => Promise.resolve(blobs.openAsBlob(path, options)),
   openAsBlobSync: (path: unknown, options?: unknown) => blobs.openAsBlob(path, options),
   watch: (path: unknown, options?: unknown, listener?: unknown) => watching.watch(path, options, listener),

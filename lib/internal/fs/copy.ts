@@ -69,15 +69,14 @@ function* isWanted(from: string, to: string, { filter, isSync }: Settings): Step
   return yield* step(settle, verdict);
 }
 
-/** Makes the folder that `to` goes into, after checking that no link leads from there into `from`. */
-function* prepareParent(from: string, to: string, source: AnyStats): Steps<void> {
+/** Refuses a `to` that is inside `from`, also by way of a link. */
+function* checkOutside(from: string, to: string, source: AnyStats): Steps<void> {
   for (let folder = resolve(to); source.isDirectory() && folder !== '/';) {
     folder = dirname(folder);
     if (isSameFile(source, yield* step(stat, folder, EXACT_IF_THERE))) {
       throw refusal('ERR_FS_CP_EINVAL', `cannot copy ${from} to a subdirectory of self ${to}`, to);
     }
   }
-  yield* step(mkdir, dirname(to), { recursive: true });
 }
 
 /** What is known of the folder that `to` goes into. */
@@ -94,11 +93,12 @@ function* copyEntry(from: string, to: string, settings: Settings, parent: Parent
       ? refusal('ERR_FS_CP_DIR_TO_NON_DIR', `cannot overwrite non-directory ${to} with directory ${from}`, to)
       : refusal('ERR_FS_CP_NON_DIR_TO_DIR', `cannot overwrite directory ${to} with non-directory ${from}`, to);
   }
+  if (parent === 'unchecked') yield* checkOutside(from, to, source);
   if (source.isSocket()) throw refusal('ERR_FS_CP_SOCKET', `cannot copy a socket file: ${to}`, to);
   if (source.isFIFO()) throw refusal('ERR_FS_CP_FIFO_PIPE', `cannot copy a FIFO pipe: ${to}`, to);
   if (source.isDirectory() && !settings.recursive)
     throw refusal('ERR_FS_EISDIR', `${from} is a directory (not copied)`, from);
-  if (parent === 'unchecked') yield* prepareParent(from, to, source);
+  if (parent === 'unchecked') yield* step(mkdir, dirname(to), { recursive: true });
   if (source.isSymbolicLink()) return yield* copyLink(from, to, target, settings);
 
   // As in Node, cpSync merges into an existing folder whatever `errorOnExist` says.

@@ -56,10 +56,10 @@ interface Span {
 
 /** Where a read's bytes go, when `target` may be a buffer, options that hold one, or nothing. */
 export function toReadTarget(target: unknown, offset: unknown): [buffer: unknown, offsetOrOptions: unknown] {
-  if (ArrayBuffer.isView(target) || offset !== undefined) return [target, offset];
+  if (ArrayBuffer.isView(target) || (offset !== undefined && target !== null)) return [target, offset];
   if (target !== undefined && target !== null) validateObject(target, 'options');
   const { buffer = Buffer.alloc(16384) } = (target ?? {}) as Span;
-  return [buffer, target];
+  return [buffer, offset ?? target];
 }
 
 function toReadPosition(position: unknown, length: number): number | bigint {

@@ -6,6 +6,7 @@ import defer * as exceptions from '../../whatwg/dom-exception.ts';
 import defer * as webStreams from '../../whatwg/streams.ts';
 import { invalidState } from '../errors/common.ts';
 import { EventEmitter } from '../events/emitter.ts';
+import defer * as warnings from '../process/warnings.ts';
 import { defineCloning } from '../serialize.ts';
 import { validateBoolean, validateObject } from '../validators.ts';
 import { pathText, toPath } from './arguments.ts';
@@ -193,12 +194,17 @@ export class FileHandle extends EventEmitter {
     return readline.default.createInterface({ input: this.createReadStream(options), crlfDelay: Infinity });
   }
 
-  readableWebStream(options: { autoClose?: boolean } = {}) {
+  readableWebStream(options: { autoClose?: boolean; type?: string } = {}) {
     if (this.#fd === -1) throw invalidState('The FileHandle is closed');
     if (this.#closing !== undefined) throw invalidState('The FileHandle is closing');
     if (this.#hasWebStream) throw invalidState('The FileHandle is locked');
     validateObject(options, 'options');
-    const { autoClose = false } = options;
+    const { autoClose = false, type = 'bytes' } = options;
+    if (type !== 'bytes')
+      warnings.emitWarning(
+        'A non-"bytes" options.type has no effect. A byte-oriented steam is always created.',
+        'ExperimentalWarning',
+      );
     validateBoolean(autoClose, 'options.autoClose');
     this.#hasWebStream = true;
     let isOver = false;

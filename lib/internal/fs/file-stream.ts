@@ -1,12 +1,10 @@
 // What ReadStream and WriteStream share: getting a descriptor, and closing it.
 
 import defer * as publicFs from '../../node/fs.ts';
-import { invalidArgType, methodNotImplemented } from '../errors/common.ts';
+import { invalidArgType, invalidThis, methodNotImplemented } from '../errors/common.ts';
 import { validateFunction } from '../validators.ts';
 import { type Options, type Path, toFd, toOptions, toPath } from './arguments.ts';
-import { fsync, read, write, writev } from './descriptor-operations.ts';
 import defer * as handles from './file-handle.ts';
-import type { Operation } from './forms.ts';
 
 export type Finish = (error?: Error | null) => void;
 type Reply = (error: (Error & { code?: string }) | null, count: number) => void;
@@ -48,13 +46,14 @@ export interface FileStream {
   close(): void;
 }
 
+function report(transfer: Promise<{ bytesRead?: number; bytesWritten?: number }>, done: Reply): void {
+  transfer.then(
+    (result) => done(null, (result.bytesRead ?? result.bytesWritten)!),
+    (error) => done(error, 0),
+  );
+}
+
 function systemOfHandle(handle: handles.FileHandle, release: () => void): FileSystem {
-  const via =
-    (name: string, operation: Operation<[number, unknown, ...unknown[]], unknown>) =>
-    (_fd: number, ...values: unknown[]) => {
-      const done = values.pop() as (error: unknown, result?: unknown) => void;
-      handle[handles.kUse](name, operation, ...(values as [unknown])).then((result) => done(null, result), done);
-    };
   return {
     open() {
       throw methodNotImplemented('open()');
@@ -63,10 +62,11 @@ function systemOfHandle(handle: handles.FileHandle, release: () => void): FileSy
       release();
       handle.close().then(() => done(), done);
     },
-    fsync: via('fsync', fsync),
-    read: via('read', read),
-    write: via('write', write),
-    writev: via('writev', writev),
+    fsync: (_fd, done) => void handle.sync().then(() => done(), done),
+    read: (_fd, buffer, offset, length, position, done) => report(handle.read(buffer, offset, length, position), done),
+    write: (_fd, buffer, offset, length, position, done) =>
+      report(handle.write(buffer, offset, length, position), done),
+    writev: (_fd, buffers, position, done) => report(handle.writev(buffers, position), done),
   };
 }
 
@@ -101,6 +101,10 @@ export function attachFile(stream: FileStream, path: unknown, options: Options, 
   if (options.autoDestroy) validateFunction(system.close, 'options.fs.close');
   stream[kFile] = { system, isBusy: false, whenIdle: undefined };
   return system;
+}
+
+export function checkStream(stream: FileStream, name: string): void {
+  if (stream[kFile] === undefined) throw invalidThis(name);
 }
 
 export function openFile(stream: FileStream, done: Finish): void {
@@ -145,6 +149,6 @@ export function closeFile(stream: FileStream, error: Error | null, flush: boolea
   const { fd } = stream;
   if (fd === null || fd === undefined) return done(error);
   if (flush) return file.system.fsync(fd, (failure) => closeFile(stream, failure ?? error, false, done));
-  stream.fd = null;
   file.system.close(fd, (failure) => done(failure ?? error));
+  stream.fd = null;
 }

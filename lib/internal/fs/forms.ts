@@ -56,21 +56,20 @@ export function syncForm<Values extends unknown[], T>(operation: Operation<Value
   return named((...values: Values) => operation(undefined, ...values), `${operation.name}Sync`, operation.length - 1);
 }
 
-/** The callback is the first function after `required` arguments. `label` names it in an error. */
+/** The callback is the last function after `required` arguments. `label` names it in an error. */
 export function callbackForm<Values extends unknown[], T>(
   operation: Operation<Values, T>,
   required: number,
   label = 'cb',
 ) {
   const form = (...values: unknown[]): void => {
-    let at = required;
-    while (at < values.length && typeof values[at] !== 'function') at++;
-    const done = values[at] as Done<T>;
-    if (done === undefined) {
-      const last = values.length > required ? values.pop() : undefined;
+    let at = values.length - 1;
+    while (at >= required && typeof values[at] !== 'function') at--;
+    if (at < required) {
       operation(checkOnly, ...(values as Values));
-      throw invalidArgType(label, 'Function', last);
+      throw invalidArgType(label, 'Function', values.length > required ? values.at(-1) : undefined);
     }
+    const done = values[at] as Done<T>;
     values.length = at;
     operation(done, ...(values as Values));
   };
@@ -79,6 +78,8 @@ export function callbackForm<Values extends unknown[], T>(
 
 /** An error from the loop has no stack; thrown from here, it gets that of the functions that await it. */
 async function rejectWithAwaiters(error: Error): Promise<never> {
+  // The outer promise adopts this one in a microtask, and only then can V8 follow the chain.
+  await undefined;
   await undefined;
   if (error?.stack?.includes('\n    at ') === false) Error.captureStackTrace(error, rejectWithAwaiters);
   throw error;

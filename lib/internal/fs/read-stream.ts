@@ -9,6 +9,7 @@ import {
   type FileState,
   type Finish,
   attachFile,
+  checkStream,
   closeFile,
   kFile,
   markIdle,
@@ -26,6 +27,7 @@ class ReadStreamMembers extends Readable {
   declare [kFile]: FileState;
 
   get autoClose(): boolean {
+    checkStream(this, 'ReadStream');
     return this._readableState.autoDestroy;
   }
 

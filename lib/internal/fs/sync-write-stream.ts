@@ -19,7 +19,7 @@ export class SyncWriteStream extends Writable {
 
   _write(chunk: string | Uint8Array, encoding: string, done: Finish): void {
     try {
-      native.writeFile(undefined, this.fd!, encode(chunk, encoding), 0, 0, false);
+      native.writeFile(undefined, this.fd!, encode(chunk, encoding), 0, 0);
     } catch (error) {
       return done(error as Error);
     }

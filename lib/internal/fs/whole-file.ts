@@ -1,7 +1,8 @@
-// readFile, writeFile and appendFile. Each is one job, unless a signal, the script's buffer or an
+// readFile, writeFile and appendFile. Each is one job, unless a signal, a flush, the script's buffer or an
 // iterable makes it go in steps.
 
 import * as native from 'binding:fs';
+import defer * as publicFs from '../../node/fs.ts';
 import { Buffer } from '../buffer/buffer.ts';
 import { defineError } from '../errors/coded.ts';
 import { invalidArgType, invalidArgValue } from '../errors/common.ts';
@@ -38,7 +39,7 @@ const fileTooLarge = defineError(
 
 const toFile = (file: unknown) => (isFd(file) ? toFd(file) : toPath(file));
 
-function* withFile<T>(
+export function* withFile<T>(
   file: Path | number,
   flags: number,
   mode: number,
@@ -118,28 +119,33 @@ export function readFile(done: Done<Contents>, path: unknown, settings?: unknown
 
 type Chunks = Iterable<unknown> | AsyncIterable<unknown>;
 
-function* writeInSteps(fd: number, chunks: Chunks, options: Options): Steps<void> {
+function* writeInSteps(fd: number, chunk: unknown, options: Options): Steps<void> {
+  const bytes = ArrayBuffer.isView(chunk)
+    ? chunk
+    : Buffer.from(chunk as string, (options.encoding || 'utf8') as 'utf8');
+  for (let written = 0; written < bytes.byteLength;) {
+    checkNotAborted(options.signal);
+    written += yield* step(native.write, fd, bytes, written, Math.min(bytes.byteLength - written, STEP_SIZE), -1);
+  }
+}
+
+function* writeChunks(fd: number, chunks: Chunks, options: Options): Steps<void> {
   const source = Symbol.asyncIterator in chunks ? chunks[Symbol.asyncIterator]() : chunks[Symbol.iterator]();
-  const take = function* (): Steps<IteratorResult<unknown>> {
-    return yield* step<[ReturnType<typeof source.next>], IteratorResult<unknown>>(settle, source.next());
-  };
+  const take = () => step<[ReturnType<typeof source.next>], IteratorResult<unknown>>(settle, source.next());
   for (let next = yield* take(); !next.done; next = yield* take()) {
     try {
-      const chunk: unknown = next.value instanceof Promise ? yield* step(settle, next.value) : next.value;
-      const bytes = ArrayBuffer.isView(chunk)
-        ? chunk
-        : Buffer.from(chunk as string, (options.encoding || 'utf8') as 'utf8');
-      let written = 0;
-      do {
-        checkNotAborted(options.signal);
-        written += yield* step(native.write, fd, bytes, written, Math.min(bytes.byteLength - written, STEP_SIZE), -1);
-      } while (written < bytes.byteLength);
+      yield* writeInSteps(fd, next.value instanceof Promise ? yield* step(settle, next.value) : next.value, options);
     } catch (error) {
       yield* step(settle, source.return?.());
       throw error;
     }
   }
-  if (options.flush) yield* step(native.flush, fd, true);
+}
+
+/** Through the public function, as in Node, where programs wrap it to watch or skip flushes. */
+function flushPublicly(done: Done<void>, fd: number): void {
+  if (done === undefined) publicFs.default.fsyncSync(fd);
+  else publicFs.default.fsync(fd, done);
 }
 
 function isChunks(data: unknown): data is Chunks {
@@ -161,13 +167,15 @@ function store(
   const chunks = takesChunks && isChunks(data) ? data : undefined;
   if (chunks === undefined) checkData(data, 'data');
   const [file, flags, mode] = [toFile(path), toFlags(options.flag || flag), toMode(options.mode, 0o666)];
-  if (chunks !== undefined || (options.signal !== undefined && done !== undefined)) {
-    return drive(
-      done,
-      withFile(file, flags, mode, options, (fd) => writeInSteps(fd, chunks ?? [data], options)),
-    );
+  if (chunks === undefined && !flush && (options.signal === undefined || done === undefined)) {
+    return run(done, native.writeFile, file, encode(data as string | ArrayBufferView, options.encoding), flags, mode);
   }
-  run(done, native.writeFile, file, encode(data as string | ArrayBufferView, options.encoding), flags, mode, flush);
+  function* fillFile(fd: number): Steps<void> {
+    checkNotAborted(options.signal);
+    yield* chunks === undefined ? writeInSteps(fd, data, options) : writeChunks(fd, chunks, options);
+    if (flush) yield* step(flushPublicly, fd);
+  }
+  drive(done, withFile(file, flags, mode, options, fillFile));
 }
 
 export function writeFile(done: Done<void>, path: unknown, data: unknown, options?: unknown): void {

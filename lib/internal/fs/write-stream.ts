@@ -10,6 +10,7 @@ import {
   type FileState,
   type Finish,
   attachFile,
+  checkStream,
   closeFile,
   kFile,
   markIdle,
@@ -63,6 +64,7 @@ class WriteStreamMembers extends Writable {
   declare [kFile]: FileState;
 
   get autoClose(): boolean {
+    checkStream(this, 'WriteStream');
     return this._writableState.autoDestroy;
   }
 

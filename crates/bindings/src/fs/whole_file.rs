@@ -61,11 +61,6 @@ pub fn read_file(done: Done, file: PathOrFd, flags: i32, as_text: bool) -> Reply
 }
 
 #[binding]
-pub fn write_file(done: Done, file: PathOrFd, data: Data, flags: i32, mode: u32, flush: bool) -> Reply<()> {
-    change(done, move || {
-        with_file(&file, flags, mode, |file| {
-            file.write_all(&data).during("write")?;
-            if flush { file.flush(true).during("fsync") } else { Ok(()) }
-        })
-    })
+pub fn write_file(done: Done, file: PathOrFd, data: Data, flags: i32, mode: u32) -> Reply<()> {
+    change(done, move || with_file(&file, flags, mode, |file| file.write_all(&data).during("write")))
 }
