@@ -15,6 +15,8 @@ pub const METHODS: [&str; 35] = [
 pub(crate) const CONNECT: u8 = 3;
 const GET: u8 = 6;
 const POST: u8 = 19;
+/// Never accepted, but Node reads as far as these match, and programs see the place of the fault.
+const RTSP_METHODS: &str = "ANNOUNCE DESCRIBE FLUSH PAUSE PLAY RECORD REDIRECT SETUP SET_PARAMETER TEARDOWN";
 const HTTP2_PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -101,7 +103,7 @@ impl StartLine {
         if matched == bytes.len() {
             return Ok(false);
         }
-        *at = matched;
+        *at = RTSP_METHODS.split(' ').map(|name| common_prefix(bytes, name.as_bytes())).fold(matched, usize::max);
         fail(Code::Method, "Invalid method encountered")
     }
 

@@ -5,6 +5,7 @@ import type { Buffer } from '../buffer/buffer.ts';
 import { FastBuffer } from '../buffer/memory.ts';
 import { type AsyncContext, getContext, setContext } from '../loop/context.ts';
 import { nextTick } from '../loop/ticks.ts';
+import { observerCounts } from '../performance/observed.ts';
 import { clientRequestError, clientResponseFinish } from './channels.ts';
 import type { ClientRequest } from './client-request.ts';
 import { connectionReset } from './errors.ts';
@@ -13,6 +14,7 @@ import { IncomingMessage, beginMessage, continueMessage, endMessage } from './in
 import { announceClose } from './outgoing.ts';
 import { Parser, type ParserListener, RESPONSE, leniencyOf } from './parser.ts';
 import { type HttpSocket, Peer } from './sink.ts';
+import defer * as timing from './timing.ts';
 import { announceDrain } from './write-body.ts';
 
 export const kExchange = Symbol('exchange');
@@ -131,6 +133,7 @@ export class Exchange extends Peer implements ParserListener {
     if (response.upgrade) return;
 
     if (!persists(info)) request.shouldKeepAlive = false;
+    if (observerCounts.http > 0) timing.reportResponse(request, response);
     if (clientResponseFinish.hasSubscribers) clientResponseFinish.publish({ request, response });
     response.req = request;
     response.on('end', onResponseEnd);

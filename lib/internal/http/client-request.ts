@@ -9,6 +9,7 @@ import { getContext } from '../loop/context.ts';
 import { nextTick } from '../loop/ticks.ts';
 import defer * as aborting from '../stream/abort.ts';
 import defer * as finishing from '../stream/finished.ts';
+import { observerCounts } from '../performance/observed.ts';
 import { validateBoolean, validateInteger } from '../validators.ts';
 import { type Agent, type OnSocket, agents, kProxy } from './agent.ts';
 import { clientRequestCreated, clientRequestStart } from './channels.ts';
@@ -21,6 +22,7 @@ import { DEFAULT_SETTINGS, Settings, kOutgoing } from './outgoing-state.ts';
 import { OutgoingMessage, announceClose } from './outgoing.ts';
 import { STRICT, checkLeniency, leniencyOf } from './parser.ts';
 import type { HttpSocket } from './sink.ts';
+import defer * as timing from './timing.ts';
 
 const kPath = Symbol('path');
 const BODILESS_METHODS = new Set(['GET', 'HEAD', 'DELETE', 'OPTIONS', 'TRACE', 'CONNECT']);
@@ -169,6 +171,7 @@ class RequestMembers extends OutgoingMessage {
 
   override _finish(): void {
     OutgoingMessage.prototype._finish.call(this);
+    if (observerCounts.http > 0) timing.timeRequest(this);
     if (clientRequestStart.hasSubscribers) clientRequestStart.publish({ request: this });
   }
 }

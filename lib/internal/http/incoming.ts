@@ -321,6 +321,12 @@ export function endMessage(message: IncomingMessage, trailers: string): void {
   else if (!contents.isDiscarded) message.push(null);
 }
 
+/** Whether somebody has asked for the body. One that arrived with its head needs no call of `_read`. */
+export function isBeingRead(message: IncomingMessage): boolean {
+  const state = message[kState];
+  return message._consuming || (state !== null && (state.dataEmitted || state.readableListening));
+}
+
 export function abortSignal(message: IncomingMessage): void {
   message[kContents]?.extras?.controller?.abort();
 }

@@ -9,11 +9,19 @@ import { getContext } from '../loop/context.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { type Server as NetServer, kAdopt } from '../net/server.ts';
 import { Socket } from '../net/socket.ts';
+import { observerCounts } from '../performance/observed.ts';
 import { serverRequestStart, serverResponseFinish } from './channels.ts';
 import { connections, register } from './dispatch.ts';
 import { connectionReset } from './errors.ts';
 import { KEEP_ALIVE, UPGRADE, methodIndexOf } from './head.ts';
-import { type IncomingMessage, abortSignal, beginMessage, continueMessage, endMessage } from './incoming.ts';
+import {
+  type IncomingMessage,
+  abortSignal,
+  beginMessage,
+  continueMessage,
+  endMessage,
+  isBeingRead,
+} from './incoming.ts';
 import { kOutgoing } from './outgoing-state.ts';
 import { type OutgoingMessage, announceClose } from './outgoing.ts';
 import { Parser, type ParserListener, SERVED_REQUEST, knownMethods, leniencyOf } from './parser.ts';
@@ -23,6 +31,7 @@ import { ignoreLaterErrors, unwatchSocket, watchSocket } from './server-socket.t
 import { type HttpServer, kIncomingMessage, kServerResponse, kServing } from './server-state.ts';
 import type { HttpSocket } from './sink.ts';
 import { STATUS_CODES } from './status-codes.ts';
+import defer * as timing from './timing.ts';
 import defer * as upgrading from './upgrade-stream.ts';
 import { Wire } from './wire.ts';
 import { announceDrain } from './write-body.ts';
@@ -141,6 +150,7 @@ export class ServerConnection extends Wire implements ParserListener {
     response.shouldKeepAlive = (info & KEEP_ALIVE) !== 0;
     if (serverRequestStart.hasSubscribers)
       serverRequestStart.publish({ request, response, socket: this.reveal(), server });
+    if (observerCounts.http > 0) timing.timeResponse(request, response);
     if (optimizesEmptyRequests && isEmptyRequest(request, info)) request._dumpAndCloseReadable();
 
     if (this.last !== null) this.last[kOutgoing].next = response;
@@ -185,7 +195,7 @@ export class ServerConnection extends Wire implements ParserListener {
     const next = (this.first = state.next as ServerResponse | null);
     if (next === null) this.last = null;
     state.wire = state.next = null;
-    if (!request._consuming) request._dump();
+    if (!isBeingRead(request)) request._dump();
     if (this.socket === null) state.sink = this._httpMessage = null;
     else (response as ServerResponse).detachSocket(this.socket);
     if (this.incoming === request && request.complete) this.forgetRequest(request);
@@ -245,7 +255,7 @@ export class ServerConnection extends Wire implements ParserListener {
   /** The socket has closed; or there is none, and this closes the connection. */
   onClose(): void {
     if (this.destroyed) return;
-    const { first, socket } = this;
+    const { socket } = this;
     this.free();
     this.close();
     if (socket === null) {
@@ -254,6 +264,11 @@ export class ServerConnection extends Wire implements ParserListener {
     } else {
       socket.parser = null;
     }
+    this.abortUnanswered();
+  }
+
+  private abortUnanswered(): void {
+    const { first, socket } = this;
     for (let response: OutgoingMessage | null = first; response !== null; response = response[kOutgoing].next) {
       const request = response[kOutgoing].request as IncomingMessage;
       request.destroy(connectionReset('aborted'));
@@ -283,6 +298,7 @@ export class ServerConnection extends Wire implements ParserListener {
     connections.delete(this.parser.id);
     this.parser.close();
     this.destroyed = true;
+    this.isDirect = false;
     this.lentHandle = 0;
   }
 
@@ -290,6 +306,7 @@ export class ServerConnection extends Wire implements ParserListener {
   release(): void {
     this.giveBackReads();
     unwatchSocket(this.socket!);
+    if (this.first !== null) this.socket!.once('close', () => this.abortUnanswered());
     this.free();
     this.close();
   }

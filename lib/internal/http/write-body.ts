@@ -115,9 +115,8 @@ export function endBody(message: OutgoingMessage, last: Piece, encoding: string 
 
   const done: Done = (error) => void (error || announceFinish(message));
   sink?.cork();
-  if (body.length > 0) sendChunk(message, body, encoding, isChunked ? undefined : done);
-  if (isChunked) message._send(`0\r\n${message._trailer}\r\n`, 'latin1', done);
-  else if (body.length === 0) message._send('', 'latin1', done);
+  if (body.length > 0) sendChunk(message, body, encoding);
+  message._send(isChunked ? `0\r\n${message._trailer}\r\n` : '', 'latin1', done);
   for (let corks = sink?.writableCorked ?? 0; corks > 0; corks--) sink!.uncork();
   state.corks = 0;
 }
