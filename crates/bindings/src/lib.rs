@@ -10,6 +10,7 @@ pub mod fs;
 pub mod heap;
 pub mod http;
 pub mod http2;
+pub mod inspector;
 pub mod ipc;
 pub mod modules;
 pub mod net;
@@ -43,6 +44,7 @@ pub const SUBSYSTEMS: &[Subsystem] = &[
     heap::SUBSYSTEM,
     http::SUBSYSTEM,
     http2::SUBSYSTEM,
+    inspector::SUBSYSTEM,
     ipc::SUBSYSTEM,
     modules::SUBSYSTEM,
     net::SUBSYSTEM,

@@ -18,7 +18,7 @@ interface Options {
 }
 
 const kOptions = Symbol('options');
-type Receiver = { [kOptions]?: Options } | undefined | void;
+type Receiver = (object & { [kOptions]?: Options }) | undefined | void;
 type Relation = (actual: unknown, expected: unknown, receiver: Receiver) => boolean;
 
 const needsNew = defineError(

@@ -3,6 +3,7 @@
 import { inspect } from '../inspect/inspect.ts';
 import { process } from '../process/process.ts';
 import { wantsColor } from '../util/colors.ts';
+import { terminalWidth } from '../util/terminal-text.ts';
 import { type Edit, shortestEdit } from '../util/diff.ts';
 
 const HEADLINES: Record<string, string> = {
@@ -67,7 +68,7 @@ function renderEdits(edits: Edit[], colors: Colors, isPartial: boolean): { text:
 
 function compareLines(actual: string, expected: string, colors: Colors): string {
   const text = `${colors.added}+${colors.plain} ${actual}\n${colors.removed}-${colors.plain} ${expected}`;
-  const width = process.stderr.isTTY ? process.stderr.columns! : 80;
+  const width = terminalWidth(process.stderr) ?? 80;
   if (actual.length + expected.length > width) return text;
   let same = 0;
   while (same < actual.length && actual[same] === expected[same]) same++;

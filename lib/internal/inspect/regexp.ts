@@ -4,10 +4,19 @@ type Paint = (text: string, level: number) => string;
 
 const BRACED_ESCAPE = /(\\[pPu]\{)([^}]*)(\})/y;
 const NAMED_REFERENCE = /(\\k<)([^>]*)(>)/y;
-const ESCAPE = /\\(?:x[\da-f]{2}|u[\da-f]{4}|[^])/iy;
+const ESCAPE = /\\(?:x[\da-f]{2}|[^])/iy;
 const GROUP_START = /\((?:(\?(?:[:=!]|<[=!]))|(\?<)([^>]*)(>))?/y;
 const REPEAT = /(\{)(\d*)(,?)(\d*)(\})/y;
-const SIGN_LEVELS: Record<string, number | undefined> = { '|': 3, '^': 3, $: 3, '*': 3, '+': 3, '?': 3, '.': 2 };
+const SIGN_LEVELS: Record<string, number | undefined> = {
+  '|': 3,
+  '^': 3,
+  $: 3,
+  '*': 3,
+  '+': 3,
+  '?': 3,
+  ',': 3,
+  '.': 2,
+};
 
 /** `literal` is `/source/flags`. */
 export function highlightRegExp(literal: string, paint: Paint): string {
@@ -35,7 +44,11 @@ export function highlightRegExp(literal: string, paint: Paint): string {
 
   while (at < end) {
     const sign = literal[at];
-    if (take(BRACED_ESCAPE, 0, 1, 0) || (classStart < 0 && take(NAMED_REFERENCE, -1, 0, -1)) || take(ESCAPE, 1))
+    if (
+      take(BRACED_ESCAPE, ...(classStart < 0 ? [0, 1, 0] : [1, 2, 1])) ||
+      (classStart < 0 && take(NAMED_REFERENCE, -1, 0, -1)) ||
+      take(ESCAPE, 1)
+    )
       continue;
     if (classStart >= 0) {
       const isRange = sign === '-' && at > classStart && literal[at + 1] !== ']';

@@ -23,3 +23,8 @@ export function displayWidth(text: string, skipsEscapes = true): number {
   if (!NOT_PRINTABLE_ASCII.test(text)) return text.length;
   return native.columnCount((skipsEscapes ? stripVTControlCharacters(text) : text).normalize());
 }
+
+export function terminalWidth(stream: object): number | undefined {
+  const { isTTY, columns } = stream as { isTTY?: boolean; columns?: number };
+  return isTTY ? columns : undefined;
+}

@@ -3,6 +3,7 @@
 mod collections;
 
 use std::cell::Cell;
+use std::sync::OnceLock;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rondo_engine::{Subsystem, binding, subsystem};
@@ -40,7 +41,8 @@ fn now() -> f64 {
 
 #[binding]
 fn time_origin() -> f64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64() * 1e3 - now()
+    static ORIGIN: OnceLock<f64> = OnceLock::new();
+    *ORIGIN.get_or_init(|| SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64() * 1e3 - now())
 }
 
 #[binding(fast)]

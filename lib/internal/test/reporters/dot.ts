@@ -1,4 +1,5 @@
 import { process } from '../../process/process.ts';
+import { terminalWidth } from '../../util/terminal-text.ts';
 import type { EventData, Formatter } from '../events.ts';
 import { failureReport, tint } from './shared.ts';
 
@@ -15,7 +16,7 @@ export function createFormatter(): Formatter {
     }
     if (event.type === 'test:fail') failures.push(event.data);
     else if (event.type !== 'test:pass') return '';
-    column = (column + 1) % Math.max(process.stdout.columns ?? NARROWEST, NARROWEST);
+    column = (column + 1) % Math.max(terminalWidth(process.stdout) ?? NARROWEST, NARROWEST);
     return (event.type === 'test:pass' ? tint('green', '.') : tint('red', 'X')) + (column === 0 ? '\n' : '');
   };
 }

@@ -1,0 +1,143 @@
+//! V8's inspector: sessions for scripts, and a DevTools server for debuggers.
+
+mod agent;
+mod inbox;
+mod server;
+mod websocket;
+
+use std::cell::{Cell, RefCell};
+use std::sync::{Arc, OnceLock};
+
+use rondo_engine::{Error, Hook, Result, Scope, Subsystem, Value, binding, enter, subsystem, v8};
+
+use self::agent::{Agent, current};
+use self::inbox::{Event, Inbox, next_session_id};
+use self::server::{Server, Target};
+
+pub const SUBSYSTEM: Subsystem = subsystem!(
+    "inspector",
+    [start, add_context, connect, send, disconnect, listen, close, wait_for_debugger, pause_on_next_call, at_exit, tee]
+);
+
+/// Hears what the sessions of scripts receive: `(id, message)`.
+static ON_MESSAGE: Hook = Hook::new();
+static MAIN_INBOX: OnceLock<Arc<Inbox>> = OnceLock::new();
+
+thread_local! {
+    static SERVER: RefCell<Option<Server>> = const { RefCell::new(None) };
+    static IS_IN_TEE: Cell<bool> = const { Cell::new(false) };
+}
+
+fn deliver(id: u32, message: &str) {
+    enter(|scope| ON_MESSAGE.call(scope, (id, message)).map(drop));
+}
+
+fn agent() -> Result<std::rc::Rc<Agent>> {
+    current().ok_or_else(|| Error::wrong_type("used while the inspector runs"))
+}
+
+#[binding]
+fn start(scope: &mut Scope, name: &str, is_main: bool, on_message: v8::Local<v8::Function>) {
+    ON_MESSAGE.set(scope, on_message);
+    let agent = Agent::install(scope, name);
+    if is_main {
+        MAIN_INBOX.get_or_init(|| agent.inbox.clone());
+    }
+}
+
+#[binding]
+fn add_context(scope: &mut Scope, global: v8::Local<v8::Object>, name: &str) -> Result {
+    agent()?.add_context(global.get_creation_context(scope).ok_or(Error::Thrown)?, name, false);
+    Ok(())
+}
+
+/// Returns nothing if the main thread is wanted and its inspector has not been started.
+#[binding]
+fn connect(to_main_thread: bool) -> Result<Option<u32>> {
+    let (agent, id) = (agent()?, next_session_id());
+    if !to_main_thread {
+        agent.connect(id, false, Box::new(move |message| deliver(id, &message)));
+        return Ok(Some(id));
+    }
+    let Some(main) = MAIN_INBOX.get() else { return Ok(None) };
+    let own = agent.inbox.clone();
+    main.post(Event::Connect { id, is_debugger: false, reply: Box::new(move |text| own.post(Event::Reply(id, text))) });
+    crate::process::at_exit(move || main.post(Event::Disconnect(id)));
+    Ok(Some(id))
+}
+
+fn route(id: u32, event: Event) -> Result {
+    let agent = agent()?;
+    match MAIN_INBOX.get() {
+        Some(main) if !agent.has_session(id) => main.post(event),
+        _ => agent.handle(event),
+    }
+    Ok(())
+}
+
+#[binding]
+fn send(id: u32, message: String) -> Result {
+    route(id, Event::Message(id, message))
+}
+
+#[binding]
+fn disconnect(id: u32) -> Result {
+    route(id, Event::Disconnect(id))
+}
+
+/// Returns the port.
+#[binding]
+fn listen(host: &str, port: u16, id: String, title: String, url: String, is_listed: bool) -> Result<u16> {
+    let target = Target { id, title, url, is_listed, inbox: agent()?.inbox.clone() };
+    let server = Server::start(host, port, target).map_err(|error| Error::system(error, "listen"))?;
+    let port = server.port();
+    SERVER.set(Some(server));
+    Ok(port)
+}
+
+#[binding]
+fn close() {
+    drop(SERVER.take());
+}
+
+#[binding]
+fn wait_for_debugger() -> Result {
+    agent()?.wait_for_debugger();
+    Ok(())
+}
+
+#[binding]
+fn pause_on_next_call() -> Result {
+    agent()?.pause_on_next_call();
+    Ok(())
+}
+
+/// Calls `finish` after the last `exit` listener of the main thread.
+#[binding]
+fn at_exit(finish: rondo_engine::Callback) {
+    crate::process::at_exit(move || {
+        enter(|scope| finish.call(scope, ()).map(drop));
+    });
+}
+
+/// A function that calls both. Being native, it leaves its caller on top of the stack that a debugger shows.
+#[binding]
+fn tee<'s>(scope: &mut Scope<'s, '_>, first: Value<'s>, second: Value<'s>) -> Option<v8::Local<'s, v8::Function>> {
+    let both = v8::Array::new_with_elements(scope, &[first, second]);
+    let builder = v8::Function::builder(call_both).constructor_behavior(v8::ConstructorBehavior::Throw);
+    builder.data(both.into()).build(scope)
+}
+
+fn call_both<'s>(scope: &mut Scope<'s, '_>, call: v8::FunctionCallbackArguments<'s>, _: v8::ReturnValue) {
+    let Ok(both) = call.data().try_cast::<v8::Array>() else { return };
+    let values: Vec<_> = (0..call.length()).map(|index| call.get(index)).collect();
+    // `console.table` calls `console.log`, which the debugger is not to hear of.
+    let is_nested = IS_IN_TEE.replace(true);
+    for index in u32::from(is_nested)..2 {
+        let function = both.get_index(scope, index).and_then(|value| value.try_cast::<v8::Function>().ok());
+        if function.and_then(|function| function.call(scope, call.this().into(), &values)).is_none() {
+            break;
+        }
+    }
+    IS_IN_TEE.set(is_nested);
+}
