@@ -30,3 +30,5 @@ export function stopWorker(threadId: number): void;
 export function setWorkerReferenced(threadId: number, isReferenced: boolean): void;
 /** In a worker, its end of the port to its parent. */
 export function controlPort(): number;
+/** Adds to or takes from what is closed when the worker ends. Returns whether that changed anything. */
+export function trackDescriptor(fd: number, isOpen: boolean): boolean;

@@ -37,3 +37,7 @@ export function getOption(name: string): unknown {
   if (!known.has(name)) known.set(name, native.option(name));
   return known.get(name);
 }
+
+export function overrideOption(name: string, isOn: boolean): void {
+  known.set(name, isOn);
+}

@@ -1,15 +1,15 @@
 import { AsyncResource } from '../internal/async/async-resource.ts';
-import { createHook } from '../internal/async/create-hook.ts';
+import defer * as hooks from '../internal/async/create-hook.ts';
 import { AsyncLocalStorage } from '../internal/async/local-storage.ts';
-import { current } from '../internal/async/resources.ts';
+import { currentForScript } from '../internal/async/resources.ts';
 
 export { AsyncLocalStorage, AsyncResource };
 
 export default {
   AsyncLocalStorage,
-  createHook,
-  executionAsyncId: (): number => current().id,
-  triggerAsyncId: (): number => current().trigger,
-  executionAsyncResource: (): object => current().resource,
+  createHook: (options: Parameters<typeof hooks.createHook>[0]) => hooks.createHook(options),
+  executionAsyncId: (): number => currentForScript().id,
+  triggerAsyncId: (): number => currentForScript().trigger,
+  executionAsyncResource: (): object => currentForScript().resource,
   AsyncResource,
 };

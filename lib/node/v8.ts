@@ -1,6 +1,7 @@
 import * as native from 'binding:heap';
 import { defineError } from '../internal/errors/coded.ts';
 import { notBuilt } from '../internal/errors/common.ts';
+import { overrideOption } from '../internal/options.ts';
 import { process } from '../internal/process/process.ts';
 import defer * as snapshots from '../internal/v8/heap-snapshot.ts';
 import { promiseHooks } from '../internal/v8/promise-hooks.ts';
@@ -37,7 +38,12 @@ export default {
   writeHeapSnapshot: (filename?: string, options?: object) => snapshots.writeHeapSnapshot(filename, options),
   setFlagsFromString(flags: string): void {
     validateString(flags, 'flags');
-    native.setFlags(flags);
+    // V8 would abort even for an exception that is captured.
+    const forEngine = flags.replace(/--(no[-_]?)?abort[-_]on[-_]uncaught[-_]exception/g, (_, isOff?: string) => {
+      overrideOption('--abort-on-uncaught-exception', !isOff);
+      return '';
+    });
+    native.setFlags(forEngine);
   },
   isStringOneByteRepresentation(content: string): boolean {
     validateString(content, 'content');

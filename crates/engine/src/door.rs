@@ -32,8 +32,8 @@ pub fn enter<T>(body: impl FnOnce(&mut Scope) -> Result<T>) -> Option<T> {
     v8::scope!(scope, scope);
     DEPTH.set(DEPTH.get() + 1);
     let outcome = body(scope).map_err(|error| report(scope, error)).ok();
-    if DEPTH.get() == 1 && !is_stopping() {
-        drain(scope);
+    if DEPTH.get() == 1 && !is_stopping() && (outcome.is_none() || !drain(scope)) {
+        drain_later(scope);
     }
     DEPTH.set(DEPTH.get() - 1);
     outcome
@@ -63,18 +63,21 @@ fn report(scope: &mut Scope, error: Error) {
     }
 }
 
-fn drain(scope: &mut Scope) {
+/// Returns false if a tick threw.
+fn drain(scope: &mut Scope) -> bool {
     let has_ticks = || HAS_TICKS.with_borrow(|flag| flag.as_ref().is_some_and(|flag| flag.first() == Some(&1)));
-    let no_context = v8::undefined(scope).into();
-    scope.set_continuation_preserved_embedder_data(no_context);
+    scope.set_continuation_preserved_embedder_data(v8::undefined(scope).into());
     if !has_ticks() {
         scope.perform_microtask_checkpoint();
     }
-    // A tick that throws leaves the rest of the queue for another round.
-    while has_ticks() && is_running() && !scope.is_execution_terminating() {
-        let _ = RUN_TICKS.call(scope, ());
-        scope.set_continuation_preserved_embedder_data(no_context);
-    }
+    !has_ticks() || !is_running() || RUN_TICKS.call(scope, ()).is_ok()
+}
+
+/// As in Node, the loop moves on after an uncaught exception, so that ticks which keep throwing cannot starve it.
+#[cold]
+fn drain_later(scope: &mut Scope) {
+    scope.set_continuation_preserved_embedder_data(v8::undefined(scope).into());
+    rondo_reactor::current().defer(rondo_reactor::Phase::Pending, || _ = enter(|_| Ok(())));
 }
 
 /// A file's name, a line's number and text, and a range of columns.
@@ -123,9 +126,12 @@ pub(crate) extern "C" fn on_rejection(message: v8::PromiseRejectMessage) {
     v8::callback_scope!(unsafe scope, &message);
     // This fails only at the edge of the stack, and V8 allows no exception out of here.
     v8::tc_scope!(scope, scope);
-    let _ = REJECTION.call(scope, (is_handled, message.get_promise(), message.get_value()));
+    let outcome = REJECTION.call(scope, (is_handled, message.get_promise(), message.get_value()));
     if is_stopping() {
         scope.terminate_execution();
+    } else if outcome.is_err() {
+        let warning = "Exception in PromiseRejectCallback:\nRangeError: Maximum call stack size exceeded\n";
+        let _ = rondo_reactor::sys::process::write_standard(true, warning.as_bytes());
     }
 }
 

@@ -151,6 +151,7 @@ impl Options {
             return Some(Value::Switch(true));
         }
         Some(match group.kind {
+            Kind::OptionalText if attached.is_some() => Value::Text(text()?),
             Kind::Switch(_) | Kind::OptionalText | Kind::Engine => Value::Switch(true),
             Kind::Number(_) => Value::Number(text()?.parse().unwrap_or(f64::NAN)),
             Kind::Text(_) => Value::Text(text()?),

@@ -136,6 +136,23 @@ pub(crate) const GROUPS: &[Group] = &[
         "--tls-cipher-list the default TLS ciphers",
     ]),
     group(Number(4.0), Built, Process, &["--v8-pool-size the number of V8's background threads"]),
+    group(Text(""), Built, Command, &["--run run a script of package.json"]),
+    group(Switch(false), Built, Thread, &[
+        "--cpu-prof write a CPU profile at exit",
+        "--heap-prof write a profile of allocations at exit",
+        "--watch restart when a file of the program changes",
+        "--watch-preserve-output",
+    ]),
+    group(OptionalText, Built, Thread, &[
+        "--inspect accept a debugger at =[host:]port (127.0.0.1:9229)",
+        "--inspect-brk the same, and stop at the first line",
+        "--inspect-wait the same, and wait for the debugger",
+    ]),
+    group(List, Built, Thread, &["--watch-path restart when a file below this path changes"]),
+    group(Text(""), Built, Thread, &[
+        "--cpu-prof-dir", "--cpu-prof-interval", "--cpu-prof-name", "--heap-prof-dir", "--heap-prof-interval",
+        "--heap-prof-name", "--inspect-port", "--inspect-publish-uid", "--watch-kill-signal",
+    ]),
     group(Engine, Built, Process, &[
         "--expose-gc define gc()",
         "--max-old-space-size limit the heap, in MiB",
@@ -151,25 +168,23 @@ pub(crate) const GROUPS: &[Group] = &[
         "--experimental-report", "--experimental-top-level-await", "--experimental-wasi-unstable-preview1",
         "--experimental-wasm-modules", "--experimental-worker", "--force-async-hooks-checks", "--force-context-aware",
         "--napi-modules", "--node-memory-debug", "--node-snapshot", "--report-compact", "--report-exclude-env",
-        "--report-exclude-network", "--track-heap-objects", "--verify-base-objects", "--watch-preserve-output",
+        "--report-exclude-network", "--track-heap-objects", "--verify-base-objects",
         "--worker-snapshot", "--test-udp-no-try-send",
     ]),
     group(OptionalText, Moot, Thread, &["--experimental-specifier-resolution", "--http-parser"]),
     group(Text(""), Moot, Thread, &[
-        "--cpu-prof-dir", "--cpu-prof-interval", "--cpu-prof-name", "--heap-prof-dir", "--heap-prof-interval",
-        "--heap-prof-name", "--inspect-port", "--inspect-publish-uid", "--report-dir", "--report-filename",
-        "--report-signal", "--secure-heap-min", "--trace-event-file-pattern", "--use-largepages", "--watch-kill-signal",
+        "--report-dir", "--report-filename",
+        "--report-signal", "--secure-heap-min", "--trace-event-file-pattern", "--use-largepages",
     ]),
     group(Switch(false), Skipped, Thread, &[
-        "--cpu-prof", "--experimental-ffi", "--experimental-inspector-network-resource",
+        "--experimental-ffi", "--experimental-inspector-network-resource",
         "--experimental-network-inspection", "--experimental-quic", "--experimental-shadow-realm",
         "--experimental-storage-inspection", "--experimental-stream-iter", "--experimental-vfs",
-        "--experimental-web-worker", "--experimental-webstorage", "--experimental-worker-inspection", "--heap-prof",
+        "--experimental-web-worker", "--experimental-webstorage", "--experimental-worker-inspection",
         "--report-on-fatalerror", "--report-on-signal", "--report-uncaught-exception", "--trace-env",
         "--trace-env-js-stack", "--trace-env-native-stack", "--trace-events-enabled", "--trace-promises",
         "--trace-sigint", "--trace-sync-io",
     ]),
-    group(OptionalText, Skipped, Thread, &["--inspect", "--inspect-brk", "--inspect-wait"]),
     group(Text(""), Skipped, Thread, &[
         "--heapsnapshot-near-heap-limit", "--icu-data-dir", "--localstorage-file", "--trace-event-categories",
         "--trace-require-module",
@@ -177,19 +192,19 @@ pub(crate) const GROUPS: &[Group] = &[
     group(Switch(false), Refused, Thread, &[
         "--allow-addons", "--allow-child-process", "--allow-ffi", "--allow-fs-vfs", "--allow-inspector", "--allow-net",
         "--allow-openssl-store", "--allow-wasi", "--allow-worker", "--enable-fips", "--frozen-intrinsics",
-        "--openssl-shared-config", "--permission", "--permission-audit", "--watch",
+        "--openssl-shared-config", "--permission", "--permission-audit",
     ]),
     group(OptionalText, Refused, Thread, &["--force-fips"]),
     group(Text(""), Refused, Thread, &[
         "--allow-fs-read", "--allow-fs-write", "--experimental-package-map", "--openssl-config", "--secure-heap",
-        "--snapshot-blob", "--watch-path",
+        "--snapshot-blob",
     ]),
     group(Switch(false), Refused, Command, &[
         "--bench", "--build-snapshot", "--completion-bash", "--experimental-default-config-file", "--prof-process",
     ]),
     group(Text(""), Refused, Command, &[
         "--build-sea", "--build-snapshot-config", "--experimental-config-file", "--experimental-sea-config",
-        "--process-timeout", "--run",
+        "--process-timeout",
     ]),
 ];
 

@@ -3,7 +3,7 @@
 import { defineError } from '../errors/coded.ts';
 import { getContext, setContext } from '../loop/context.ts';
 import { validateFunction, validateString } from '../validators.ts';
-import { type Activity, announce, announceEnd, current, enter, isHeard, leave } from './resources.ts';
+import { type Activity, announce, current, endNow, endWhenCollected, enter, isHeard, leave } from './resources.ts';
 import { nextAsyncId } from './tracing.ts';
 
 interface ResourceOptions {
@@ -24,12 +24,6 @@ const invalidType = defineError(
 
 const kActivity = Symbol('activity');
 const kContext = Symbol('context');
-let collector: FinalizationRegistry<number> | undefined;
-
-/** Announces the end of a resource when it is collected. */
-export function endWhenCollected(resource: object, id: number): void {
-  (collector ??= new FinalizationRegistry(announceEnd)).register(resource, id, resource);
-}
 
 export class AsyncResource {
   [kContext] = getContext();
@@ -43,7 +37,7 @@ export class AsyncResource {
     if (type === '' && isHeard('init')) throw invalidType(type);
     const id = nextAsyncId();
     announce(type, (this[kActivity] = { id, trigger, resource: this }));
-    if (isHeard('destroy') && !(options as ResourceOptions).requireManualDestroy) endWhenCollected(this, id);
+    if (isHeard('destroy') && !(options as ResourceOptions).requireManualDestroy) endWhenCollected(this[kActivity]);
   }
 
   runInAsyncScope<Values extends unknown[], Result>(
@@ -63,8 +57,7 @@ export class AsyncResource {
   }
 
   emitDestroy(): this {
-    collector?.unregister(this);
-    announceEnd(this[kActivity].id);
+    endNow(this[kActivity]);
     return this;
   }
 

@@ -1,34 +1,78 @@
 // async_hooks.createHook.
 
 import { defineError } from '../errors/coded.ts';
-import { type Listeners, setListeners } from './resources.ts';
+import { invalidArgValue } from '../errors/common.ts';
+import { promiseHooks } from '../v8/promise-hooks.ts';
+import { validateBoolean } from '../validators.ts';
+import * as resources from './resources.ts';
+
+type HookOptions = Omit<resources.Listeners, 'owner' | 'tracksPromises'> & { trackPromises?: boolean };
 
 const STAGES = ['init', 'before', 'after', 'destroy', 'promiseResolve'] as const;
 
 const notFunction = defineError(TypeError, 'ERR_ASYNC_CALLBACK', (name: string) => `hook.${name} must be a function`);
 
-class AsyncHook {
-  readonly #listeners: Listeners = { owner: this };
+/** A promise made before any hook was enabled gets its id when it is first met. */
+const activityOf = (promise: object) => resources.activityOf(promise) ?? resources.identify(promise);
 
-  constructor(callbacks: Omit<Listeners, 'owner'>) {
+let stopWatchingPromises: (() => void) | undefined;
+
+function watchPromises(): () => void {
+  return promiseHooks.createHook({
+    init(promise, parent) {
+      const activity = resources.identify(promise, parent && activityOf(parent).id);
+      resources.announce('PROMISE', activity);
+      if (resources.isHeard('destroy')) resources.endWhenCollected(activity);
+    },
+    before: (promise) => resources.enter(activityOf(promise)),
+    after(promise) {
+      const activity = activityOf(promise);
+      if (resources.current() === activity) resources.leave(activity);
+      else resources.tell('after', promise, activity.id);
+      // Only now, since the reaction that disabled the last hook had still to be left.
+      if (!wantsPromises()) stopWatching();
+    },
+    settled: (promise) => resources.tell('promiseResolve', promise, activityOf(promise).id),
+  });
+}
+
+const wantsPromises = () => resources.listeners().some((each) => each.tracksPromises);
+
+function stopWatching(): void {
+  stopWatchingPromises?.();
+  stopWatchingPromises = undefined;
+}
+
+class AsyncHook {
+  readonly #listeners: resources.Listeners;
+
+  constructor(options: HookOptions) {
+    const { trackPromises = true } = options;
+    validateBoolean(trackPromises, 'trackPromises');
+    if (!trackPromises && options.promiseResolve) {
+      throw invalidArgValue('trackPromises', trackPromises, 'must not be false when promiseResolve is enabled');
+    }
+    this.#listeners = { owner: this, tracksPromises: trackPromises };
     for (const stage of STAGES) {
-      const callback = callbacks[stage];
+      const callback = options[stage];
       if (callback !== undefined && typeof callback !== 'function') throw notFunction(stage);
       this.#listeners[stage] = callback;
     }
   }
 
   enable(): this {
-    setListeners((all) => (all.includes(this.#listeners) ? [...all] : [...all, this.#listeners]));
+    resources.setListeners([...new Set([...resources.listeners(), this.#listeners])]);
+    if (wantsPromises()) stopWatchingPromises ??= watchPromises();
     return this;
   }
 
   disable(): this {
-    setListeners((all) => all.filter((listeners) => listeners !== this.#listeners));
+    resources.setListeners(resources.listeners().filter((each) => each !== this.#listeners));
+    if (!wantsPromises() && !(resources.current().resource instanceof Promise)) stopWatching();
     return this;
   }
 }
 
-export function createHook(callbacks: Omit<Listeners, 'owner'>): AsyncHook {
-  return new AsyncHook(callbacks);
+export function createHook(options: HookOptions): AsyncHook {
+  return new AsyncHook(options);
 }

@@ -3,17 +3,7 @@
 import { type AsyncContext, getContext, setContext } from '../loop/context.ts';
 import { validateFunction, validateObject } from '../validators.ts';
 import { AsyncResource } from './async-resource.ts';
-
-function without(context: AsyncContext, owner: object): AsyncContext {
-  let found = context;
-  while (found !== undefined && found.owner !== owner) found = found.outer;
-  if (found === undefined) return context;
-  let rest = found.outer;
-  for (let frame = context!; frame !== found; frame = frame.outer!) {
-    rest = { owner: frame.owner, store: frame.store, outer: rest };
-  }
-  return rest;
-}
+import { enterStore, findFrame, without } from './frames.ts';
 
 /** Puts a store back as it was when disposed of. */
 class RunScope {
@@ -57,11 +47,11 @@ export class AsyncLocalStorage<Store = unknown> {
   }
 
   disable(): void {
-    setContext(without(getContext(), this));
+    setContext(without(this, getContext()));
   }
 
   enterWith(store: Store): void {
-    setContext({ owner: this, store, outer: without(getContext(), this) });
+    enterStore(this, store);
   }
 
   run<Values extends unknown[], Result>(
@@ -70,7 +60,7 @@ export class AsyncLocalStorage<Store = unknown> {
     ...values: Values
   ): Result {
     const before = getContext();
-    const inner = { owner: this, store, outer: without(before, this) };
+    const inner = { owner: this, store, outer: without(this, before) };
     setContext(inner);
     try {
       return Reflect.apply(callback, null, values);
@@ -97,9 +87,7 @@ export class AsyncLocalStorage<Store = unknown> {
   }
 
   #storeIn(context: AsyncContext): Store | undefined {
-    for (let frame = context; frame !== undefined; frame = frame.outer) {
-      if (frame.owner === this) return frame.store as Store;
-    }
-    return this.#defaultValue;
+    const frame = context && findFrame(this, context);
+    return frame === undefined ? this.#defaultValue : (frame.store as Store);
   }
 }

@@ -11,6 +11,7 @@ export function nextAsyncId(): number {
 
 export const tracing = {
   isOn: false,
+  isInFirstScript: true,
   /** Announces a resource. */
   open: (type: string, resource: object): void => hooks.open(type, resource),
   /** Calls back on behalf of a resource. */

@@ -2,6 +2,7 @@
 
 import * as native from 'binding:process';
 import * as tasks from 'binding:tasks';
+import { tracing } from '../async/tracing.ts';
 import defer * as child from '../child/setup.ts';
 import { systemCallError } from '../errors/system.ts';
 import { onRejection } from '../loop/rejections.ts';
@@ -15,10 +16,14 @@ import defer * as warningOutput from '../process/print-warning.ts';
 import { process, thread } from '../process/process.ts';
 import '../process/setup.ts';
 import { emitWarning } from '../process/warnings.ts';
+import defer * as tools from '../tools/start.ts';
 import defer * as worker from '../worker/inside.ts';
 import defer * as flagged from './flagged.ts';
 import './globals.ts';
 import defer * as otherModes from './other-modes.ts';
+
+const MODES = ['--check', '--eval', '--test'];
+const TOOLS = /^--(?:run|watch|inspect|cpu-prof|heap-prof|experimental-test-coverage)/;
 
 function onUncaught(error: unknown, site?: tasks.ThrowSite): void {
   reportUncaught(error, false, site);
@@ -40,6 +45,14 @@ function onOddEnvironmentValue(): void {
 }
 
 export function start(): void {
+  try {
+    startProgram();
+  } finally {
+    tracing.isInFirstScript = false;
+  }
+}
+
+function startProgram(): void {
   tasks.connect(hasTicks, runTicks, onUncaught, onRejection, systemCallError);
   native.connectLifetime(onIdle, onEnd);
   const [execPath, argv0, execArgv, words, pid, threadId, given, skipped] = native.describeLaunch();
@@ -48,8 +61,10 @@ export function start(): void {
   Object.assign(process, { argv: [execPath, ...words], execArgv, execPath, env, pid, argv0 });
   if (env.NODE_NO_WARNINGS !== '1' && getOption('--warnings')) process.on('warning', onWarning);
   if (given.length > 0) flagged.applyFlags(skipped);
+  if (threadId === 0 && env.NODE_CHANNEL_FD !== undefined) child.setUpChild();
+  const needsTools = env.NODE_V8_COVERAGE || env.RONDO_WATCH_FD || given.some((name) => TOOLS.test(name));
+  if (needsTools && tools.startTools(given)) return;
   if (threadId !== 0) return worker.startWorker();
-  if (env.NODE_CHANNEL_FD !== undefined) child.setUpChild();
 
   const script = words[0];
   const isOrdinary = script !== undefined && script !== '-' && !given.some((name) => MODES.includes(name));
@@ -57,5 +72,3 @@ export function start(): void {
   if (!getOption('--entry-url')) process.argv[1] = resolve(script);
   runMain(process.argv[1]);
 }
-
-const MODES = ['--check', '--eval', '--test'];

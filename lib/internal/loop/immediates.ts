@@ -4,7 +4,7 @@ import * as native from 'binding:timers';
 import { tracing } from '../async/tracing.ts';
 import { validateFunction } from '../validators.ts';
 import { type AsyncContext, getContext, setContext } from './context.ts';
-import { invoke, runBetweenCallbacks } from './ticks.ts';
+import { callOn, invoke, runBetweenCallbacks } from './ticks.ts';
 
 const kHolds = Symbol('holds');
 const kContext = Symbol('context');
@@ -104,7 +104,7 @@ function runImmediates(isLoopAlive: boolean): void {
     release(immediate);
     setContext(immediate[kContext]);
     if (tracing.isOn) tracing.runLast(immediate, callback, immediate, values ?? []);
-    else if (values === undefined) callback.call(immediate);
+    else if (values === undefined) callOn(callback, immediate);
     else invoke(callback, immediate, values);
     immediate._onImmediate = null;
     if (queue.running !== null) runBetweenCallbacks();

@@ -51,11 +51,16 @@ export function afterTicks(task: () => void): void {
   hasTicks[0] = 1;
 }
 
+/** Works even on a function whose `call` property is something else. */
+export const callOn = Function.prototype.call.bind(Function.prototype.call) as (
+  ...all: [Function, ...unknown[]]
+) => unknown;
+
 /** Calls with up to three values cost far less than a spread. */
 export function invoke(callback: Function, receiver: unknown, values: unknown[]): void {
-  if (values.length === 1) callback.call(receiver, values[0]);
-  else if (values.length === 2) callback.call(receiver, values[0], values[1]);
-  else if (values.length === 3) callback.call(receiver, values[0], values[1], values[2]);
+  if (values.length === 1) callOn(callback, receiver, values[0]);
+  else if (values.length === 2) callOn(callback, receiver, values[0], values[1]);
+  else if (values.length === 3) callOn(callback, receiver, values[0], values[1], values[2]);
   else Reflect.apply(callback, receiver, values);
 }
 
@@ -79,6 +84,7 @@ export function runTicks(): void {
       queue.afterwards ??= task === rest ? undefined : rest;
     }
   } while (queue.first !== undefined || queue.afterwards !== undefined);
+  setContext(undefined);
   hasTicks[0] = 0;
 }
 

@@ -5,7 +5,7 @@ import { nextAsyncId, tracing } from '../async/tracing.ts';
 import { emitWarning } from '../process/warnings.ts';
 import { validateFunction } from '../validators.ts';
 import { type AsyncContext, getContext, setContext } from './context.ts';
-import { invoke, runBetweenCallbacks } from './ticks.ts';
+import { callOn, invoke, runBetweenCallbacks } from './ticks.ts';
 import { type Link, close, join, leave, retime, soonestLane } from './timer-lanes.ts';
 
 export const MAX_TIMEOUT = 2 ** 31 - 1;
@@ -179,7 +179,7 @@ function fire(timer: Timeout): void {
   setContext(timer[kContext]);
   try {
     if (tracing.isOn) tracing.run(timer, callback, timer, values ?? []);
-    else if (values === undefined) callback.call(timer);
+    else if (values === undefined) callOn(callback, timer);
     else invoke(callback, timer, values);
   } finally {
     if ((timer[kState] & (REPEATS | OVER)) === REPEATS && timer._idleTimeout >= 0) {

@@ -22,7 +22,7 @@ const extraCaptures: Capture[] = [];
 
 /** A worker replaces this, to hand the error to its parent. */
 export const lastResort = {
-  show(error: unknown, site: tasks.ThrowSite): void {
+  show(error: unknown, site: tasks.ThrowSite | undefined): void {
     report.printFatal(error, site);
   },
 };
@@ -48,6 +48,23 @@ export function hasUncaughtExceptionCaptureCallback(): boolean {
   return capture !== null;
 }
 
+function announceFailure(): void {
+  if (ending.hasBegun) return;
+  ending.hasBegun = true;
+  ending.code = 1;
+  try {
+    process.emit('exit', 1);
+  } catch {
+    // The first error is the one to show.
+  }
+}
+
+/** V8 answers with this very module once an error's stack has been read. */
+function siteOf(error: unknown): tasks.ThrowSite | undefined {
+  const site = tasks.throwSite(error);
+  return `${site[0]}`.startsWith('node:internal/loop/') ? undefined : site;
+}
+
 /** This is `process._fatalException`, which some packages wrap. Returns whether the program goes on. */
 export function offerToHandlers(error: unknown, fromPromise?: boolean): boolean {
   const origin = fromPromise ? 'unhandledRejection' : 'uncaughtException';
@@ -58,40 +75,35 @@ export function offerToHandlers(error: unknown, fromPromise?: boolean): boolean 
     captured !== null ||
     extraCaptures.some((callback) => callback(error) === true) ||
     process.emit('uncaughtException', error, origin);
-  if (isHandled) {
-    if (tracing.isOn) tracing.unwind();
-  } else if (!ending.hasBegun) {
-    ending.hasBegun = true;
-    ending.code = 1;
-    try {
-      process.emit('exit', 1);
-    } catch {
-      // The first error is the one to show.
-    }
-  }
+  if (!isHandled) announceFailure();
+  else if (tracing.isOn) tracing.unwind();
   return isHandled;
 }
 
 export function reportUncaught(error: unknown, fromPromise = false, site?: tasks.ThrowSite): void {
   const isCaptured = capture !== null || extraCaptures.length > 0;
   if (!isCaptured && thread.id === 0 && getOption('--abort-on-uncaught-exception')) abortWith(error, site);
-  if (typeof process._fatalException !== 'function') return die(error, site, HANDLER_MISSING);
+  if (typeof process._fatalException !== 'function') {
+    return thread.id === 0 ? die(error, site, HANDLER_MISSING) : exitThread(HANDLER_MISSING);
+  }
   try {
     if (process._fatalException(error, fromPromise) !== false) return;
   } catch (second) {
-    return die(second, undefined, HANDLER_FAILED);
+    if (thread.id === 0) return die(second, undefined, HANDLER_FAILED);
+    announceFailure();
+    return die(second, undefined, 1);
   }
   die(error, site, ending.code ?? 1);
 }
 
-export function abortWith(error: unknown, site = tasks.throwSite(error)): never {
+function abortWith(error: unknown, site = siteOf(error)): never {
   report.printFatal(error, site);
   native.abort();
 }
 
 function die(error: unknown, site: tasks.ThrowSite | undefined, code: number): void {
   try {
-    lastResort.show(error, site ?? tasks.throwSite(error));
+    lastResort.show(error, site ?? siteOf(error));
   } catch {
     // Even the code that prints errors could not be loaded, as at the very edge of the stack.
     native.writeStandard(2, `Uncaught ${(error as Error | undefined)?.stack ?? typeof error}\n`);

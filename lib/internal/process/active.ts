@@ -20,3 +20,6 @@ export function activeTypes(): string[] {
     .map(([type]) => type)
     .concat(Array(countTimers()).fill('Timeout'), Array(countImmediates()).fill('Immediate'));
 }
+
+/** In a worker, these hear of `fs.open` and `fs.close`, so that what it leaves open can be closed. */
+export const unmanagedFds: Partial<Record<'opened' | 'closed', (fd: number) => void>> = {};

@@ -36,7 +36,7 @@ function attempt(...ways: (() => string)[]): string {
   return '<toString() threw exception>';
 }
 
-export function printFatal(error: unknown, site: ThrowSite): void {
+export function printFatal(error: unknown, site: ThrowSite = [undefined, undefined, undefined, 0, 0]): void {
   const isObject = (typeof error === 'object' && error !== null) || typeof error === 'function';
   const body = attempt(
     () => (isObject ? inspect(error, { customInspect: false, depth: 5 }) : String(error)),

@@ -63,7 +63,7 @@ export const fixedMembers = {
     }),
   }),
   features: {
-    inspector: false,
+    inspector: true,
     debug: false,
     uv: true,
     ipv6: true,

@@ -5,6 +5,7 @@ import defer * as exceptions from '../../whatwg/dom-exception.ts';
 import { loadInternal } from '../bootstrap/loader.ts';
 import { isPoolMemory } from '../buffer/memory.ts';
 import { codedError } from '../errors/coded.ts';
+import { process } from '../process/process.ts';
 import { type Cloning, kCloning } from '../serialize.ts';
 import { isArrayBuffer } from '../util/types.ts';
 import defer * as ports from './ports.ts';
@@ -32,6 +33,7 @@ export function refuse(message: string): never {
 function describe(object: object, transferred: object[] | undefined, isMarked: boolean): number | Recipe {
   const place = transferred?.indexOf(object) ?? -1;
   if (place >= 0) return place;
+  if (object === process.env) return ['internal/worker/cloning', 'asIs', { ...object }];
   const cloning = isMarked ? undefined : cloningOf(object);
   if (cloning?.clone) return [...cloning.revive!, cloning.clone(object)];
   if (cloning?.checkTransfer || cloning?.transfer) {
@@ -39,6 +41,8 @@ function describe(object: object, transferred: object[] | undefined, isMarked: b
   }
   refuse('Cannot clone object of unsupported type.');
 }
+
+export const asIs = (data: object): object => data;
 
 function revive(recipe: number | Recipe, transferred: object[]): object {
   if (typeof recipe === 'number') return transferred[recipe];

@@ -9,10 +9,12 @@ import defer * as moduleEntry from '../modules/esm/entry.ts';
 import defer * as evaluation from '../modules/eval.ts';
 import { prepareModules, runEval, runMain } from '../modules/main.ts';
 import { getOption } from '../options.ts';
+import { unmanagedFds } from '../process/active.ts';
 import { beforeThreadExit } from '../process/lifetime.ts';
 import { process } from '../process/process.ts';
 import { unsupportedInWorker } from '../process/system.ts';
 import { threadCpuUsage } from '../process/usage.ts';
+import { emitWarning } from '../process/warnings.ts';
 import defer * as statistics from '../v8/statistics.ts';
 import defer * as errors from './errors.ts';
 import { Line } from './line.ts';
@@ -59,6 +61,16 @@ function replaceStreams(line: Line, hasStdin: boolean): void {
   beforeThreadExit(() => Object.values(line.onRead).forEach((release) => release(Infinity)));
 }
 
+function trackDescriptors(): void {
+  unmanagedFds.opened = (fd) => {
+    if (!native.trackDescriptor(fd, true)) emitWarning(`File descriptor ${fd} opened in unmanaged mode twice`);
+  };
+  unmanagedFds.closed = (fd) => {
+    if (!native.trackDescriptor(fd, false))
+      emitWarning(`File descriptor ${fd} closed but not opened in unmanaged mode`);
+  };
+}
+
 function run({ kind, text }: Entry): void {
   if (kind === 'file') return runMain(text);
   self.isInternal = kind === 'library';
@@ -80,6 +92,7 @@ export function startWorker(): void {
       else if (notice[0] === 'ask') line.send(['answer', ANSWERS[notice[1]]()]);
     });
     restrictProcess();
+    if (briefing.tracksDescriptors) trackDescriptors();
     replaceStreams(line, briefing.hasStdin);
     receiveFrom(briefing.mailbox);
     process.argv.push(entry.kind === 'file' ? entry.text : '[worker eval]', ...briefing.argv);

@@ -18,6 +18,7 @@ export interface Briefing {
   workerData: unknown;
   environmentData: Map<unknown, unknown>;
   resourceLimits: ResourceLimits;
+  tracksDescriptors: boolean;
   hasStdin: boolean;
   parentPort: MessagePort;
   /** Where `postMessageToThread` reaches the worker. */

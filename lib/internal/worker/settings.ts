@@ -26,6 +26,7 @@ export interface WorkerOptions {
   stderr?: boolean;
   stdin?: boolean;
   stdout?: boolean;
+  trackUnmanagedFds?: boolean;
   transferList?: object[];
   workerData?: unknown;
 }

@@ -40,6 +40,11 @@ class Handle {
   hasRef(): boolean | undefined {
     return this.isReferenced;
   }
+
+  close(): void {
+    this.isReferenced = undefined;
+    if (tracing.isOn) tracing.close(this);
+  }
 }
 
 export class Worker extends EventEmitter {
@@ -92,6 +97,7 @@ export class Worker extends EventEmitter {
       workerData: options.workerData,
       environmentData: self.environmentData,
       resourceLimits: this.#limits,
+      tracksDescriptors: options.trackUnmanagedFds ?? true,
       hasStdin: this.#stdin !== null,
       parentPort: port2,
       mailbox: openMailbox(threadId),
@@ -220,6 +226,7 @@ export class Worker extends EventEmitter {
       this.#isOnline = true;
       this.emit('online');
     } else if (notice[0] === 'error') {
+      while (deliverNext(this.#port));
       this.emit('error', errors.unpackError(notice[1]));
     } else if (notice[0] === 'answer') {
       this.#asked.shift()?.resolve(notice[1]);
@@ -234,11 +241,10 @@ export class Worker extends EventEmitter {
     for (const answer of this.#asked.splice(0)) answer.reject(notRunning());
     for (const end of Object.values(this.#line.onData)) end?.(null);
     this.#stdin?.destroy();
-    new Immediate(() => (this.#handle.isReferenced = undefined), undefined);
-    if (tracing.isOn) tracing.close(this.#handle);
     if (isOutOfMemory) nextTick(() => this.emit('error', outOfMemory()));
     // After the ticks in which the last output flows, and in which an error without a listener is thrown.
     new Immediate(() => this.emit('exit', code === 1 && !this.#isOnline && !isOutOfMemory ? 0 : code), undefined);
+    new Immediate(() => this.#handle.close(), undefined);
   }
 }
 

@@ -25,5 +25,6 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         threads::set_worker_referenced,
         threads::start_worker,
         threads::stop_worker,
+        threads::track_descriptor,
     ]
 );

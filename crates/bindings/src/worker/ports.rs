@@ -1,9 +1,9 @@
 //! The ports that this thread holds.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use rondo_engine::{Hook, Result, Scope, Value, binding, enter};
-use rondo_reactor::{Id, KeepAlive, Mailbox, Table};
+use rondo_reactor::{Id, KeepAlive, Mailbox, Phase, Table};
 use v8::Local;
 
 use super::channel::{Arrival, Port, send_to_group};
@@ -11,20 +11,40 @@ use crate::serialize::{Message, Outgoing};
 
 static ON_READY: Hook = Hook::new();
 
+struct Attached {
+    port: Port,
+    hold: KeepAlive,
+    age: u64,
+}
+
 thread_local! {
-    static PORTS: RefCell<Table<(Port, KeepAlive)>> = const { RefCell::new(Table::new()) };
+    static PORTS: RefCell<Table<Attached>> = const { RefCell::new(Table::new()) };
+    static ATTACHED_SO_FAR: Cell<u64> = const { Cell::new(0) };
+    static WOKEN: RefCell<Vec<Id>> = const { RefCell::new(Vec::new()) };
     static WAKE_UPS: Mailbox<Id> = {
         crate::process::at_exit(|| drop(PORTS.take()));
         Mailbox::new(|id| {
-            if let Some(waiting) = with_port(id, Port::acknowledge) {
-                enter(|scope| ON_READY.call(scope, (id, waiting)).map(drop));
+            if WOKEN.with_borrow(Vec::is_empty) {
+                rondo_reactor::current().defer(Phase::Pending, serve_woken);
             }
+            WOKEN.with_borrow_mut(|woken| woken.push(id));
         })
     };
 }
 
+/// The oldest port goes first, as the web's BroadcastChannel requires.
+fn serve_woken() {
+    let mut woken = WOKEN.take();
+    PORTS.with_borrow(|ports| woken.sort_by_key(|id| ports.get(*id).map(|attached| attached.age)));
+    for id in woken {
+        if let Some(waiting) = with_port(id, Port::acknowledge) {
+            enter(|scope| ON_READY.call(scope, (id, waiting)).map(drop));
+        }
+    }
+}
+
 fn with_port<T>(id: Id, use_port: impl FnOnce(&Port) -> T) -> Option<T> {
-    PORTS.with_borrow(|ports| ports.get(id).map(|(port, _)| use_port(port)))
+    PORTS.with_borrow(|ports| ports.get(id).map(|attached| use_port(&attached.port)))
 }
 
 pub fn attach_port(port: Port) -> Id {
@@ -32,14 +52,14 @@ pub fn attach_port(port: Port) -> Id {
     PORTS.with_borrow_mut(|ports| {
         ports.insert_with(|id| {
             port.set_reader(Some((remote, id)));
-            (port, KeepAlive::idle())
+            Attached { port, hold: KeepAlive::idle(), age: ATTACHED_SO_FAR.replace(ATTACHED_SO_FAR.get() + 1) }
         })
     })
 }
 
 /// A port that was closed meanwhile gives one whose other end is closed.
 pub fn detach_port(id: Id) -> Port {
-    let port = PORTS.with_borrow_mut(|ports| ports.remove(id)).map_or_else(|| Port::pair().0, |(port, _)| port);
+    let port = PORTS.with_borrow_mut(|ports| ports.remove(id)).map_or_else(|| Port::pair().0, |it| it.port);
     port.set_reader(None);
     port
 }
@@ -67,7 +87,7 @@ pub fn close_port(id: Id) {
 
 #[binding]
 pub fn set_port_referenced(id: Id, is_referenced: bool) {
-    PORTS.with_borrow(|ports| ports.get(id).map(|(_, hold)| hold.set_active(is_referenced)));
+    PORTS.with_borrow(|ports| ports.get(id).map(|attached| attached.hold.set_active(is_referenced)));
 }
 
 #[binding]

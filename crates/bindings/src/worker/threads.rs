@@ -1,12 +1,13 @@
 //! Starting, stopping and awaiting the threads of workers.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread::{self, JoinHandle};
 
 use rondo_engine::{Callback, Error, ErrorClass, Limits, Result, Runtime, Stopper, binding, enter};
 use rondo_options::{Options, Origin, split_node_options};
+use rondo_reactor::sys::fs::Descriptor;
 use rondo_reactor::sys::process::usage;
 use rondo_reactor::{Id, KeepAlive, Mailbox};
 
@@ -33,6 +34,7 @@ thread_local! {
     /// These are set only in a worker.
     static OWN_STOPPER: OnceCell<Stopper> = const { OnceCell::new() };
     static OWN_PORT: Cell<Id> = const { Cell::new(0) };
+    static LEFT_OPEN: RefCell<BTreeSet<i32>> = const { RefCell::new(BTreeSet::new()) };
     static EXIT_CODE: Cell<i32> = const { Cell::new(TERMINATED) };
 }
 
@@ -73,6 +75,7 @@ fn run(limits: Limits, stopper: Stopper, port: Port) -> i32 {
     at_exit(stop_children);
     runtime.run(run_until_idle);
     run_exit_hooks();
+    LEFT_OPEN.take().into_iter().filter_map(Descriptor::new).for_each(|file| _ = file.close());
     EXIT_CODE.get()
 }
 
@@ -111,7 +114,8 @@ pub fn start_worker(
     });
 
     let thread_id = LAST_THREAD_ID.fetch_add(1, Ordering::Relaxed) + 1;
-    let exec_argv = exec_argv.unwrap_or_else(|| current_launch().exec_argv.clone());
+    let mut exec_argv = exec_argv.unwrap_or_else(|| current_launch().exec_argv.clone());
+    exec_argv.pop_if(|word| word == "--");
     let launch = Launch { options, exec_argv, argv: Vec::new(), thread_id };
     let (stopper, (near, far)) = (Stopper::default(), Port::pair());
     let (its_stopper, parent) = (stopper.clone(), ENDINGS.with(Mailbox::remote));
@@ -145,4 +149,9 @@ pub fn set_worker_referenced(thread_id: u32, is_referenced: bool) {
 #[binding]
 pub fn control_port() -> Id {
     OWN_PORT.get()
+}
+
+#[binding]
+pub fn track_descriptor(fd: i32, is_open: bool) -> bool {
+    LEFT_OPEN.with_borrow_mut(|fds| if is_open { fds.insert(fd) } else { fds.remove(&fd) })
 }
