@@ -7,7 +7,7 @@ export type AttributeList = string[];
 
 export function configure(
   builtins: List,
-  makeError: (code: string, message: string, subject?: string) => Error,
+  makeError: (code: string, message: string, subject?: string, request?: string) => Error,
   deprecate: (code: string, message: string) => void,
 ): void;
 export function findPath(

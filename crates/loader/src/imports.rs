@@ -100,7 +100,7 @@ impl Resolver {
 
     fn legacy_main(&mut self, folder: &str, manifest: Option<&Manifest>, importer: &str) -> Result<Url> {
         let main = manifest.and_then(|it| it.main.as_deref());
-        let named = main.map(|main| path::join(folder, &format!("./{main}")));
+        let named = main.map(|main| path::join(folder, main));
         let found = named.clone().and_then(|named| self.main_file(named, &LEGACY_EXTENSIONS));
         let Some(file) = found.or_else(|| self.with_extension(&path::join(folder, "index"), &LEGACY_EXTENSIONS)) else {
             let wanted = named.unwrap_or_else(|| path::join(folder, "index.js"));

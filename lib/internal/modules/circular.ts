@@ -3,6 +3,7 @@
 import { emitWarning } from '../process/warnings.ts';
 import { isProxy } from '../util/types.ts';
 import { type Module, cycles } from './commonjs.ts';
+import { requireCycle } from './errors.ts';
 
 function warn(name: string | symbol): void {
   // Transpiled code probes for this one.
@@ -30,7 +31,11 @@ function inherits(exports: unknown, prototype: object): exports is { __esModule?
   );
 }
 
-export function watch(module: Module): void {
+/** The stand-ins of ES modules that `require` is running. */
+export const runningModules = new WeakSet<Module>();
+
+export function watch(module: Module, parent?: string | null): void {
+  if (runningModules.has(module)) throw requireCycle(`require() ES Module ${module.filename}`, parent);
   if (!inherits(module.exports, Object.prototype) || module.exports.__esModule) return;
   cycles.add(module);
   Reflect.setPrototypeOf(module.exports, lookout);

@@ -6,7 +6,6 @@ import { invalidArgValue } from '../errors/common.ts';
 import { getOption } from '../options.ts';
 import { dirname } from '../path/posix.ts';
 import { process } from '../process/process.ts';
-import { emitWarning } from '../process/warnings.ts';
 import { validateString } from '../validators.ts';
 import { isBuiltin, patchedFs, requireBuiltin } from './builtins.ts';
 import defer * as circular from './circular.ts';
@@ -15,7 +14,7 @@ import defer * as interop from './esm/require.ts';
 import { declaredFormat, isMeantAsModule, isModuleSyntaxError, parseJson } from './formats.ts';
 import defer * as hooked from './hooked-require.ts';
 import { type Parent, type ResolveOptions, lookupSteps } from './lookup.ts';
-import { readSettings, settings, warnOnce } from './settings.ts';
+import { readSettings, settings, warnNow, warnOnce } from './settings.ts';
 import defer * as typescript from './typescript.ts';
 
 /** What hooks or the ES module loader already know of a file that is about to be required. */
@@ -34,6 +33,8 @@ type Handler = (module: Module, filename: string) => void;
 const PLAIN_WRAPPER = ['(function (exports, require, module, __filename, __dirname) { ', '\n});'];
 const kParent = Symbol('parent');
 const kIsRunning = Symbol('isRunning');
+/** `import` sees the exports as they were when the module had loaded. */
+export const kFirstExports = Symbol('firstExports');
 
 export const prepared = new Map<string, Prepared>();
 /** For each folder, the files that its modules' requests have led to. */
@@ -70,7 +71,7 @@ export function readFile(filename: string): string {
 /** Gives `undefined` if the source turns out to be an ES module. */
 function compile(source: string, filename: string, mayBeModule: boolean): native.Wrapper | undefined {
   const known = prepared.get(filename);
-  const [head, tail] = Module.wrapper;
+  const { 0: head, 1: tail } = Module.wrapper;
   if (Module.wrap !== wrap || head !== PLAIN_WRAPPER[0] || tail !== PLAIN_WRAPPER[1]) {
     return native.runScript(Module.wrap(source.replace(/^#!/, '//')), filename) as native.Wrapper;
   }
@@ -81,7 +82,7 @@ function compile(source: string, filename: string, mayBeModule: boolean): native
     if (mayBeModule && isMeantAsModule(error, source)) return undefined;
     if (isModuleSyntaxError(error)) {
       const advice = 'Make sure to set "type": "module" in the nearest package.json file or use the .mjs extension.';
-      emitWarning(`Failed to load the ES module: ${filename}. ${advice}`);
+      warnNow(`Failed to load the ES module: ${filename}. ${advice}`);
     }
     throw error;
   }
@@ -115,6 +116,7 @@ class ModuleMembers {
   declare paths: string[];
   declare [kParent]: Parent;
   declare [kIsRunning]: boolean;
+  declare [kFirstExports]: unknown;
 
   get isPreloading(): boolean {
     return settings.isPreloading;
@@ -162,9 +164,12 @@ class ModuleMembers {
     settings.onSource?.(filename, source);
     if (known?.require) this.require = known.require;
     const { exports } = this;
+    const require = requireOf(this);
+    const folder = dirname(filename);
     this[kIsRunning] = true;
     try {
-      return wrapper.call(exports, exports, requireOf(this), this, filename, dirname(filename));
+      if (this.id === '.') settings.beforeEntry?.();
+      return wrapper.call(exports, exports, require, this, filename, folder);
     } finally {
       this[kIsRunning] = false;
     }
@@ -177,7 +182,7 @@ function adopt(parent: Parent, child: Module): void {
 
 function reuse(module: Module, parent: Parent): unknown {
   adopt(parent, module);
-  if (module.loaded === false) circular.watch(module);
+  if (module.loaded === false) circular.watch(module, parent?.filename);
   return module.exports;
 }
 
@@ -202,6 +207,7 @@ function loadFile(filename: string, parent: Parent, isMain: boolean | undefined)
     }
   }
   if (cycles.has(module)) circular.unwatch(module);
+  module[kFirstExports] = module.exports;
   return module.exports;
 }
 
@@ -244,7 +250,8 @@ function loadScript(module: Module, filename: string): void {
   const { source, format } = sourceOf(filename, declaredFormat(filename));
   if (format === 'json') module.exports = parseJson(source, filename);
   else if (format?.startsWith('module') && !settings.requiresModules && module.id !== '.') {
-    throw requireOfModule(filename, module[kParent]?.filename);
+    const manifest = interop.mayBeCommonjs(source, filename) ? native.packageScope(filename) : undefined;
+    throw requireOfModule(filename, module[kParent]?.filename, manifest);
   } else module._compile(source, filename, format);
 }
 
@@ -269,6 +276,7 @@ const constructor = callable(ModuleMembers, function Module(this: Module, id: st
   this.children = [];
   Object.defineProperty(this, kParent, { value: parent, writable: true });
   Object.defineProperty(this, kIsRunning, { value: false, writable: true });
+  Object.defineProperty(this, kFirstExports, { value: undefined, writable: true });
   parent?.children?.push(this);
 });
 

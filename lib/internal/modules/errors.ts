@@ -10,8 +10,8 @@ const TYPE_ERRORS = [
 ];
 
 /** Turns a failure of the resolver into the error that Node throws for it. */
-export function resolutionError(code: string, message: string, subject?: string): Error {
-  if (code === 'MODULE_NOT_FOUND') return Object.assign(new Error(message), { code, path: subject });
+export function resolutionError(code: string, message: string, subject?: string, requestPath?: string): Error {
+  if (code === 'MODULE_NOT_FOUND') return Object.assign(new Error(message), { code, path: subject, requestPath });
   const error = codedError(TYPE_ERRORS.includes(code) ? TypeError : Error, code, message, resolutionError);
   return subject === undefined ? error : Object.assign(error, { url: subject });
 }
@@ -32,12 +32,24 @@ export const unknownBuiltin = defineError(
   (name: string) => `No such built-in module: ${name}`,
 );
 
-export const requireOfModule = defineError(Error, 'ERR_REQUIRE_ESM', (file: string, parent?: string | null) => {
-  const advice = file.endsWith('.mjs')
-    ? `Instead change the require of ${file} to a dynamic import() which is available in all CommonJS modules.`
-    : `Instead change the require of ${file.slice(file.lastIndexOf('/') + 1)} in ${parent} to a dynamic import() which is available in all CommonJS modules.`;
-  return `require() of ES Module ${file}${parent && !file.endsWith('.mjs') ? ` from ${parent}` : ''} not supported.\n${advice}`;
-});
+/** `manifest` is the package.json that alone makes the file an ES module. */
+export const requireOfModule = defineError(
+  Error,
+  'ERR_REQUIRE_ESM',
+  (file: string, parent?: string | null, manifest?: string) => {
+    const name = file.slice(file.lastIndexOf('/') + 1);
+    const dynamic = 'dynamic import() which is available in all CommonJS modules';
+    if (file.endsWith('.mjs'))
+      return `require() of ES Module ${file} not supported.\nInstead change the require of ${file} to a ${dynamic}.`;
+    const advice = manifest
+      ? `${name} is treated as an ES module file as it is a .js file whose nearest parent package.json contains "type": ` +
+        '"module" which declares all .js files in that package scope as ES modules.\nInstead either rename ' +
+        `${name} to end in .cjs, change the requiring code to use ${dynamic}, or change "type": "module" to "type": ` +
+        `"commonjs" in ${manifest} to treat all .js files as CommonJS (using .mjs for all ES modules instead).\n`
+      : `Instead change the require of ${name} in ${parent} to a ${dynamic}.`;
+    return `require() of ES Module ${file}${parent ? ` from ${parent}` : ''} not supported.\n${advice}`;
+  },
+);
 
 export const requireOfAsyncModule = defineError(
   Error,

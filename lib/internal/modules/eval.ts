@@ -8,6 +8,7 @@ import { resolve } from '../path/posix.ts';
 import { process } from '../process/process.ts';
 import { plainBuiltins, requireBuiltin } from './builtins.ts';
 import { moduleAt, requireOf } from './commonjs.ts';
+import { workingFolderUrl } from './dynamic-import.ts';
 import { codeOf, evalCannotPrint } from './errors.ts';
 import defer * as entry from './esm/entry.ts';
 import { declaredFormat, isMeantAsModule } from './formats.ts';
@@ -61,6 +62,7 @@ function runScript(source: string, name: string, print: boolean): void {
     __filename: name,
     require: requireOf(module),
   });
+  settings.beforeEntry?.();
   const result = native.runScript(source, name);
   // Printing last shows a promise as settled.
   if (print) process.once('exit', () => output.console.log(result));
@@ -71,7 +73,7 @@ export function evaluate(text: string, { print = false, name = '[eval]', inputTy
   const [source, isModule] = classify(text, name, inputType);
   if (isModule) {
     if (print) throw evalCannotPrint();
-    entry.evaluateEntry(source, native.pathToUrl(resolve(workingFolder(), '[eval1]')));
+    entry.evaluateEntry(source, `${workingFolderUrl()}[eval1]`);
   } else if (hasImportsFirst()) entry.afterImports(() => runScript(source, name, print));
   else runScript(source, name, print);
 }

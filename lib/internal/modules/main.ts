@@ -1,6 +1,7 @@
 // Runs a program's entry: a file, or text from the command line.
 
 import * as native from 'binding:modules';
+import { defineLazy } from '../lazy.ts';
 import { getOption } from '../options.ts';
 import { resolve } from '../path/posix.ts';
 import { process } from '../process/process.ts';
@@ -11,6 +12,7 @@ import defer * as evaluation from './eval.ts';
 import { extensionOf } from './formats.ts';
 import { settings } from './settings.ts';
 import defer * as sourceMaps from './source-maps/registry.ts';
+import defer * as streaming from './wasm-streaming.ts';
 
 export { isBuiltin, requireBuiltin } from './builtins.ts';
 
@@ -41,13 +43,23 @@ export function workingFolder(): string {
   }
 }
 
+/** V8 leaves these two to its host, and makes `WebAssembly` anew at each start. */
+function addStreamingWasm(): void {
+  const wasm: object | undefined = Reflect.get(globalThis, 'WebAssembly');
+  if (wasm === undefined) return;
+  defineLazy(wasm, 'compileStreaming', () => streaming.compileStreaming);
+  defineLazy(wasm, 'instantiateStreaming', () => streaming.instantiateStreaming);
+}
+
 let isPrepared = false;
 
-/** Sets the loaders up and runs the modules of `--require`, once. */
-export function prepareModules(): void {
+/** Sets the loaders up and runs the modules of `--require`, once. Code is cached for a named `program`. */
+export function prepareModules(program?: string): void {
   if (isPrepared) return;
   isPrepared = true;
   startLoaders();
+  if (program !== undefined && !settings.isInspected) native.openCodeCache(program);
+  addStreamingWasm();
   if (getOption('--enable-source-maps') === true)
     sourceMaps.setSourceMapsSupport(true, { nodeModules: true, generatedCode: true });
   preloadModules(getOption('--require'));
@@ -77,14 +89,12 @@ function runFile(path: string = process.argv[1]!): void {
 export const MainModule = Object.assign(PublicModule, { runMain: runFile, _preloadModules: preloadModules });
 
 export function runMain(path: string): void {
-  native.openCodeCache(path);
-  prepareModules();
+  prepareModules(path);
   MainModule.runMain(path);
 }
 
 export function runEval(source: string, options: EvalOptions = {}): void {
-  native.openCodeCache(workingFolder());
-  prepareModules();
+  prepareModules(workingFolder());
   evaluation.evaluate(source, options);
 }
 

@@ -2,6 +2,7 @@
 
 import * as native from 'binding:modules';
 import { getOption } from '../options.ts';
+import { process } from '../process/process.ts';
 import { emitWarning } from '../process/warnings.ts';
 import { plainBuiltins } from './builtins.ts';
 import defer * as dynamic from './dynamic-import.ts';
@@ -19,6 +20,11 @@ export const settings = {
   isPreloading: false,
   /** Whether `registerHooks` has any in place. */
   hasHooks: false,
+  /** Code from the cache lacks the counters that a debugger's coverage needs. */
+  isInspected: false,
+  /** For the debugger: called right before the program's first line, and for each context of `node:vm`. */
+  beforeEntry: undefined as (() => void) | undefined,
+  onContextCreated: undefined as ((global: object, name: string) => void) | undefined,
   /** Set while source maps are wanted. */
   onSource: undefined as ((filename: string, source: string) => void) | undefined,
 };
@@ -35,7 +41,7 @@ export function warnOnce(message: string, type: string, code?: string): void {
 export function readSettings(): boolean {
   if (settings.requireConditions !== '') return false;
   const isOn = (flag: string) => getOption(flag) !== false;
-  settings.keepsLinks = getOption('--preserve-symlinks') === true;
+  settings.keepsLinks = getOption('--preserve-symlinks') || process.env.NODE_PRESERVE_SYMLINKS === '1';
   settings.keepsLinksOfMain = getOption('--preserve-symlinks-main') === true;
   settings.requiresModules = isOn('--require-module');
   settings.detectsModules = isOn('--experimental-detect-module');
@@ -45,8 +51,13 @@ export function readSettings(): boolean {
   settings.requireConditions = `require\0node${shared}`;
   settings.importConditions = `node\0import${shared}`;
   native.configure(plainBuiltins.join('\0'), resolutionError, (code, message) =>
-    warnOnce(message, 'DeprecationWarning', code),
+    (code === 'DEP0155' ? warnOnce : emitWarning)(message, 'DeprecationWarning', code),
   );
   native.onDynamicImport((...request) => dynamic.importDynamically(...request));
   return true;
+}
+
+/** For a warning that explains an error, which may end the program before the next tick. */
+export function warnNow(message: string): void {
+  process.emit('warning', Object.assign(new Error(message), { name: 'Warning' }));
 }

@@ -3,6 +3,7 @@
 import * as native from 'binding:vm';
 import { invalidArgType, notBuilt } from '../errors/common.ts';
 import { importers } from '../modules/dynamic-import.ts';
+import { settings } from '../modules/settings.ts';
 import { warnExperimental } from '../process/warnings.ts';
 import { validateBoolean, validateObject, validateOneOf, validateString } from '../validators.ts';
 import { tagFor } from './imports.ts';
@@ -13,6 +14,8 @@ export const DONT_CONTEXTIFY = Symbol('vm_context_no_contextify');
 
 /** From a contextified object to its context's global object. */
 const globals = new WeakMap<object, object>();
+
+let contextCount = 0;
 
 export function isContext(object: unknown): boolean {
   if (!Array.isArray(object)) validateObject(object, 'object');
@@ -42,6 +45,7 @@ function makeContext(object: unknown, options: Options, prefix: string): object 
   const global = native.createContext(sandbox, strings, wasm, microtaskMode !== undefined);
   const contextified = sandbox ?? global;
   globals.set(contextified, global);
+  settings.onContextCreated?.(global, (options[key('name')] as string | undefined) ?? `VM Context ${++contextCount}`);
   importers.set(global, importers.get(tag)!);
   return contextified;
 }

@@ -3,7 +3,7 @@
 import * as records from 'binding:modules';
 import * as native from 'binding:vm';
 import { defineError } from '../errors/coded.ts';
-import { invalidArgType, invalidArgValue } from '../errors/common.ts';
+import { invalidArgType, invalidArgValue, invalidThis } from '../errors/common.ts';
 import defer * as inspection from '../inspect/inspect.ts';
 import { noSourcePhase } from '../modules/errors.ts';
 import { attributesOf, requestKey } from '../modules/esm/attributes.ts';
@@ -105,7 +105,7 @@ const statesByTag = new WeakMap<symbol, State>();
 
 function stateOf(module: Module, kind = 'Module'): State {
   const state = states.get(module);
-  if (state === undefined) throw invalidArgType('this', kind, module);
+  if (state === undefined) throw invalidThis(kind);
   return state;
 }
 
@@ -184,7 +184,7 @@ export class Module {
 
   [Symbol.for('nodejs.util.inspect.custom')](depth: number, options: object): unknown {
     const { status, identifier, context } = stateOf(this);
-    if (depth < 0) return this;
+    if (depth < 0) return `[${this.constructor.name}]`;
     return `${this.constructor.name} ${inspection.inspect({ status, identifier, context }, { ...options, customInspect: false })}`;
   }
 }
@@ -246,8 +246,9 @@ export class SourceTextModule extends Module {
   }
 
   instantiate(): void {
-    const { status, handle, global } = stateOf(this, 'SourceTextModule');
+    const { status, handle, global, links } = stateOf(this, 'SourceTextModule');
     if (status !== 'unlinked') throw wrongStatus('must be unlinked');
+    if (links === undefined) throw linkFailure('module is not linked');
     records.instantiate(handle, global);
   }
 

@@ -12,14 +12,18 @@ thread_local! {
     static RESOLVER: RefCell<Resolver> = RefCell::default();
 }
 
-fn ask<T>(scope: &mut Scope, question: impl FnOnce(&mut Resolver) -> rondo_loader::Result<T>) -> Result<T> {
+fn ask<T>(
+    scope: &mut Scope,
+    request: &str,
+    question: impl FnOnce(&mut Resolver) -> rondo_loader::Result<T>,
+) -> Result<T> {
     let (answer, deprecations) =
         RESOLVER.with_borrow_mut(|resolver| (question(resolver), std::mem::take(&mut resolver.deprecations)));
     for deprecation in deprecations {
         DEPRECATE.call(scope, (deprecation.code, deprecation.message))?;
     }
     answer.or_else(|failure| {
-        let error = MAKE_ERROR.call(scope, (failure.code, failure.message, failure.subject))?;
+        let error = MAKE_ERROR.call(scope, (failure.code, failure.message, failure.subject, request))?;
         scope.throw_exception(error);
         Err(Error::Thrown)
     })
@@ -52,7 +56,7 @@ pub fn find_path(
     preserve_symlinks: bool,
 ) -> Result<Option<String>> {
     let options = RequireOptions { extensions: &split(extensions), conditions: &split(conditions), preserve_symlinks };
-    ask(scope, |resolver| resolver.find(request, &split(folders), options))
+    ask(scope, request, |resolver| resolver.find(request, &split(folders), options))
 }
 
 #[binding]
@@ -64,7 +68,7 @@ pub fn find_in_own_package(
     preserve_symlinks: bool,
 ) -> Result<Option<String>> {
     let options = RequireOptions { extensions: &[], conditions: &split(conditions), preserve_symlinks };
-    ask(scope, |resolver| resolver.find_in_own_package(request, parent, options))
+    ask(scope, request, |resolver| resolver.find_in_own_package(request, parent, options))
 }
 
 #[binding]
@@ -76,20 +80,22 @@ pub fn resolve_import(
     preserve_symlinks: bool,
 ) -> Result<String> {
     let options = ImportOptions { conditions: &split(conditions), preserve_symlinks };
-    ask(scope, |resolver| resolver.resolve(specifier, parent, options))
+    ask(scope, specifier, |resolver| resolver.resolve(specifier, parent, options))
 }
 
 #[binding]
 pub fn package_type(scope: &mut Scope, file: &str) -> Result<Option<&'static str>> {
-    Ok(ask(scope, |resolver| resolver.scope(file))?.and_then(|manifest| manifest.module_type).map(|it| match it {
-        ModuleType::CommonJs => "commonjs",
-        ModuleType::Module => "module",
-    }))
+    Ok(ask(scope, file, |resolver| resolver.scope(file))?.and_then(|manifest| manifest.module_type).map(
+        |it| match it {
+            ModuleType::CommonJs => "commonjs",
+            ModuleType::Module => "module",
+        },
+    ))
 }
 
 #[binding]
 pub fn package_scope(scope: &mut Scope, file: &str) -> Result<Option<String>> {
-    Ok(ask(scope, |resolver| resolver.scope(file))?.map(|manifest| manifest.path.clone()))
+    Ok(ask(scope, file, |resolver| resolver.scope(file))?.map(|manifest| manifest.path.clone()))
 }
 
 #[binding]
@@ -123,5 +129,5 @@ pub fn path_to_url(path: &str) -> String {
 
 #[binding]
 pub fn url_to_path(scope: &mut Scope, url: &str) -> Result<String> {
-    ask(scope, |_| rondo_loader::url_to_path(url))
+    ask(scope, url, |_| rondo_loader::url_to_path(url))
 }

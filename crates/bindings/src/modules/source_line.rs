@@ -23,7 +23,9 @@ fn mark_source_line(scope: &mut Scope, error: v8::Local<v8::Object>) -> bool {
 pub fn describe(scope: &mut Scope, message: v8::Local<v8::Message>) -> Option<String> {
     let file = message.get_script_resource_name(scope).filter(|name| name.is_string())?.to_rust_string_lossy(scope);
     let text = message.get_source_line(scope)?.to_rust_string_lossy(scope);
-    let (start, end) = (message.get_start_column(), message.get_end_column());
+    // On the first line, columns include the script's own offset, and positions do not.
+    let start = message.get_start_column().min(message.get_start_position() as usize);
+    let end = start + message.get_end_column().saturating_sub(message.get_start_column());
     let mut described = format!("{file}:{}\n{text}\n", message.get_line_number(scope)? as i32);
     if start <= end && end <= text.encode_utf16().count() {
         let indent = text.encode_utf16().take(start).map(|unit| if unit == u16::from(b'\t') { '\t' } else { ' ' });

@@ -24,7 +24,7 @@ import { settings, warnOnce } from '../settings.ts';
 import defer * as typescript from '../typescript.ts';
 import { checkAttributes, importsText } from './attributes.ts';
 
-const DATA_URL = /^data:([^/]+\/[^;,]+)[^,]*?(;base64)?,([^#]*)/;
+const DATA_URL = /^data:([^;,]*)[^,]*?(;base64)?,([^#]*)/;
 const WASM_MAGIC = '\0asm';
 
 /** Says what `require` would have found, since people expect `import` to find it too. */
@@ -40,7 +40,7 @@ function suggestFile(error: Error, specifier: string, parentURL: string): void {
     let meant = specifier.startsWith('file:') ? url : url.slice('file://'.length);
     if (specifier.startsWith('.'))
       meant = relative(native.pathToUrl(`${filename}/..`).slice(7), meant).replace(/^(?!\.\.\/)/, './');
-    else if (!/^(\/|file:)/.test(specifier))
+    else if (!/^(\/|file:)/.test(specifier) && meant.includes(`/node_modules/${specifier.split('/')[0]}/`))
       meant = meant.slice(meant.lastIndexOf('/node_modules/') + '/node_modules/'.length);
     if (meant !== specifier) reword(error, `${error.message}\nDid you mean to import ${JSON.stringify(meant)}?`);
   } catch {
@@ -70,6 +70,8 @@ export function resolveUrl(
       isEntry ? settings.keepsLinksOfMain : settings.keepsLinks,
     );
   } catch (error) {
+    if (codeOf(error) === 'ERR_INVALID_FILE_URL_HOST')
+      Object.assign(error as Error, { input: specifier, module: parentURL });
     if (isMissingFile(error)) suggestFile(error as Error, specifier, parentURL);
     throw error;
   }
@@ -154,6 +156,7 @@ function loadData(url: string, given: string | null | undefined): Loaded {
 /** Hooks are given a file's bytes; the loader itself `wantsText`. */
 export function loadByDefault(url: string, { format, importAttributes }: LoadContext, wantsText = false): Loaded {
   let loaded: Loaded;
+  checkAttributes(url, undefined, importAttributes);
   if (importsText(importAttributes)) format = 'text';
   if (url.startsWith('file:')) loaded = loadFile(url, format, wantsText);
   else if (url.startsWith('data:')) loaded = loadData(url, format);

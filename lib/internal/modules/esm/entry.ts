@@ -12,6 +12,7 @@ import { sourceUnit } from './translate.ts';
 import type { Unit } from './unit.ts';
 
 let awaited: Unit | undefined;
+let hasPreloaded = false;
 
 function reportStalled(): void {
   if (awaited === undefined || getOption('--warnings') === false) return;
@@ -25,11 +26,16 @@ function runAwaited(unit: Unit): Promise<void> {
   return run(unit);
 }
 
+async function preload(): Promise<void> {
+  hasPreloaded = true;
+  if (getOption('--experimental-loader').length > 0) registration.registerFromCommandLine();
+  for (const specifier of getOption('--import')) await runAwaited(await findUnit(specifier, workingFolderUrl()));
+}
+
 async function start(main: () => unknown): Promise<void> {
   ending.onStall = reportStalled;
   try {
-    if (getOption('--experimental-loader').length > 0) registration.registerFromCommandLine();
-    for (const specifier of getOption('--import')) await runAwaited(await findUnit(specifier, workingFolderUrl()));
+    if (!hasPreloaded) await preload();
     await main();
   } catch (error) {
     reportUncaught(error, true);

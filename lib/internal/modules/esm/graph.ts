@@ -151,6 +151,7 @@ export async function run(unit: Unit): Promise<void> {
   // A module that imports itself is further up the stack.
   while (unit.status === STATUS.evaluating) await undefined;
   try {
+    if (unit.isMain) settings.beforeEntry?.();
     await native.evaluate(unit.handle);
   } catch (error) {
     explainFailure(error, unit);

@@ -21,6 +21,17 @@ export interface AsyncHooks {
 
 export const registered = { hooks: undefined as AsyncHooks | undefined };
 
+/** A module gets the same answer each time, even once the file is gone. Its siblings share it. */
+const answers = new Map<string, string>();
+
+function resolveOnce(specifier: string, parentURL: string | undefined): string {
+  if (!parentURL?.startsWith('file:') || /[?#]/.test(parentURL)) return resolveUrl(specifier, parentURL);
+  const key = `${parentURL.slice(0, parentURL.lastIndexOf('/'))}\0${specifier}`;
+  const url = answers.get(key) ?? resolveUrl(specifier, parentURL);
+  answers.set(key, url);
+  return url;
+}
+
 export function resolveImport(
   specifier: string,
   parentURL: string | undefined,
@@ -29,7 +40,7 @@ export function resolveImport(
 ): Resolved | Promise<Resolved> {
   const { hooks } = registered;
   if (!settings.hasHooks && !hooks)
-    return { url: resolveUrl(specifier, parentURL), format: undefined, importAttributes };
+    return { url: resolveOnce(specifier, parentURL), format: undefined, importAttributes };
   const context = { conditions: settings.importConditions.split('\0'), importAttributes, parentURL };
   if (hooks && resolveChain.hooks.length === 0) return hooks.resolve(specifier, context, canWait);
   return resolveChain.run(

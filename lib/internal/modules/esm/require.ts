@@ -1,9 +1,12 @@
 // `require` of an ES module.
 
 import * as native from 'binding:modules';
+import { getOption } from '../../options.ts';
+import { warnExperimental } from '../../process/warnings.ts';
+import { runningModules } from '../circular.ts';
 import { Module, isRunning } from '../commonjs.ts';
 import { requireCycle, requireOfAsyncModule } from '../errors.ts';
-import { withoutBom } from '../formats.ts';
+import { isInDependency, withoutBom } from '../formats.ts';
 import { fileOfUrl, urlOfFile } from '../hooked-require.ts';
 import { warnOfMissingType } from './defaults.ts';
 import defer * as entry from './entry.ts';
@@ -54,6 +57,21 @@ function exportsOf(unit: Unit, parent?: string | null): unknown {
   return unit.required;
 }
 
+function trace(filename: string, parent?: string | null): void {
+  const mode: unknown = getOption('--trace-require-module');
+  if (mode !== 'all' && (mode !== 'no-node-modules' || isInDependency(parent ?? ''))) return;
+  const fact = `CommonJS module ${parent} is loading ES Module ${filename} using require().`;
+  warnExperimental(`${fact}\nSupport for loading ES Module in require()`);
+}
+
+export function mayBeCommonjs(source: string, filename: string): boolean {
+  try {
+    return Boolean(native.compileCommonjs(source, filename));
+  } catch {
+    return false;
+  }
+}
+
 export function requireModule(
   module: Module,
   source: string,
@@ -63,8 +81,11 @@ export function requireModule(
 ): void {
   const unit = units.get(url) ?? sourceUnit(url, withoutBom(source));
   units.set(url, unit);
-  if (module.id !== '.') module.exports = exportsOf(unit, parent);
-  else {
+  if (module.id !== '.') {
+    runningModules.add(module);
+    module.exports = exportsOf(unit, parent);
+    trace(filename, parent);
+  } else {
     delete Module._cache[filename];
     if (native.packageType(filename) === undefined) warnOfMissingType(filename, url);
     entry.runDetectedEntry(unit);

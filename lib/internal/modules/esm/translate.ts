@@ -1,7 +1,7 @@
 // Makes a module of each format.
 
 import * as native from 'binding:modules';
-import { Module, type Prepared, moduleAt, prepared, readFile } from '../commonjs.ts';
+import { Module, type Prepared, kFirstExports, moduleAt, prepared, readFile } from '../commonjs.ts';
 import { unknownFormat } from '../errors.ts';
 import { extensionOf, parseJson, withoutBom } from '../formats.ts';
 import { fileOfUrl } from '../hooked-require.ts';
@@ -72,7 +72,8 @@ function commonjsUnit(url: string, source: string | undefined, isMain: boolean):
   const names = [...found].filter((name) => name !== 'default' && name !== 'module.exports');
   return new Unit(url, 'commonjs', [...names, 'default', 'module.exports'], () => {
     prepared.set(filename, known);
-    const exports = loadPrepared(filename, isMain);
+    const current = loadPrepared(filename, isMain);
+    const exports = Module._cache[filename]?.[kFirstExports] ?? current;
     return [
       ...names.map((name): [string, unknown] => [name, readExport(exports, name)]),
       ['default', exports],

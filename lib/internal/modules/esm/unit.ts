@@ -1,6 +1,8 @@
 // One module of an import graph.
 
 import * as native from 'binding:modules';
+import { invalidArgType } from '../../errors/common.ts';
+import defer * as fileUrls from '../../url/file.ts';
 import { getOption } from '../../options.ts';
 import { dirname } from '../../path/posix.ts';
 import { noSourcePhase } from '../errors.ts';
@@ -74,7 +76,10 @@ export class Unit {
     }
     meta.main = this.isMain;
     meta.resolve = function resolve(specifier: unknown, parent?: unknown): string {
-      const parentURL = parent !== undefined && getOption('--experimental-import-meta-resolve') ? `${parent}` : url;
+      const hasParent = parent !== undefined && getOption('--experimental-import-meta-resolve');
+      if (hasParent && typeof parent !== 'string' && !fileUrls.isURL(parent))
+        throw invalidArgType('parentURL', ['string', 'URL'], parent);
+      const parentURL = hasParent ? `${parent}` : url;
       try {
         return (resolveImport(`${specifier}`, parentURL, Object.create(null), false) as Resolved).url;
       } catch (error) {
@@ -86,3 +91,6 @@ export class Unit {
     meta.url = url;
   }
 }
+
+// A promise must not find a `then` that a script has put on Object.prototype.
+Object.setPrototypeOf(Unit.prototype, null);

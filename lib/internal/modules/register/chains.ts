@@ -4,6 +4,8 @@ import { defineError } from '../../errors/coded.ts';
 import { invalidArgType, invalidArgValue, invalidReturnValue } from '../../errors/common.ts';
 import { validateObject, validateString } from '../../validators.ts';
 import defer * as urls from '../../../whatwg/url.ts';
+import type { Attributes } from '../esm/attributes.ts';
+import { warnOnce } from '../settings.ts';
 import { loadByDefault, resolveForHooks } from '../esm/defaults.ts';
 import {
   type Hook,
@@ -43,6 +45,7 @@ async function runChain<Context extends object, Outcome extends { shortCircuit?:
   const { hooks, name, nextName } = chain;
   let hasEnded = false;
   let latest = '';
+  aliasAssertions(context);
   const step =
     (index: number, caller: string) =>
     async (subject: string, changes?: Partial<Context>): Promise<Outcome> => {
@@ -66,6 +69,24 @@ async function runChain<Context extends object, Outcome extends { shortCircuit?:
   if (!hasEnded) throw chainIncomplete(latest);
   chain.checkOutcome(outcome, `${hooks.at(-1)?.url} '${name}'`);
   return outcome;
+}
+
+function warnOfAssertions(): void {
+  warnOnce('Use `importAttributes` instead of `importAssertions`', 'ExperimentalWarning');
+}
+
+/** Older hooks know import attributes by their former name. */
+function aliasAssertions(context: { importAttributes?: unknown }): void {
+  Object.defineProperty(context, 'importAssertions', {
+    get() {
+      warnOfAssertions();
+      return context.importAttributes;
+    },
+    set(attributes) {
+      warnOfAssertions();
+      context.importAttributes = attributes;
+    },
+  });
 }
 
 const isUrl = (text: unknown) => typeof text === 'string' && urls.URL.canParse(text);
@@ -112,8 +133,10 @@ export function addHooks({ resolve, load }: Record<string, unknown>, url: string
 }
 
 export async function resolve(specifier: string, context: ResolveContext): Promise<Resolved> {
-  const { url, format, importAttributes } = await runChain(resolving, specifier, context);
-  return { url, format, importAttributes: importAttributes ?? undefined };
+  const resolved: Resolved & { importAssertions?: Attributes } = await runChain(resolving, specifier, context);
+  const { url, format, importAttributes, importAssertions } = resolved;
+  if (importAssertions && !importAttributes) warnOfAssertions();
+  return { url, format, importAttributes: importAttributes ?? importAssertions };
 }
 
 export async function load(url: string, context: LoadContext): Promise<Loaded> {

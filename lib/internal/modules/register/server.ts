@@ -22,7 +22,7 @@ async function register(specifier: string, parentURL: string, data: unknown): Pr
   await run(unit);
   const hooks = native.namespaceOf(unit.handle);
   addHooks(hooks, unit.url);
-  if (typeof hooks.initialize === 'function') await hooks.initialize(data);
+  if (typeof hooks.initialize === 'function') await hooks.initialize.call(undefined, data);
 }
 
 const methods = { register, resolve, load } as Record<Method, (...values: unknown[]) => Promise<unknown>>;

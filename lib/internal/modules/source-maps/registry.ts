@@ -10,8 +10,8 @@ import { settings } from '../settings.ts';
 import { type Payload, SourceMap } from './source-map.ts';
 import defer * as traces from './traces.ts';
 
-const MAP_COMMENT = /^\/[/*][#@]\s+sourceMappingURL=(\S+?)(\*\/)?(\s|$)/;
-const NAME_COMMENT = /\/[/*][#@]\s+sourceURL=(\S+)\s*$/m;
+const COMMENT_LINE = /^\s*(\/\/.*|\/\*.*\*\/)?$/;
+const ANNOTATION = /\/[/*][#@]\s+(sourceMappingURL|sourceURL)=([^\s'"`]+?)\s*(\*\/)?$/;
 
 interface Noted {
   url: string;
@@ -28,18 +28,25 @@ let support: Readonly<Record<string, boolean | null>> = Object.freeze({
   generatedCode: false,
 });
 
+/** Only comments after the last of the code count, so that text inside a string does not. */
+function annotationsOf(source: string): Record<string, string | undefined> {
+  const found: Record<string, string> = {};
+  for (let end = source.length; end > 0;) {
+    const start = source.lastIndexOf('\n', end - 1) + 1;
+    const line = source.slice(start, end).trimEnd();
+    const [, name, value] = ANNOTATION.exec(line) ?? [];
+    if (name) found[name] ??= value;
+    end = COMMENT_LINE.test(line) ? start - 1 : 0;
+  }
+  return found;
+}
+
 function note(filename: string, source: string): void {
   if (!support.nodeModules && isInDependency(filename)) return;
-  const at = source.lastIndexOf('sourceMappingURL=');
-  const mapUrl =
-    at > 0 &&
-    MAP_COMMENT.exec(
-      source.slice(source.lastIndexOf('/', at) - (source[source.lastIndexOf('/', at) + 1] === '*' ? 0 : 1)),
-    )?.[1];
-  if (!mapUrl) return;
+  const { sourceMappingURL: mapUrl, sourceURL: alias } = annotationsOf(source);
+  if (mapUrl === undefined) return;
   const entry = { url: urlOfFile(filename), source, mapUrl };
   noted.set(entry.url, entry);
-  const alias = NAME_COMMENT.exec(source)?.[1];
   if (alias) noted.set(urlOfFile(alias), entry);
 }
 
