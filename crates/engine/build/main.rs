@@ -2,6 +2,7 @@
 
 mod shared_supply;
 mod static_supply;
+mod trim;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, exit};

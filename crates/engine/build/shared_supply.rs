@@ -5,16 +5,20 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use crate::{Result, download_folder, lock, run};
+use crate::{Result, download_folder, lock, run, trim};
 
 const PACKAGE_VERSION: &str = "26.10.0";
+/// Renamed whenever `trim` changes, since installed binaries keep using the old folder.
+const TRIMMED_FOLDER: &str = "trimmed-1";
 const V8_LIBRARY: &str = "libnode.so.147";
 
 pub fn link() -> Result {
     let prefix = install()?;
-    let libraries = prefix.join("lib");
+    let libraries = trim_libraries(&prefix)?;
     compile_glue(&prefix)?;
-    let links = mirror(&libraries)?;
+    // Cargo lets build scripts and tests load libraries only from inside `target/`.
+    let links = Path::new(&env::var("OUT_DIR")?).join("lib");
+    mirror(&libraries, &links)?;
     println!("cargo::rustc-link-search=native={}", links.display());
     for library in [V8_LIBRARY, "libicuuc.so.78", "libstdc++.so.6"] {
         println!("cargo::rustc-link-lib=dylib:+verbatim={library}");
@@ -45,6 +49,22 @@ fn install() -> Result<PathBuf> {
         fs::write(finished, "")?;
     }
     Ok(prefix)
+}
+
+/// The folder that the binary loads its libraries from.
+fn trim_libraries(prefix: &Path) -> Result<PathBuf> {
+    let _lock = lock(&download_folder()?)?;
+    let folder = prefix.join(TRIMMED_FOLDER);
+    if !folder.exists() {
+        let partial = prefix.join("partial");
+        mirror(&prefix.join("lib"), &partial)?;
+        for name in [V8_LIBRARY, "libicui18n.so.78", "libicuuc.so.78", "libstdc++.so.6"] {
+            fs::remove_file(partial.join(name))?;
+            fs::write(partial.join(name), trim::trimmed(&prefix.join("lib").join(name), name == V8_LIBRARY)?)?;
+        }
+        fs::rename(partial, &folder)?;
+    }
+    Ok(folder)
 }
 
 fn compile_glue(prefix: &Path) -> Result {
@@ -78,19 +98,17 @@ fn v8_crate_folder() -> Result<PathBuf> {
     Ok(Path::new(manifest).with_file_name(""))
 }
 
-/// Cargo lets build scripts and tests load libraries only from inside `target/`. Unversioned names
-/// are left out, so that `-lssl` and the like still mean the system's libraries.
-fn mirror(libraries: &Path) -> Result<PathBuf> {
-    let links = Path::new(&env::var("OUT_DIR")?).join("lib");
+/// Unversioned names are left out, so that `-lssl` and the like still mean the system's libraries.
+fn mirror(libraries: &Path, links: &Path) -> Result {
     if links.exists() {
-        fs::remove_dir_all(&links)?;
+        fs::remove_dir_all(links)?;
     }
-    fs::create_dir(&links)?;
+    fs::create_dir(links)?;
     for entry in fs::read_dir(libraries)? {
         let entry = entry?;
         if entry.file_name().to_string_lossy().contains(".so.") {
             symlink(entry.path(), links.join(entry.file_name()))?;
         }
     }
-    Ok(links)
+    Ok(())
 }

@@ -43,7 +43,13 @@ pub(crate) fn bootstrap<'s>(scope: &mut Scope<'s, '_>) -> Result<v8::Local<'s, v
 
 #[binding]
 fn compile<'s>(scope: &mut Scope<'s, '_>, id: &str) -> Result<v8::Local<'s, v8::Function>> {
-    compile_module(scope, id, CompileOptions::NoCompileOptions)
+    // A function that is in the snapshot uncompiled would be parsed again at every start.
+    let is_for_snapshot = door::CONTEXT.get().is_none();
+    compile_module(
+        scope,
+        id,
+        if is_for_snapshot { CompileOptions::EagerCompile } else { CompileOptions::NoCompileOptions },
+    )
 }
 
 pub(crate) fn compile_module<'s>(
