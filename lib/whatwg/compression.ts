@@ -1,115 +1,25 @@
-import { FastBuffer } from '../internal/buffer/buffer.ts';
-import { asBuffer } from '../internal/buffer/memory.ts';
-import { codedError } from '../internal/errors/coded.ts';
-import { invalidArgType, invalidThis } from '../internal/errors/common.ts';
-import { nullValues } from '../internal/stream/errors.ts';
-import { isArrayBuffer, isSharedArrayBuffer } from '../internal/util/types.ts';
-import { constants } from '../internal/zlib/constants.ts';
-import { CodecHandle } from '../internal/zlib/handle.ts';
-import { makePlan, toError, trailingJunk } from '../internal/zlib/plan.ts';
-import { toInput } from '../internal/zlib/whole.ts';
-import { ValueCore } from './streams/readable-core.ts';
-import { type ReadableStream, wrapReadable } from './streams/readable.ts';
-import { WritableCore } from './streams/writable-core.ts';
-import { type WritableStream, wrapWritable } from './streams/writable.ts';
+import type { Sides } from './compression/sides.ts';
+import defer * as pumping from './compression/sides.ts';
 import { defineInterface, inspectAs, type InspectionOptions, kInspect } from './webidl.ts';
 
-/** The mode that compresses, and the one that decompresses. */
-const FORMATS = new Map([
-  ['deflate', [constants.DEFLATE, constants.INFLATE]],
-  ['deflate-raw', [constants.DEFLATERAW, constants.INFLATERAW]],
-  ['gzip', [constants.GZIP, constants.GUNZIP]],
-  ['brotli', [constants.BROTLI_ENCODE, constants.BROTLI_DECODE]],
-]);
-/** How much output may wait for the reader before the codec does. */
-const BUFFERED_BYTES = 64 * 1024;
-
-interface Sides {
-  readable: ReadableStream;
-  writable: WritableStream;
-}
-
-function toBytes(chunk: unknown): Uint8Array {
-  if (chunk === null) throw nullValues();
-  if (ArrayBuffer.isView(chunk) && !isSharedArrayBuffer(chunk.buffer)) return asBuffer(chunk);
-  if (typeof chunk === 'string' || isArrayBuffer(chunk)) return toInput(chunk);
-  throw invalidArgType('chunk', ['ArrayBuffer', 'Buffer', 'TypedArray', 'DataView'], chunk);
-}
-
-function createSides(name: string, format: unknown, direction: 0 | 1): Sides {
-  const mode = FORMATS.get(`${format}`)?.[direction];
-  if (mode === undefined) {
-    const message = `Failed to construct '${name}': 1st argument '${format}' is not a valid enum value of type CompressionFormat.`;
-    throw codedError(TypeError, 'ERR_INVALID_ARG_VALUE', message);
-  }
-  const plan = makePlan(mode, { rejectGarbageAfterEnd: true });
-  const codec = new CodecHandle(plan);
-  const input = new WritableCore({ highWaterMark: 1 });
-  const output = new ValueCore({ highWaterMark: BUFFERED_BYTES, size: (chunk) => (chunk as Uint8Array).length });
-  let onWanted: (() => void) | undefined;
-
-  function stop(reason: unknown): void {
-    codec.close();
-    input.error(reason);
-    output.error(reason);
-    onWanted?.();
-  }
-
-  async function feed(chunk: unknown, flush: number): Promise<void> {
-    try {
-      let bytes = toBytes(chunk);
-      for (let hasMore = true; hasMore;) {
-        if (output.isOpen && !output.wantsMore()) await new Promise<void>((resolve) => (onWanted = resolve));
-        if (!output.isOpen) throw input.storedError;
-        const [produced, consumed, isCutShort, failure] = await codec.feedAsync(bytes, flush);
-        if (produced.byteLength > 0) output.enqueue(new Uint8Array(produced));
-        if (failure) {
-          const cause = toError(failure, plan);
-          throw Object.assign(new TypeError(cause.message, { cause }), { code: (cause as { code?: string }).code });
-        }
-        bytes = bytes.subarray(consumed);
-        hasMore = isCutShort;
-      }
-      if (bytes.length > 0) throw trailingJunk();
-    } catch (error) {
-      stop(error);
-      throw error;
-    }
-  }
-
-  async function close(): Promise<void> {
-    await feed(new FastBuffer(), plan.finishFlush);
-    codec.close();
-    output.close();
-  }
-
-  input.begin({ write: (chunk) => feed(chunk, plan.flush), close, abort: stop });
-  output.begin({ pull: () => onWanted?.(), cancel: stop });
-  return { readable: wrapReadable(output), writable: wrapWritable(input) };
-}
-
 function defineCodecStream(name: string, direction: 0 | 1): new (format: string) => Sides {
-  const sidesOf = (value: object): Sides => {
-    const sides = instances.get(value);
-    if (!sides) throw invalidThis(name);
-    return sides;
-  };
-  const instances = new WeakMap<object, Sides>();
   class CodecStream {
+    readonly #sides: Sides;
+
     constructor(format: string) {
-      instances.set(this, createSides(name, format, direction));
+      this.#sides = pumping.createSides(name, format, direction);
     }
 
-    get readable(): ReadableStream {
-      return sidesOf(this).readable;
+    get readable(): Sides['readable'] {
+      return this.#sides.readable;
     }
 
-    get writable(): WritableStream {
-      return sidesOf(this).writable;
+    get writable(): Sides['writable'] {
+      return this.#sides.writable;
     }
 
     [kInspect](depth: number, options: InspectionOptions): unknown {
-      return inspectAs(this, sidesOf(this), depth, options);
+      return inspectAs(this, this.#sides, depth, options);
     }
   }
   defineInterface(Object.defineProperty(CodecStream, 'name', { value: name }));

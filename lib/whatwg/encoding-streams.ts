@@ -19,10 +19,11 @@ function convert(step: (chunk: unknown) => ArrayLike<unknown>, finish: () => Arr
 }
 
 export class TextEncoderStream {
+  readonly #encoder = new TextEncoder();
   readonly #sides: Sides;
 
   constructor() {
-    const encoder = new TextEncoder();
+    const encoder = this.#encoder;
     // The first half of a surrogate pair waits for the next chunk.
     let held = '';
     const encode = (chunk: unknown) => {
@@ -34,26 +35,21 @@ export class TextEncoderStream {
     this.#sides = convert(encode, () => encoder.encode(held));
   }
 
-  static #sidesOf(value: object): Sides {
-    if (Object(value) === value && #sides in value) return value.#sides;
-    throw invalidThis('TextEncoderStream');
-  }
-
   get encoding(): string {
-    TextEncoderStream.#sidesOf(this);
-    return 'utf-8';
+    return this.#encoder.encoding;
   }
 
   get readable(): ReadableStream {
-    return TextEncoderStream.#sidesOf(this).readable;
+    return this.#sides.readable;
   }
 
   get writable(): WritableStream {
-    return TextEncoderStream.#sidesOf(this).writable;
+    return this.#sides.writable;
   }
 
   [kInspect](depth: number, options: InspectionOptions): unknown {
-    return inspectAs(this, { encoding: 'utf-8', ...TextEncoderStream.#sidesOf(this) }, depth, options);
+    if (!(this instanceof TextEncoderStream)) throw invalidThis('TextEncoderStream');
+    return inspectAs(this, { encoding: 'utf-8', ...this.#sides }, depth, options);
   }
 }
 
@@ -76,33 +72,29 @@ export class TextDecoderStream {
     this.#decoding = { encoding, fatal, ignoreBOM, ...convert(decode, () => decoder.decode()) };
   }
 
-  static #decodingOf(value: object): Decoding {
-    if (Object(value) === value && #decoding in value) return value.#decoding;
-    throw invalidThis('TextDecoderStream');
-  }
-
   get encoding(): string {
-    return TextDecoderStream.#decodingOf(this).encoding;
+    return this.#decoding.encoding;
   }
 
   get fatal(): boolean {
-    return TextDecoderStream.#decodingOf(this).fatal;
+    return this.#decoding.fatal;
   }
 
   get ignoreBOM(): boolean {
-    return TextDecoderStream.#decodingOf(this).ignoreBOM;
+    return this.#decoding.ignoreBOM;
   }
 
   get readable(): ReadableStream {
-    return TextDecoderStream.#decodingOf(this).readable;
+    return this.#decoding.readable;
   }
 
   get writable(): WritableStream {
-    return TextDecoderStream.#decodingOf(this).writable;
+    return this.#decoding.writable;
   }
 
   [kInspect](depth: number, options: InspectionOptions): unknown {
-    return inspectAs(this, TextDecoderStream.#decodingOf(this), depth, options);
+    if (!(this instanceof TextDecoderStream)) throw invalidThis('TextDecoderStream');
+    return inspectAs(this, this.#decoding, depth, options);
   }
 }
 

@@ -136,7 +136,7 @@ class Watcher {
     if (isRealError(error)) return this.report(error);
     const isModern =
       probes.hasReadingSide(stream) && typeof stream.pause === 'function' && typeof stream.resume === 'function';
-    const missedEnd = this.awaitsEnd && !this.hasEnded && isModern && !probes.hasEnded(stream);
+    const missedEnd = this.awaitsEnd && !this.hasEnded && isModern && !probes.hasEnded(stream, true);
     const missedFinish = this.awaitsFinish && !this.hasFinished && !probes.hasFinished(stream);
     if (missedEnd || missedFinish) this.report(prematureClose());
     else this.report();

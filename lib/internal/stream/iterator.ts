@@ -146,10 +146,7 @@ class StreamIterator implements AsyncIterableIterator<unknown> {
     const { stream } = this;
     const outcome = this.#outcome;
     const isWanted = Boolean(outcome) || this.#destroysOnReturn;
-    // A half-open duplex that was read to its end can still be written to.
-    const isStillInUse = outcome === null && (stream as { allowHalfOpen?: boolean }).allowHalfOpen && stream.writable;
-    if (isWanted && !isStillInUse && (outcome === undefined || stream._readableState?.autoDestroy))
-      destroy(stream, null);
+    if (isWanted && (outcome === undefined || stream._readableState?.autoDestroy)) destroy(stream, null);
     else this.#unlisten();
   }
 }

@@ -158,8 +158,7 @@ class Pipeline {
       const onValue = (value: unknown) => {
         this.value = value;
         if (value != null) stream.write(value);
-        stream.end();
-        done();
+        finished(stream.end(), { readable: false }, done);
       };
       output.then(onValue, (error) => {
         stream.destroy(error);

@@ -1,6 +1,7 @@
 import defer * as decoding from '../../node/string_decoder.ts';
-import { Buffer } from '../buffer/buffer.ts';
+import type { Buffer } from '../buffer/buffer.ts';
 import { Fifo } from './fifo.ts';
+import { takeBytes, takePieces } from './pieces.ts';
 import type { Pipe } from './pipe.ts';
 import { applyCommonOptions, chosenHighWaterMark, getDefaultHighWaterMark, type SideState } from './side-state.ts';
 import type { AnyStream, DuplexOptions } from './types.ts';
@@ -116,19 +117,10 @@ export class ReadableState implements SideState {
   }
 
   private takeAcross(amount: number): Piece {
-    const queue = this.queue as Fifo<Piece>;
-    const parts: Piece[] = [];
-    for (let missing = amount; missing > 0; missing -= parts[parts.length - 1].length) {
-      const piece = queue.first();
-      if (piece.length <= missing) {
-        parts.push(queue.shift());
-      } else {
-        parts.push(piece.slice(0, missing));
-        queue.replaceFirst(piece.slice(missing));
-      }
-    }
-    if (parts.length === 1) return parts[0];
-    return this.decoder === null ? Buffer.concat(parts as Buffer[], amount) : parts.join('');
+    const { queue } = this;
+    return typeof queue.first() === 'string'
+      ? takePieces(queue as Fifo<string>, amount).join('')
+      : takeBytes(queue as Fifo<Buffer>, amount);
   }
 }
 

@@ -39,7 +39,11 @@ const prime = (stream: Readable) => void stream.read(0);
 
 /** Goes on with what waited for `_construct`. */
 export function startReading(stream: Readable): void {
-  if (stream._readableState.needReadable) reading.scheduleRefill(stream, stream._readableState);
+  const state = stream._readableState;
+  if (!state.needReadable) return;
+  // A stream that buffers nothing is not refilled.
+  if (state.highWaterMark === 0) nextTick(prime, stream);
+  else reading.scheduleRefill(stream, state);
 }
 
 class ReadableMembers extends Stream {

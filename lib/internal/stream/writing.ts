@@ -100,7 +100,7 @@ function onWritten(stream: Sink, state: WritableState, error?: Error | null): vo
   if (state.queue.size > 0) writeQueued(stream, state);
   if (!sync) {
     acknowledge(stream, state, callback, 1);
-  } else if (callback !== ignore) {
+  } else if (callback !== ignore || state.objectMode) {
     acknowledgeLater(stream, state, callback);
   } else if ((state.destroyed || (state.needDrain && state.length === 0)) && !state.acknowledging) {
     state.acknowledging = true;

@@ -1,3 +1,4 @@
+import defer * as deprecation from '../util/deprecate.ts';
 import { constants } from './constants.ts';
 import type { ZlibOptions } from './plan.ts';
 import { CodecStream, DeflateStream } from './stream.ts';
@@ -8,9 +9,9 @@ export type CodecClass = new (options?: ZlibOptions) => CodecStream;
 export function defineCodecClass(name: string, mode: number): CodecClass {
   const Base = mode <= constants.UNZIP ? DeflateStream : CodecStream;
   function Class(this: unknown, options?: ZlibOptions): unknown {
-    if (!(this instanceof Class)) return Reflect.construct(Class, [options]);
-    Base.call(this, options, mode);
-    return undefined;
+    if (this instanceof Class) return void Base.call(this, options, mode);
+    deprecation.warnDeprecated(`Instantiating ${name} without the 'new' keyword has been deprecated.`, 'DEP0184');
+    return Reflect.construct(Class, [options]);
   }
   Object.setPrototypeOf(Class, Base);
   Object.setPrototypeOf(Class.prototype, Base.prototype);

@@ -5,22 +5,15 @@ import { persists, statusCodeOf } from '../../internal/http/head.ts';
 import { type ParseError, Parser, type ParserListener, RESPONSE } from '../../internal/http/parser.ts';
 import { clearInterval, setInterval, type Timeout } from '../../internal/loop/timers.ts';
 import type { Socket } from '../../internal/net/socket.ts';
+import { ignore } from '../../internal/stream/types.ts';
 import type { ByteSource } from '../blob/content.ts';
-import { dial } from './dial.ts';
-import {
-  bodyTimeout,
-  connectTimeout,
-  headersOverflow,
-  headersTimeout,
-  lengthMismatch,
-  socketClosed,
-} from './errors.ts';
+import { Dialing } from './dial.ts';
+import { bodyTimeout, headersOverflow, headersTimeout, lengthMismatch, socketClosed } from './errors.ts';
 import type { Carrier, Exchange } from './exchange.ts';
 import { ResponseState } from './response.ts';
 import { formatHead, type WireRequest } from './wire.ts';
 
 // In seconds. One sweep a second serves all connections, so that a request arms no timer.
-const CONNECT_TIMEOUT = 10;
 const SILENCE_TIMEOUT = 300;
 const IDLE_TIMEOUT = 4;
 const LONGEST_IDLE = 600;
@@ -46,9 +39,8 @@ class Connection implements Carrier, ParserListener {
   private readonly parser = new Parser(RESPONSE, this);
   private request: WireRequest | undefined;
   private exchange: Exchange | undefined;
-  private secondsLeft = CONNECT_TIMEOUT;
+  private secondsLeft = SILENCE_TIMEOUT;
   private idleTimeout: number | undefined;
-  private isConnected = false;
   private isReused = false;
   private hasAnswered = false;
   private isInterim = false;
@@ -57,13 +49,10 @@ class Connection implements Carrier, ParserListener {
   private isPaused = false;
   private onDrain: (() => void) | undefined;
 
-  constructor(origin: string, request: WireRequest) {
+  constructor(origin: string, socket: Socket) {
     this.origin = origin;
-    this.socket = dial(request.url, () => {
-      this.isConnected = true;
-      this.secondsLeft = SILENCE_TIMEOUT;
-    });
-    this.socket.on('data', (chunk: Buffer) => this.onData(chunk));
+    this.socket = socket;
+    this.socket.on('data', (chunk: Buffer) => this.onData(chunk)).resume();
     this.socket.on('drain', () => this.onDrain?.());
     this.socket.on('error', (error: Error) => this.onLost(error));
     this.socket.on('end', () => this.onLost());
@@ -101,7 +90,6 @@ class Connection implements Carrier, ParserListener {
   tick(): void {
     if (this.isPaused || this.secondsLeft-- > 0) return;
     if (!this.exchange) this.abort();
-    else if (!this.isConnected) this.fail(connectTimeout());
     else this.fail(this.exchange.hasHead ? bodyTimeout() : headersTimeout());
   }
 
@@ -181,7 +169,7 @@ class Connection implements Carrier, ParserListener {
     const isRepeatable = IDEMPOTENT.includes(request.method) && (!request.body || request.body instanceof Uint8Array);
     if (this.isReused && !this.hasAnswered && isRepeatable) {
       this.abort();
-      return new Connection(this.origin, request).send(request, exchange);
+      return sendAfresh(request, exchange);
     }
     if (!error && exchange.hasHead) this.parser.finish();
     this.fail(error ?? socketClosed());
@@ -205,7 +193,7 @@ class Connection implements Carrier, ParserListener {
       socket.write(chunk);
       if (length === undefined) socket.write('\r\n', 'latin1');
       socket.uncork();
-      if (this.isConnected) this.secondsLeft = SILENCE_TIMEOUT;
+      this.secondsLeft = SILENCE_TIMEOUT;
       if (socket.writableNeedDrain) await new Promise<void>((resolve) => (this.onDrain = resolve));
     }
     if (this.exchange !== exchange) return;
@@ -224,7 +212,21 @@ function causeOf(error: ParseError): Error {
   return error.code === 'HPE_HEADER_OVERFLOW' ? headersOverflow() : Object.assign(error, { name: 'HTTPParserError' });
 }
 
+function sendAfresh(request: WireRequest, exchange: Exchange): void {
+  const dialing = new Dialing(request.url);
+  exchange.carrier = { pause: ignore, resume: ignore, abort: () => dialing.abort() };
+  const onConnected = (socket: Socket) => {
+    if (exchange.isOver || socket.destroyed) throw socket.destroy().errored ?? socketClosed();
+    new Connection(request.url.origin, socket).send(request, exchange);
+  };
+  dialing.connected.then(onConnected).catch((error) => {
+    if (!(request.body instanceof Uint8Array)) request.body?.cancel?.(error);
+    exchange.receiveError(error);
+  });
+}
+
 export function sendDirectly(request: WireRequest, exchange: Exchange): void {
-  const { origin } = request.url;
-  (idleByOrigin.get(origin)?.pop() ?? new Connection(origin, request)).send(request, exchange);
+  const connection = idleByOrigin.get(request.url.origin)?.pop();
+  if (connection) connection.send(request, exchange);
+  else sendAfresh(request, exchange);
 }

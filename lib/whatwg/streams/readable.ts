@@ -15,6 +15,8 @@ import defer * as piping from './pipe.ts';
 import { type ReadableCore, ValueCore } from './readable-core.ts';
 import { ReadableStreamBYOBReader, ReadableStreamDefaultReader } from './readers.ts';
 import { asDictionary, INTERNAL, methodOf, readStrategy } from './support.ts';
+import defer * as transfers from './transfer.ts';
+import { defineCloning } from '../../internal/serialize.ts';
 import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../webidl.ts';
 import defer * as teeing from './tee.ts';
 import defer * as writables from './writable.ts';
@@ -154,6 +156,11 @@ export class ReadableStream {
   }
 }
 
+defineCloning(ReadableStream, {
+  revive: ['whatwg/streams/transfer', 'reviveReadable'],
+  checkTransfer: (stream) => transfers.checkUnlocked(stream),
+  transfer: (stream) => transfers.carrying(transfers.exportReadable(stream)),
+});
 defineInterface(ReadableStream);
 Object.defineProperty(ReadableStream.prototype, Symbol.asyncIterator, {
   value: ReadableStream.prototype.values,

@@ -7,6 +7,8 @@ import {
 import { ValueCore } from './readable-core.ts';
 import { type ReadableStream, wrapReadable } from './readable.ts';
 import { asDictionary, attempt, INTERNAL, methodOf, readStrategy, type Strategy } from './support.ts';
+import defer * as transfers from './transfer.ts';
+import { defineCloning } from '../../internal/serialize.ts';
 import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../webidl.ts';
 import { WritableCore } from './writable-core.ts';
 import { type WritableStream, wrapWritable } from './writable.ts';
@@ -147,13 +149,19 @@ export class TransformCore {
 export class TransformStream {
   readonly #readable: ReadableStream;
   readonly #writable: WritableStream;
-  readonly #core: TransformCore;
+  /** Absent from one that was transferred here. */
+  readonly #core: TransformCore | undefined;
 
   constructor(
     given: unknown = undefined,
     writableStrategy: unknown = undefined,
     readableStrategy: unknown = undefined,
   ) {
+    if (given === INTERNAL) {
+      this.#readable = writableStrategy as ReadableStream;
+      this.#writable = readableStrategy as WritableStream;
+      return;
+    }
     const transformer = asDictionary(given, 'transformer', false);
     const core = (this.#core = new TransformCore(
       readStrategy(writableStrategy, 1, 'writableStrategy'),
@@ -192,7 +200,7 @@ export class TransformStream {
   }
 
   [kInspect](depth: number, options: InspectionOptions): unknown {
-    const fields = { readable: this.readable, writable: this.writable, backpressure: this.#core.hasBackpressure };
+    const fields = { readable: this.readable, writable: this.writable, backpressure: this.#core?.hasBackpressure };
     return inspectAs(this, fields, depth, options);
   }
 }
@@ -233,5 +241,11 @@ export class TransformStreamDefaultController {
   }
 }
 
+defineCloning(TransformStream, {
+  revive: ['whatwg/streams/transfer', 'reviveTransform'],
+  checkTransfer: (stream) => transfers.checkUnlocked(stream.readable, stream.writable),
+  transfer: (stream) =>
+    transfers.carrying(transfers.exportReadable(stream.readable), transfers.exportWritable(stream.writable)),
+});
 defineInterface(TransformStream);
 defineInterface(TransformStreamDefaultController);

@@ -7,6 +7,8 @@ import {
 } from '../../internal/errors/common.ts';
 import { kClosed, kFailStream, kIsErrored, kIsWritable } from '../../internal/stream/probes.ts';
 import { asDictionary, INTERNAL, methodOf, readStrategy } from './support.ts';
+import defer * as transfers from './transfer.ts';
+import { defineCloning } from '../../internal/serialize.ts';
 import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../webidl.ts';
 import { WritableCore, WriteLease } from './writable-core.ts';
 
@@ -192,6 +194,11 @@ export class WritableStreamDefaultWriter {
   }
 }
 
+defineCloning(WritableStream, {
+  revive: ['whatwg/streams/transfer', 'reviveWritable'],
+  checkTransfer: (stream) => transfers.checkUnlocked(stream),
+  transfer: (stream) => transfers.carrying(transfers.exportWritable(stream)),
+});
 defineInterface(WritableStream);
 defineInterface(WritableStreamDefaultController);
 defineInterface(WritableStreamDefaultWriter);

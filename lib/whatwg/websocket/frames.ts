@@ -1,0 +1,114 @@
+// WebSocket frames (RFC 6455) as a client writes and reads them.
+
+import { Buffer } from '../../internal/buffer/buffer.ts';
+import { Fifo } from '../../internal/stream/fifo.ts';
+import { takeBytes } from '../../internal/stream/pieces.ts';
+import crypto from '../../node/crypto.ts';
+
+export const CONTINUATION = 0;
+export const TEXT = 1;
+export const BINARY = 2;
+export const CLOSE = 8;
+export const PING = 9;
+export const PONG = 10;
+
+export const LARGEST_MESSAGE = 128 * 1024 * 1024;
+
+/** The peer broke the protocol; `status` is the close code that says how. */
+export class Violation extends Error {
+  readonly status: number;
+
+  constructor(message: string, status = 1002) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export interface Frame {
+  opcode: number;
+  isFinal: boolean;
+  isCompressed: boolean;
+  length: number;
+}
+
+const keys = new Int32Array(1024);
+let keysLeft = 0;
+
+function nextKey(): number {
+  if (keysLeft === 0) {
+    crypto.randomFillSync(keys);
+    keysLeft = keys.length;
+  }
+  return keys[--keysLeft];
+}
+
+export function encodeFrame(opcode: number, payload: Uint8Array): Buffer {
+  const { length } = payload;
+  const lengthBytes = length < 126 ? 0 : length < 65536 ? 2 : 8;
+  // The frame starts so far in that its key and payload can be masked as aligned words.
+  const start = lengthBytes === 2 ? 0 : 2;
+  const keyAt = start + 2 + lengthBytes;
+  const memory = Buffer.allocUnsafe(keyAt + 4 + ((length + 3) & ~3));
+  memory[start] = 0x80 | opcode;
+  memory[start + 1] = 0x80 | (lengthBytes === 0 ? length : lengthBytes === 2 ? 126 : 127);
+  if (lengthBytes === 2) memory.writeUInt16BE(length, start + 2);
+  else if (lengthBytes === 8) memory.writeBigUInt64BE(BigInt(length), start + 2);
+  memory.set(payload, keyAt + 4);
+  const words = new Int32Array(memory.buffer, memory.byteOffset + keyAt, (memory.length - keyAt) / 4);
+  const key = (words[0] = nextKey());
+  for (let i = 1; i < words.length; i++) words[i] ^= key;
+  return memory.subarray(start, keyAt + 4 + length) as Buffer;
+}
+
+export class FrameReader {
+  private readonly chunks = new Fifo<Buffer>();
+  private buffered = 0;
+  private frame: Frame | undefined;
+  private lengthBytes = 0;
+
+  append(chunk: Buffer): void {
+    this.chunks.push(chunk);
+    this.buffered += chunk.length;
+  }
+
+  /** The next frame and its payload, once all of it is here. */
+  read(): [Frame, Buffer] | undefined {
+    if (!this.frame) {
+      if (this.buffered < 2) return undefined;
+      this.frame = this.readStart();
+    }
+    const { frame, lengthBytes } = this;
+    if (lengthBytes > 0) {
+      if (this.buffered < lengthBytes) return undefined;
+      frame.length = this.take(lengthBytes).reduce((length, byte) => length * 256 + byte, 0);
+      this.lengthBytes = 0;
+      if (frame.length > LARGEST_MESSAGE) throw new Violation('Payload size exceeds maximum allowed size', 1009);
+    }
+    if (this.buffered < frame.length) return undefined;
+    this.frame = undefined;
+    return [frame, this.take(frame.length)];
+  }
+
+  private readStart(): Frame {
+    const [first, second] = this.take(2);
+    const frame = {
+      opcode: first & 15,
+      isFinal: first >= 0x80,
+      isCompressed: (first & 0x40) !== 0,
+      length: second & 127,
+    };
+    if (second & 0x80) throw new Violation('Frame cannot be masked');
+    if (first & 0x30) throw new Violation('RSV2 and RSV3 must be clear');
+    if ((frame.opcode & 7) > BINARY) throw new Violation('Invalid opcode received');
+    if (frame.opcode >= CLOSE && (frame.length > 125 || !frame.isFinal || frame.isCompressed)) {
+      throw new Violation('Control frame either too large, fragmented or compressed');
+    }
+    this.lengthBytes = frame.length < 126 ? 0 : frame.length === 126 ? 2 : 8;
+    return frame;
+  }
+
+  private take(count: number): Buffer {
+    this.buffered -= count;
+    return takeBytes(this.chunks, count);
+  }
+}
