@@ -2,6 +2,7 @@
 
 import * as native from 'binding:util';
 import defer * as cryptography from '../../node/crypto.ts';
+import { lengthOfTypedArray } from '../util/sizes.ts';
 import * as kinds from '../util/kinds.ts';
 import { keyBrands, type TypedArray, typedArrayName } from '../util/types.ts';
 
@@ -11,11 +12,14 @@ export const STRICT_ANY_PROTOTYPE = 2;
 export const PARTIAL = 3;
 
 type Key = string | symbol;
+/** A map, or a set, of which `get` is then not used. */
+type Members = Map<unknown, unknown>;
 type Bag = Record<Key | number, unknown>;
 
 const { getOwnPropertySymbols, getPrototypeOf, hasOwn, is, keys: enumerableKeys } = Object;
 const { propertyIsEnumerable, toString } = Object.prototype;
 const { isArray } = Array;
+const { includes } = Array.prototype;
 const BOXES = [Number, String, Boolean, BigInt, Symbol];
 /** Keeping track of cycles is slow, so a comparison starts without and starts again if it gets this deep. */
 const UNTRACKED_DEPTH = 48;
@@ -62,10 +66,9 @@ class Comparison {
   same(actual: unknown, expected: unknown): boolean {
     if (actual === expected) return actual !== 0 || this.#mode === LOOSE || is(actual, expected);
     if (!isObject(actual) || !isObject(expected)) {
+      if (is(actual, expected)) return true;
       // oxlint-disable-next-line eqeqeq
-      return (
-        is(actual, expected) || (this.#mode === LOOSE && !isObject(actual) && !isObject(expected) && actual == expected)
-      );
+      return this.#mode === LOOSE && !isObject(actual) && !isObject(expected) && actual == expected;
     }
     const ancestors = this.#ancestors;
     if (ancestors === undefined) {
@@ -92,17 +95,19 @@ class Comparison {
       return this.#sameViews(actual, expected) && this.#sameNamedProperties(actual, expected);
     }
     if (tag !== '[object Object]' && !this.#sameInsides(actual, expected, tag)) return false;
-    const [actualKeys, expectedKeys] = [enumerableKeys(actual), enumerableKeys(expected)];
+    const actualKeys = enumerableKeys(actual);
+    const expectedKeys = enumerableKeys(expected);
     if (this.#mode === LOOSE) return this.#sameProperties(actual, expected, actualKeys, expectedKeys);
     return this.#sameProperties(actual, expected, withSymbols(actualKeys, actual), withSymbols(expectedKeys, expected));
   }
 
+  #namedKeys(list: object): Key[] {
+    const keys = native.namedKeys(list, false);
+    return this.#mode === LOOSE ? keys.filter((key) => typeof key === 'string') : keys;
+  }
+
   #sameNamedProperties(actual: object, expected: object): boolean {
-    const keysOf = (list: object) => {
-      const keys = native.namedKeys(list, false);
-      return this.#mode === LOOSE ? keys.filter((key) => typeof key === 'string') : keys;
-    };
-    return this.#sameProperties(actual, expected, keysOf(actual), keysOf(expected));
+    return this.#sameProperties(actual, expected, this.#namedKeys(actual), this.#namedKeys(expected));
   }
 
   #sameProperties(actual: object, expected: object, actualKeys: Key[], expectedKeys: Key[]): boolean {
@@ -146,7 +151,10 @@ class Comparison {
     if (name !== typedArrayName(expected)) return false;
     if (this.#mode !== LOOSE || !name?.startsWith('Float')) return this.#sameBytes(actual, expected);
     const [items, others] = [actual as TypedArray, expected as TypedArray];
-    return items.length === others.length && items.every((item, index) => item === others[index]);
+    return (
+      Int8Array.prototype.every.call(items, (item, index) => item === others[index]) &&
+      others[lengthOfTypedArray(items)] === undefined
+    );
   }
 
   #sameBytes(actual: ArrayBufferView | ArrayBufferLike, expected: ArrayBufferView | ArrayBufferLike): boolean {
@@ -169,7 +177,7 @@ class Comparison {
         return this.#sameErrors(actual as Bag, expected as Bag);
       case kinds.SET:
       case kinds.MAP:
-        return this.#sameMembers(actual as Set<unknown>, expected as Set<unknown>, kind === kinds.MAP);
+        return this.#sameMembers(actual as Members, expected as Members, kind === kinds.MAP);
       case kinds.ARRAY_BUFFER:
       case kinds.SHARED_ARRAY_BUFFER:
         return this.#sameBytes(actual as ArrayBuffer, expected as ArrayBuffer);
@@ -209,13 +217,13 @@ class Comparison {
   }
 
   /** Members that the other side has under the same key are paired at once, and the rest by search. */
-  #sameMembers(actual: Set<unknown>, expected: Set<unknown>, isMap: boolean): boolean {
+  #sameMembers(actual: Members, expected: Members, isMap: boolean): boolean {
     if (this.#mode === PARTIAL ? actual.size < expected.size : actual.size !== expected.size) return false;
-    const valueOf = (members: object, key: unknown) =>
-      isMap ? (members as Map<unknown, unknown>).get(key) : undefined;
+    const valueOf = (members: Members, key: unknown) => (isMap ? members.get(key) : undefined);
     const wanted = new Set<unknown>();
-    for (const key of expected.keys()) {
-      if (actual.has(key) && this.same(valueOf(actual, key), valueOf(expected, key))) continue;
+    for (const { 0: key, 1: value } of expected.entries()) {
+      const found = valueOf(actual, key);
+      if ((found !== undefined || actual.has(key)) && (!isMap || this.same(found, value))) continue;
       if (!isObject(key) && this.#mode !== LOOSE) return false;
       wanted.add(key);
     }
@@ -237,7 +245,7 @@ class Comparison {
 }
 
 function presentItems(array: unknown[]): unknown[] {
-  if (!array.includes(undefined)) return array;
+  if (!includes.call(array, undefined)) return array;
   return enumerableKeys(array).flatMap((key) => (`${Number(key) >>> 0}` === key ? [array[Number(key)]] : []));
 }
 

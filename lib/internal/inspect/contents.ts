@@ -1,7 +1,8 @@
 // What collections and other built-in objects hold besides their properties.
 
 import * as native from 'binding:util';
-import type { TypedArray } from '../util/types.ts';
+import { lengthOfTypedArray, sizeOfMap, sizeOfSet } from '../util/sizes.ts';
+import { isTypedArray, type TypedArray } from '../util/types.ts';
 import { arrange } from './layout.ts';
 import { counted } from './primitives.ts';
 import type { Printer } from './printer.ts';
@@ -12,12 +13,6 @@ export type Contents = (printer: Printer, value: never, level: number) => string
 const { hasOwn, keys: ownKeys } = Object;
 const { entries: entriesOfMap } = Map.prototype;
 const { values: valuesOfSet } = Set.prototype;
-const getter = (holder: object, name: string) =>
-  Function.prototype.call.bind(Object.getOwnPropertyDescriptor(holder, name)!.get!) as (value: object) => number;
-
-export const sizeOfMap = getter(Map.prototype, 'size');
-export const sizeOfSet = getter(Set.prototype, 'size');
-export const lengthOfTypedArray = getter(Object.getPrototypeOf(Int8Array.prototype), 'length');
 
 function withRemainder(entries: string[], remaining: number): string[] {
   if (remaining > 0) entries.push(`... ${counted(remaining, 'more item')}`);
@@ -55,7 +50,8 @@ export function arrayItems(printer: Printer, array: unknown[], level: number): s
 }
 
 function attributes(printer: Printer, value: object, level: number, names: string[]): string[] {
-  return names.map((name) => `[${name}]: ${printer.printIndented(Reflect.get(value, name), level, 2)}`);
+  const label = (name: string) => (isTypedArray(value) ? `[${name}]` : printer.paint(`[${name}]`, 'string'));
+  return names.map((name) => `${label(name)}: ${printer.printIndented(Reflect.get(value, name), level, 2)}`);
 }
 
 export function typedArrayItems(printer: Printer, array: TypedArray, level: number): string[] {

@@ -2,6 +2,7 @@
 
 import * as native from 'binding:util';
 import * as kinds from '../util/kinds.ts';
+import { lengthOfTypedArray, sizeOfMap, sizeOfSet } from '../util/sizes.ts';
 import { type TypedArray, typedArrayName } from '../util/types.ts';
 import * as contents from './contents.ts';
 import { describeError } from './errors.ts';
@@ -69,7 +70,7 @@ export class Outline {
     } else {
       const typedName = typedArrayName(value);
       if (typedName === undefined) this.#byKind(printer, value, native.kindOf(value));
-      else this.#asList(printer, value, typedName, contents.lengthOfTypedArray(value), contents.typedArrayItems);
+      else this.#asList(printer, value, typedName, lengthOfTypedArray(value), contents.typedArrayItems);
     }
   }
 
@@ -119,9 +120,9 @@ export class Outline {
     this.keys = kind === kinds.NAMESPACE && !showHidden ? getOwnPropertyNames(value) : keysOf(value, showHidden);
     switch (kind) {
       case kinds.MAP:
-        return this.#asContainer('Map', contents.mapItems, contents.sizeOfMap(value));
+        return this.#asContainer('Map', contents.mapItems, sizeOfMap(value));
       case kinds.SET:
-        return this.#asContainer('Set', contents.setItems, contents.sizeOfSet(value));
+        return this.#asContainer('Set', contents.setItems, sizeOfSet(value));
       case kinds.PROMISE:
         return this.#asContainer('Promise', contents.promiseOutcome);
       case kinds.WEAK_MAP:

@@ -5,7 +5,7 @@ import * as host from 'binding:process';
 import { settings } from '../modules/settings.ts';
 import { getOption } from '../options.ts';
 import { process } from '../process/process.ts';
-import { close, open, preferred, url } from './server.ts';
+import { open, preferred, url } from './server.ts';
 
 const FLAGS = ['--inspect', '--inspect-brk', '--inspect-wait', '--inspect-port'];
 const INVALID_ARGUMENT = 9;
@@ -31,7 +31,7 @@ export function applyInspectFlags(given: string[]): void {
   }
   const [inspects, breaks, waits] = FLAGS.map((flag) => given.includes(flag) && (getOption(flag) as unknown) !== false);
   if (!inspects && !breaks && !waits) return;
-  Object.assign(process, { _debugEnd: close });
+
   open(undefined, undefined, breaks || waits);
   if (!breaks && !waits) return;
   if (url() === undefined) process.exit(PORT_UNAVAILABLE);

@@ -1,5 +1,6 @@
 import { defineError } from '../errors/coded.ts';
 import { EventEmitter } from '../events/emitter.ts';
+import { setImmediate } from '../loop/immediates.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { thread } from '../process/process.ts';
 import { emitWarning } from '../process/warnings.ts';
@@ -66,7 +67,10 @@ export class Session extends EventEmitter {
     if (this.#connection === undefined) throw notConnected();
     const id = ++this.#lastId;
     if (callback) this.#callbacks.set(id, callback as Function);
-    return this.#connection.send({ id, method, params: params || undefined });
+    this.#connection.send({ id, method, params: params || undefined });
+    // V8 does some commands, such as a heap snapshot, in a task that needs one more turn of the loop.
+    if (this.#callbacks.has(id)) setImmediate(() => {});
+    return undefined;
   }
 
   disconnect(): void {

@@ -27,7 +27,9 @@ function serve(): void {
   });
   Object.defineProperty(inspect, 'replDefaults', {
     get: () => writer.options,
-    set: (options: object) => Object.assign(writer.options, options),
+    set(options: object) {
+      Object.assign(writer.options, options);
+    },
     enumerable: true,
     configurable: true,
   });

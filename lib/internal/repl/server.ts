@@ -155,6 +155,11 @@ export class REPLServer extends Interface {
     this.displayPrompt();
   }
 
+  /** The history is written before a line is evaluated, so no write is ever under way. */
+  get historyManager(): object {
+    return { history: this.history, index: this.historyIndex, size: this.historySize, isFlushing: false };
+  }
+
   get inputStream(): object {
     return this.input;
   }

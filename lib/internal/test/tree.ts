@@ -98,8 +98,7 @@ export class TestNode implements Activity {
     this.#timeout = declaration.timeout ?? (parent === undefined ? session.settings.timeout : parent.#timeout);
     this.skip = asMark(declaration.skip);
     this.todo = asMark(declaration.todo) || Boolean(parent?.todo);
-    this.expectedFailure =
-      toExpectedFailure(declaration.expectFailure) ?? (parent?.isSuite ? parent.expectedFailure : undefined);
+    this.expectedFailure = toExpectedFailure(declaration.expectFailure) ?? parent?.expectedFailure;
     this.plan = declaration.plan === undefined ? undefined : new Plan(declaration.plan);
     this.context = isSuite ? new SuiteContext(this) : new TestContext(this);
   }
@@ -168,13 +167,15 @@ export class TestNode implements Activity {
 
   addHook(kind: HookKind, body: unknown, limits?: Limits): void {
     validateLimits(limits ?? {});
-    const hook = {
+    const hook: Hook = {
       body: typeof body === 'function' ? body : () => {},
       signal: limits?.signal,
       timeout: limits?.timeout,
     };
     this.#hooks[kind].push(hook);
-    if (kind === 'before' && !this.isSuite) this.runHooks('before').catch((failure) => this.fail(failure));
+    // The test is under way, so the hook's time is now.
+    if (kind === 'before' && !this.isSuite)
+      (hook.run = this.#runHook(hook, kind)).catch((failure) => this.fail(failure));
   }
 
   async runHooks(kind: HookKind, subject: TestNode = this): Promise<void> {

@@ -13,6 +13,7 @@ use rondo_engine::{Scope, enter, is_running, v8};
 use rondo_reactor::Mailbox;
 use serde_json::json;
 
+use super::context::LastingContext;
 use super::inbox::{Event, Inbox};
 
 const CONTEXT_GROUP: i32 = 1;
@@ -76,7 +77,9 @@ impl Session {
     }
 }
 
-struct Client;
+struct Client {
+    default_context: LastingContext,
+}
 
 impl V8InspectorClientImpl for Client {
     fn run_message_loop_on_pause(&self, _: i32) {
@@ -92,6 +95,10 @@ impl V8InspectorClientImpl for Client {
 
     fn run_if_waiting_for_debugger(&self, _: i32) {
         current().inspect(|agent| agent.is_waiting.set(false));
+    }
+
+    fn ensure_default_context_in_group(&self, _: i32) -> Option<v8::Local<'_, v8::Context>> {
+        Some(self.default_context.get())
     }
 
     fn resource_name_to_url(&self, name: &StringView) -> Option<v8::UniquePtr<StringBuffer>> {
@@ -113,10 +120,11 @@ pub struct Agent {
 
 impl Agent {
     pub fn install(scope: &mut Scope, name: &str) -> Rc<Self> {
+        let client = Client { default_context: LastingContext::current(scope) };
         let mailbox = Mailbox::new(|()| handle_waiting_events());
         let agent = Rc::new(Self {
             sessions: RefCell::default(),
-            inspector: V8Inspector::create(scope, V8InspectorClient::new(Box::new(Client))),
+            inspector: V8Inspector::create(scope, V8InspectorClient::new(Box::new(client))),
             inbox: Arc::new(Inbox::new(mailbox.remote(), scope.thread_safe_handle())),
             is_paused: Cell::new(false),
             is_waiting: Cell::new(false),

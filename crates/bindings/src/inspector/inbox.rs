@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use rondo_engine::v8;
 use rondo_reactor::Remote;
@@ -61,7 +62,8 @@ impl Inbox {
         self.events().pop_front()
     }
 
+    /// Returns now and then without an event, as a worker may have been told to stop.
     pub fn wait(&self) {
-        drop(self.arrival.wait_while(self.events(), |events| events.is_empty()));
+        drop(self.arrival.wait_timeout_while(self.events(), Duration::from_millis(200), |events| events.is_empty()));
     }
 }

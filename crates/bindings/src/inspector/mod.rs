@@ -1,6 +1,7 @@
 //! V8's inspector: sessions for scripts, and a DevTools server for debuggers.
 
 mod agent;
+mod context;
 mod inbox;
 mod server;
 mod websocket;

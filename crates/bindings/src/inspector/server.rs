@@ -102,6 +102,9 @@ fn serve(stream: &Arc<TcpStream>, target: &Target) -> io::Result<()> {
     while !head.ends_with(b"\r\n\r\n")
         && reader.by_ref().take(LARGEST_HEAD - head.len() as u64).read_until(b'\n', &mut head)? > 0
     {}
+    if head.is_empty() {
+        return Ok(());
+    }
     let mut fields = [httparse::EMPTY_HEADER; 64];
     let mut request = httparse::Request::new(&mut fields);
     let is_whole = request.parse(&head).is_ok_and(|status| status.is_complete());

@@ -103,10 +103,11 @@ export function summarizeFile(path: string, source: string, runs: ScriptCoverage
   }
   const all = runs.flatMap((run) => run.functions.map((fn, index) => ({ ...fn, isScript: index === 0 })));
   const measured = {
-    Line: sum(lines).map((total, index) => {
-      const count = lines[index].start === lines[index].end ? Math.max(total, 1) : total;
-      return { line: index + 1, count, isCovered: count > 0 || lines[index].isIgnored };
-    }),
+    Line: sum(lines).map((count, index) => ({
+      line: index + 1,
+      count,
+      isCovered: count > 0 || lines[index].isIgnored,
+    })),
     Branch: measure(all.flatMap((fn) => (fn.isBlockCoverage ? fn.ranges.map((range) => [range, ''] as const) : []))),
     Function: measure(all.flatMap((fn) => (fn.isScript ? [] : [[fn.ranges[0], fn.functionName] as const]))),
   };

@@ -119,7 +119,7 @@ class MockPropertyContext {
     this.#descriptor = descriptor;
     this.#value = replacement.length > 0 ? replacement[0] : Reflect.get(object, key);
     const get = () => this.#access('get', this.#value);
-    Object.defineProperty(object, key, { get, set: (value) => this.mockImplementation(value) });
+    Object.defineProperty(object, key, { get, set: this.mockImplementation.bind(this) });
   }
 
   #access(type: string, usual: unknown): unknown {

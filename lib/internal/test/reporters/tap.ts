@@ -21,11 +21,14 @@ const ESCAPES: Record<string, string> = {
 /** Failures whose cause is the error that the user's code threw. */
 const THROWN = ['testCodeFailure', 'hookFailed', 'uncaughtException', 'unhandledRejection'];
 
+const PLACED_FIELDS = ['code', 'failureType', 'message', 'stack', 'expected', 'actual', 'operator', 'cause'];
+
 const escape = (text: unknown) => `${text}`.replace(/[\b\f\t\n\r\v\\#]/g, (sign) => `\\${ESCAPES[sign]}`);
 const margin = (nesting: number) => '    '.repeat(nesting);
 
 function errorFields(error: Error & Bag): Bag {
-  const { code, failureType, message, stack, expected, actual, operator, cause: _, ...rest } = error;
+  const { code, failureType, message } = error;
+  const rest = Object.fromEntries(Object.entries(error).filter(([key]) => !PLACED_FIELDS.includes(key)));
   const cause = causeOf(error);
   const inner = (THROWN.includes(failureType as string) && isError(cause) ? cause : error) as Error & Bag;
   const frames = typeof inner.stack === 'string' ? inner.stack.split('\n').filter((line) => /^\s+at /.test(line)) : [];

@@ -1,0 +1,75 @@
+'use strict';
+const assert = require('node:assert');
+const { execFileSync, spawn } = require('node:child_process');
+const { EventEmitter, once } = require('node:events');
+const fs = require('node:fs');
+const http = require('node:http');
+const { Session } = require('node:inspector/promises');
+const os = require('node:os');
+const { test } = require('node:test');
+const { pathToFileURL } = require('node:url');
+
+const script = `${__dirname}/fixtures/server.ts`;
+
+async function startPaused(t) {
+  const child = spawn(process.execPath, ['--inspect-brk=0', script]);
+  t.after(() => child.kill('SIGKILL'));
+  return [child, new URL(/ws:\S+/.exec(await once(child.stderr, 'data'))[0])];
+}
+
+async function attach(url) {
+  const socket = new WebSocket(url);
+  const events = new EventEmitter();
+  socket.addEventListener('message', ({ data }) => {
+    const { id, method, params, result } = JSON.parse(data);
+    events.emit(id ?? method, result ?? params);
+  });
+  await once(socket, 'open');
+  let id = 0;
+  const send = async (method, params) => {
+    socket.send(JSON.stringify({ id: ++id, method, params }));
+    return (await once(events, id))[0];
+  };
+  return { socket, events, send };
+}
+
+test('a debugger stops in a TypeScript request handler and reads a variable', async (t) => {
+  const [child, url] = await startPaused(t);
+  const { socket, events, send } = await attach(url);
+  await send('Debugger.enable');
+  await send('Debugger.setBreakpointByUrl', { url: pathToFileURL(script).href, lineNumber: 4 });
+  const [[atStart]] = await Promise.all([once(events, 'Debugger.paused'), send('Runtime.runIfWaitingForDebugger')]);
+  assert.strictEqual(atStart.callFrames[0].location.lineNumber, 0);
+  const [port] = await Promise.all([once(child.stdout, 'data'), send('Debugger.resume')]);
+  const response = fetch(`http://127.0.0.1:${Number(port)}/there`, { headers: { connection: 'close' } });
+  const [{ callFrames }] = await once(events, 'Debugger.paused');
+  const { result } = await send('Debugger.evaluateOnCallFrame', {
+    callFrameId: callFrames[0].callFrameId,
+    expression: 'greeting',
+  });
+  assert.strictEqual(result.value, 'héllo /there');
+  socket.close();
+  assert.strictEqual(await (await response).text(), 'héllo /there');
+});
+
+test('the list of targets is refused under a foreign host name', async (t) => {
+  const [, { port }] = await startPaused(t);
+  const statusFor = async (host) =>
+    (await once(http.get({ host: '127.0.0.1', port, path: '/json', headers: { host } }), 'response'))[0].resume()
+      .statusCode;
+  assert.deepStrictEqual([await statusFor('localhost'), await statusFor('rebound.example')], [200, 400]);
+});
+
+test('a script can talk to its own inspector', async () => {
+  const session = new Session();
+  session.connect();
+  assert.strictEqual((await session.post('Runtime.evaluate', { expression: '6 * 7' })).result.value, 42);
+  await assert.rejects(session.post('No.such'), { code: 'ERR_INSPECTOR_COMMAND' });
+  session.disconnect();
+});
+
+test('--cpu-prof writes a profile at exit', () => {
+  using folder = fs.mkdtempDisposableSync(`${os.tmpdir()}/profile-`);
+  execFileSync(process.execPath, ['--cpu-prof', '--cpu-prof-name=out', '-e', 'process.exit()'], { cwd: folder.path });
+  assert.strictEqual(JSON.parse(fs.readFileSync(`${folder.path}/out`)).nodes[0].callFrame.functionName, '(root)');
+});

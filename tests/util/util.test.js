@@ -1,0 +1,74 @@
+'use strict';
+const assert = require('node:assert');
+const { test } = require('node:test');
+const util = require('node:util');
+const vm = require('node:vm');
+
+test('types see through prototypes and contexts', () => {
+  assert.ok(util.types.isMap(vm.runInNewContext('new Map')));
+  assert.ok(util.types.isDate(Object.setPrototypeOf(new Date(), null)));
+  assert.ok(!util.types.isPromise(Object.create(Promise.prototype)));
+  assert.ok(!util.types.isUint8Array({ [Symbol.toStringTag]: 'Uint8Array' }));
+});
+
+test('promisify and callbackify undo each other', async () => {
+  const double = util.promisify(util.callbackify(async (value) => value * 2));
+  assert.strictEqual(await double(4), 8);
+  await assert.rejects(util.promisify(util.callbackify(() => Promise.reject(0)))(), {
+    code: 'ERR_FALSY_VALUE_REJECTION',
+  });
+});
+
+test('parseArgs reads groups, values and negations', () => {
+  const options = {
+    verbose: { type: 'boolean', short: 'v' },
+    file: { type: 'string', short: 'f', multiple: true },
+    color: { type: 'boolean', default: true },
+  };
+  const args = ['-vfa', '--file=b', '--no-color', '--', '-x'];
+  const { values, positionals } = util.parseArgs({ args, options, allowPositionals: true, allowNegative: true });
+  assert.deepStrictEqual({ ...values }, { verbose: true, file: ['a', 'b'], color: false });
+  assert.deepStrictEqual(positionals, ['-x']);
+  assert.throws(() => util.parseArgs({ args: ['--what'], options }), { code: 'ERR_PARSE_ARGS_UNKNOWN_OPTION' });
+  assert.throws(() => util.parseArgs({ args: ['-f', '-v'], options }), /ambiguous/);
+});
+
+test('MIMEType parses and quotes parameters', () => {
+  const type = new util.MIMEType(' Text/HTML ; Charset="a\\"b" x;charset=c;empty=');
+  assert.strictEqual(`${type}`, 'text/html;charset="a\\"b"');
+  assert.throws(() => type.params.set('a', '\n'), { code: 'ERR_INVALID_MIME_SYNTAX' });
+});
+
+test('diff gives an edit that rebuilds both sides', () => {
+  let seed = 7;
+  const next = () => (seed = (seed * 48271) % 2147483647);
+  const word = () => Array.from({ length: next() % 9 }, () => 'abc'[next() % 3]);
+  for (let round = 0; round < 300; round++) {
+    const [actual, expected] = [word(), word()];
+    const side = (without) => util.diff(actual, expected).flatMap(([from, item]) => (from === without ? [] : item));
+    assert.deepStrictEqual([side(-1), side(1)], [actual, expected]);
+  }
+  assert.deepStrictEqual(util.diff('ab', 'b'), [
+    [1, 'a'],
+    [0, 'b'],
+  ]);
+});
+
+test('styleText resumes a style that ends inside the text', () => {
+  const style = (format, text) => util.styleText(format, text, { validateStream: false });
+  assert.strictEqual(style('red', `a${style('#0f0', 'b')}c`), '\x1b[31ma\x1b[38;2;0;255;0mb\x1b[31mc\x1b[39m');
+  assert.throws(() => style('plaid', ''), { code: 'ERR_INVALID_ARG_VALUE' });
+});
+
+test('getCallSites starts at its caller', function named() {
+  const [{ functionName, scriptName }] = util.getCallSites(1);
+  assert.deepStrictEqual([functionName, scriptName], ['named', __filename]);
+});
+
+test('punycode encodes labels both ways', () => {
+  process.noDeprecation = true;
+  const punycode = require('node:punycode');
+  assert.strictEqual(punycode.toASCII('me@bücher.example'), 'me@xn--bcher-kva.example');
+  for (const text of ['日本語', 'a-😀-é', '']) assert.strictEqual(punycode.decode(punycode.encode(text)), text);
+  assert.throws(() => punycode.decode('a-!'), RangeError);
+});
