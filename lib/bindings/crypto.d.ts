@@ -27,3 +27,130 @@ export function hashLater(
 export function randomFill(target: Bytes): void;
 export function randomLater(size: number, done: Done<ArrayBuffer>): void;
 export function timingSafeEqual(one: Bytes, other: Bytes): boolean;
+
+/** OpenSSL's settings by name. `[bytes]` is a big-endian number, and `undefined` is left out. */
+export type Params = Record<string, number | string | Bytes | [Bytes] | undefined>;
+export function opensslVersion(): number;
+export function digestNames(): string[];
+export function derive(name: string, params: Params, length: number, done?: Done<ArrayBuffer>): ArrayBuffer;
+export function mac(
+  name: string,
+  params: Params,
+  key: Bytes,
+  data: Bytes,
+  room: number,
+  done?: Done<ArrayBuffer>,
+): ArrayBuffer;
+export function generatePrime(
+  bits: number,
+  isSafe: boolean,
+  modulus: Bytes | undefined,
+  remainder: Bytes | undefined,
+  done?: Done<ArrayBuffer>,
+): ArrayBuffer;
+export function isPrime(candidate: Bytes, checks: number, done?: Done<boolean>): boolean;
+
+export type Key = Handle<'key'>;
+/** `structure` is a DER type such as `pkcs8`; without one the bytes are PEM. */
+export function decodeKey(bytes: Bytes, structure: string | undefined, wantsPrivate: boolean, passphrase?: Bytes): Key;
+export function encodeKey(
+  key: Key,
+  isPrivate: boolean,
+  format: 'PEM' | 'DER',
+  structure: string,
+  cipher?: string,
+  passphrase?: Bytes,
+): ArrayBuffer;
+export function keyFromParts(kind: string, parts: Params, isPrivate: boolean): Key;
+/** The settings are for the key (0), for generating its domain parameters (1), or are those parameters (2). */
+export function generateKey(kind: string, settings: Params, role: 0 | 1 | 2, done?: Done<Key>): Key;
+export function isKeyKindKnown(kind: string): boolean;
+export function keyKind(key: Key): string | undefined;
+export function keyBits(key: Key): number;
+/** Padded to at least `width` bytes. */
+export function keyNumber(key: Key, name: string, width: number): ArrayBuffer | undefined;
+export function keyBytes(key: Key, name: string): ArrayBuffer | undefined;
+export function keyText(key: Key, name: string): string | undefined;
+export function isKeySound(key: Key, isPrivate: boolean): boolean;
+export function areKeysEqual(one: Key, other: Key): boolean;
+
+/** Encrypt (0), decrypt (1), sign without hashing (2), recover what was signed (3), or decapsulate (4). */
+export function applyKey(
+  operation: number,
+  key: Key,
+  params: Params,
+  data: Bytes,
+  done?: Done<ArrayBuffer>,
+): ArrayBuffer;
+export function sign(
+  key: Key,
+  digest: string | undefined,
+  params: Params,
+  data: Bytes,
+  done?: Done<ArrayBuffer>,
+): ArrayBuffer;
+export function verify(
+  key: Key,
+  digest: string | undefined,
+  params: Params,
+  data: Bytes,
+  signature: Bytes,
+  done?: Done<boolean>,
+): boolean;
+export function verifyDigest(key: Key, params: Params, digest: Bytes, signature: Bytes): boolean;
+export function signatureToPair(der: Bytes, width: number): ArrayBuffer | undefined;
+export function signatureFromPair(pair: Bytes, width: number): ArrayBuffer | undefined;
+export function agree(key: Key, peer: Key, params: Params, done?: Done<ArrayBuffer>): ArrayBuffer;
+export type Encapsulated = [secret: ArrayBuffer, ciphertext: ArrayBuffer];
+export function encapsulate(key: Key, params: Params, done?: Done<Encapsulated>): Encapsulated;
+
+export function groupPrime(name: string): ArrayBuffer | undefined;
+export function generateGroupPrime(bits: number, generator: number): ArrayBuffer;
+export function groupFaults(prime: Bytes, generator: Bytes, isThorough: boolean): number;
+export function groupKeys(
+  prime: Bytes,
+  generator: Bytes,
+  own: Bytes | undefined,
+): [own: ArrayBuffer, shown: ArrayBuffer];
+export function groupSecret(prime: Bytes, generator: Bytes, own: Bytes, peer: Bytes): ArrayBuffer;
+export function curveNames(): string[];
+export function findCurve(
+  name: string,
+): [name: string, nist: string | undefined, orderBits: number, fieldBits: number] | undefined;
+export function convertPoint(curve: string, point: Bytes, form: number): ArrayBuffer | undefined;
+export function publicPoint(curve: string, own: Bytes): ArrayBuffer | undefined;
+
+export type CipherState = Handle<'cipher'>;
+export function cipherNames(): string[];
+export function findCipher(
+  name: string,
+): [name: string, nid: number, mode: number, key: number, iv: number, block: number] | undefined;
+export function nameOfNid(nid: number): string | undefined;
+export function startCipher(name: string, encrypts: boolean, key: Bytes, iv: Bytes, tagLength: number): CipherState;
+export function setCipherPadding(state: CipherState, isOn: boolean): void;
+export function authenticate(state: CipherState, data: Bytes, messageLength?: number): void;
+export function setTag(state: CipherState, tag: Bytes): void;
+export function advanceCipher(state: CipherState, data: Bytes): ArrayBuffer;
+/** These two end the cipher, and append `tagLength` bytes of tag. */
+export function finishCipher(state: CipherState, tagLength: number): ArrayBuffer;
+export function cipherWhole(state: CipherState, data: Bytes, tagLength: number, done?: Done<ArrayBuffer>): ArrayBuffer;
+
+export type Certificate = Handle<'certificate'>;
+export function parseCertificate(bytes: Bytes): Certificate;
+export function certificateDer(certificate: Certificate): ArrayBuffer;
+export function certificateKey(certificate: Certificate): Key;
+export function certificateFacts(
+  certificate: Certificate,
+): [from: string, to: string, serial: string, isAuthority: boolean];
+/** A host (0), a mail address (1) or an IP address (2). */
+export function matchCertificateName(
+  certificate: Certificate,
+  kind: number,
+  name: string,
+  flags: number,
+): string | undefined;
+export function isIssuedBy(certificate: Certificate, issuer: Certificate): boolean;
+export function isSignedBy(certificate: Certificate, key: Key): boolean;
+export function printName(der: Bytes, flags: number): string;
+export function nameValues(der: Bytes): (string | undefined)[];
+export function describeIdentifier(der: Bytes): [dotted: string, short: string | undefined, long: string | undefined];

@@ -76,12 +76,9 @@ impl Failure {
         Error::new(class, code, message).into()
     }
 
-    /// Gives a message to a failure for which OpenSSL queued none.
-    pub fn or_say(self, message: &'static str) -> Self {
-        match self {
-            Self::OpenSsl(codes) if codes.is_empty() => Error::plain(ErrorClass::Error, message).into(),
-            other => other,
-        }
+    /// An error of OpenSSL's own that we can foresee, by the numbers of its library and reason.
+    pub fn foreseen(library: i32, reason: i32) -> Self {
+        Self::OpenSsl(vec![openssl_sys::ERR_PACK(library, 0, reason)])
     }
 
     /// For `map_err` in a binding.

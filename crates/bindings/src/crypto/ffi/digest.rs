@@ -1,6 +1,6 @@
 //! Hashes and HMAC, in contexts that are used again and again.
 
-use std::ffi::{c_char, c_int, c_ulong};
+use std::ffi::{c_char, c_ulong};
 use std::ptr::{null, null_mut};
 
 use openssl_sys as sys;
@@ -86,7 +86,7 @@ impl Digester {
     /// HMAC keeps a bare pointer to the digest, hence `'static`.
     pub fn start_hmac(&mut self, algorithm: &'static Algorithm, key: &[u8]) -> Outcome {
         self.mode = Mode::Idle;
-        let length = c_int::try_from(key.len()).map_err(|_| rondo_engine::Error::out_of_range("key is too big"))?;
+        let length = super::c_int_length(key)?;
         // SAFETY: live objects. An empty slice is not null, which would mean "the key of last time".
         check(unsafe {
             sys::HMAC_Init_ex(self.hmac.as_ptr(), key.as_ptr().cast(), length, algorithm.0.as_ptr(), null_mut())

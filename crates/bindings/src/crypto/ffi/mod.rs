@@ -2,12 +2,20 @@
 
 #![allow(unsafe_code)]
 
+pub mod checks;
+pub mod cipher;
+pub mod derivation;
 pub mod digest;
 pub mod errors;
+pub mod key;
+pub mod names;
+pub mod operations;
+pub mod params;
 
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::ptr::NonNull;
 
+use openssl_sys as sys;
 use rondo_engine::Error;
 
 use super::{Failure, Outcome};
@@ -47,7 +55,35 @@ fn check(status: c_int) -> Outcome {
     if status > 0 { Ok(()) } else { Err(Failure::queued()) }
 }
 
+fn c_int_length(bytes: &[u8]) -> Outcome<c_int> {
+    c_int::try_from(bytes.len()).map_err(|_| Error::out_of_range("data is too big").into())
+}
+
+/// OpenSSL's way with output: a first call without a buffer learns the size, and a second fills one.
+fn sized_output(mut call: impl FnMut(*mut u8, &mut usize) -> c_int) -> Outcome<Vec<u8>> {
+    let mut size = 0;
+    check(call(std::ptr::null_mut(), &mut size))?;
+    let mut output = vec![0; size];
+    check(call(output.as_mut_ptr(), &mut size))?;
+    output.truncate(size);
+    Ok(output)
+}
+
+/// What `write` puts into a BIO.
+fn written_by(write: impl FnOnce(*mut sys::BIO) -> c_int) -> Outcome<Vec<u8>> {
+    // SAFETY: the BIO is new, and its contents are copied before it is freed.
+    unsafe {
+        let output = Boxed::new(sys::BIO_new(sys::BIO_s_mem()), sys::BIO_free_all)?;
+        check(write(output.as_ptr()))?;
+        let mut start = std::ptr::null_mut();
+        let length = sys::BIO_get_mem_data(output.as_ptr(), &mut start);
+        Ok(if length > 0 { std::slice::from_raw_parts(start.cast(), length as usize).to_vec() } else { Vec::new() })
+    }
+}
+
+/// Nearly every operation starts from a name, so this is also where the library is initialised.
 fn c_string(text: &str) -> Outcome<CString> {
+    sys::init();
     CString::new(text).map_err(|_| Error::wrong_type("a string without null bytes").into())
 }
 

@@ -1,0 +1,114 @@
+//! Symmetric encryption, in steps for node:crypto and whole for WebCrypto.
+
+use std::cell::RefCell;
+
+use openssl::nid::Nid;
+use rondo_engine::{Callback, Error, ErrorClass, Result, Scope, binding};
+
+use super::failure::{now, run};
+use super::ffi::cipher::{Cipher, Ciphering};
+use super::ffi::digest::Algorithm;
+use super::ffi::names;
+use super::{Failure, Outcome};
+use crate::owned::Owned;
+
+/// Emptied at the end of the message, so that the key is wiped then and not when the handle is collected.
+type State = Owned<RefCell<Option<Ciphering>>>;
+
+fn fetch(name: &str) -> Outcome<Cipher> {
+    Cipher::fetch(name).ok_or_else(|| Failure::coded(ErrorClass::Error, "ERR_CRYPTO_UNKNOWN_CIPHER", "Unknown cipher"))
+}
+
+fn with_state<T>(scope: &mut Scope, state: &State, work: impl FnOnce(&mut Ciphering) -> Outcome<T>) -> Result<T> {
+    now(scope, || work(state.borrow_mut().as_mut().ok_or_else(|| Error::wrong_type("a cipher that has not finished"))?))
+}
+
+#[binding]
+pub fn cipher_names() -> Vec<String> {
+    names::algorithms(names::CIPHERS).into_iter().filter(|name| Cipher::fetch(name).is_some()).collect()
+}
+
+#[binding]
+pub fn digest_names() -> Vec<String> {
+    names::algorithms(names::DIGESTS).into_iter().filter(|name| Algorithm::fetch(name).is_some()).collect()
+}
+
+#[binding]
+pub fn find_cipher(name: &str) -> Option<(String, i32, i32, i32, i32, i32)> {
+    Cipher::fetch(name).as_ref().map(Cipher::facts)
+}
+
+#[binding]
+pub fn name_of_nid(nid: i32) -> Option<&'static str> {
+    Nid::from_raw(nid).short_name().ok().filter(|_| nid != 0)
+}
+
+#[binding]
+pub fn start_cipher(
+    scope: &mut Scope,
+    name: &str,
+    encrypts: bool,
+    key: &[u8],
+    iv: &[u8],
+    tag_length: i32,
+) -> Result<State> {
+    now(scope, || Ciphering::start(&fetch(name)?, encrypts, key, iv, tag_length))
+        .map(|started| Owned::new(RefCell::new(Some(started))))
+}
+
+#[binding]
+pub fn set_cipher_padding(scope: &mut Scope, state: State, is_on: bool) -> Result {
+    with_state(scope, &state, |cipher| {
+        cipher.set_padding(is_on);
+        Ok(())
+    })
+}
+
+#[binding]
+pub fn authenticate(scope: &mut Scope, state: State, data: &[u8], message_length: Option<i32>) -> Result {
+    with_state(scope, &state, |cipher| cipher.authenticate(data, message_length))
+}
+
+#[binding]
+pub fn set_tag(scope: &mut Scope, state: State, tag: &[u8]) -> Result {
+    with_state(scope, &state, |cipher| cipher.set_tag(tag))
+}
+
+#[binding]
+pub fn advance_cipher(scope: &mut Scope, state: State, data: &[u8]) -> Result<Vec<u8>> {
+    let mut output = Vec::new();
+    with_state(scope, &state, |cipher| cipher.advance(Some(data), &mut output)).map(|()| output)
+}
+
+/// The last of the message, followed by `tag_length` bytes of tag.
+fn conclude(cipher: &mut Ciphering, mut output: Vec<u8>, tag_length: u16) -> Outcome<Vec<u8>> {
+    cipher.advance(None, &mut output)?;
+    if tag_length > 0 {
+        output.extend(cipher.tag(tag_length)?);
+    }
+    Ok(output)
+}
+
+#[binding]
+pub fn finish_cipher(scope: &mut Scope, state: State, tag_length: u16) -> Result<Vec<u8>> {
+    let output = with_state(scope, &state, |cipher| conclude(cipher, Vec::new(), tag_length));
+    state.take();
+    output
+}
+
+/// Takes over a cipher that has been set up, and runs the whole message through it.
+#[binding]
+pub fn cipher_whole(
+    scope: &mut Scope,
+    state: State,
+    data: Vec<u8>,
+    tag_length: u16,
+    done: Option<Callback>,
+) -> Result<Option<Vec<u8>>> {
+    let mut cipher = state.take().ok_or_else(|| Error::wrong_type("a cipher that has not finished"))?;
+    run(scope, done, move || {
+        let mut output = Vec::new();
+        cipher.advance(Some(&data), &mut output)?;
+        conclude(&mut cipher, output, tag_length)
+    })
+}
