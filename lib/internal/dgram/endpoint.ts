@@ -8,7 +8,6 @@ import defer * as cluster from '../cluster/listen.ts';
 import { isClusterWorker } from '../cluster/role.ts';
 import { errnoError, errnoOf } from '../errors/system.ts';
 import type { SignalLike } from '../events/abort.ts';
-import type { EventEmitter } from '../events/emitter.ts';
 import { nextTick } from '../loop/ticks.ts';
 import defer * as blocking from '../net/block-list.ts';
 import { addressError, invalidFdType, ipBlocked } from '../net/errors.ts';
@@ -17,12 +16,13 @@ import { getOption } from '../options.ts';
 import { validateFunction, validateUint32 } from '../validators.ts';
 import { alreadyBound, badBufferSize, badType, bufferSizeError, notRunning } from './errors.ts';
 import { IPV6_ONLY, REUSE_ADDRESS, REUSE_PORT, type Sender, UDP } from './handle.ts';
+import type { Socket } from './socket.ts';
 
 type Found = (error: Error | null, address: string) => void;
 export type Sent = (error: Error | null, bytes?: number) => void;
 
 export interface SocketOptions {
-  type: string;
+  type: 'udp4' | 'udp6';
   lookup?: (host: string, family: number, done: Found) => void;
   reuseAddr?: boolean;
   reusePort?: boolean;
@@ -37,7 +37,7 @@ export interface SocketOptions {
 export type Progress = 'no' | 'soon' | 'yes';
 
 export class Endpoint {
-  readonly socket: EventEmitter;
+  readonly socket: Socket;
   readonly options: SocketOptions;
   readonly family: 4 | 6;
   /** `null` once the socket is closed. */
@@ -48,7 +48,7 @@ export class Endpoint {
   waiting: (() => void)[] | undefined = undefined;
   readonly #queuesAll = getOption('--test-udp-no-try-send') === true;
 
-  constructor(socket: EventEmitter, options: SocketOptions) {
+  constructor(socket: Socket, options: SocketOptions) {
     const { type, lookup, recvBufferSize, sendBufferSize, receiveBlockList, sendBlockList } = options;
     if (recvBufferSize) validateUint32(recvBufferSize, 'options.recvBufferSize');
     if (sendBufferSize) validateUint32(sendBufferSize, 'options.sendBufferSize');

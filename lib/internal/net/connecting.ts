@@ -70,7 +70,7 @@ class Dialer {
     const { socket, handle, port } = this;
     const index = ++this.current;
     const { address, family } = this.candidates[index]!;
-    if (index > 0) TCP.prototype.close.call(handle);
+    if (index > 0) handle.discardDescriptor();
     const refusal = this.#prepare(address, family);
     if (refusal) return this.#fail(refusal);
     socket.emit('connectionAttempt', address, port, family);

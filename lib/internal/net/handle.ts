@@ -160,7 +160,11 @@ export class StreamHandle {
     return this.referenced;
   }
 
-  /** Afterwards the handle can be given a new descriptor. */
+  /** Drops a socket that failed to connect, so that another can be tried. */
+  discardDescriptor(): void {
+    StreamHandle.prototype.close.call(this);
+  }
+
   close(done?: () => void): void {
     openHandles.delete(this.id);
     native.close(this.id, typeof done === 'function' ? done : undefined);

@@ -101,7 +101,7 @@ function listenOnPath(server: Server, options: ListenOptions, target: ListenTarg
   const path = options.path!;
   const access = (options.readableAll === true ? 0o444 : 0) | (options.writableAll === true ? 0o222 : 0);
   if (access !== 0 && path.startsWith('\0')) {
-    const reason = 'can not set readableAll or writableAll to true when path is abstract unix socket';
+    const reason = 'can not set readableAll or writableAllt to true when path is abstract unix socket';
     throw invalidArgValue('options', options, reason);
   }
   server._pipeName = path;

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::io::{self, IoSlice};
 use std::net::{Shutdown, SocketAddr};
-use std::os::fd::{AsFd, AsRawFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 use std::rc::{Rc, Weak};
 use std::time::{Duration, Instant};
 
@@ -120,6 +120,17 @@ impl Stream {
     /// `None` unless this is a connected TCP socket.
     pub fn peer_address(&self) -> Option<SocketAddr> {
         self.with_descriptor(|descriptor| descriptor.socket().peer_addr()).ok()?.as_socket()
+    }
+
+    /// Lets `write` put bytes straight into the descriptor, if none are waiting, and counts as many as it gives.
+    pub fn write_with(&self, write: impl FnOnce(BorrowedFd) -> usize) -> usize {
+        if self.is_shut_down.get() || self.is_blocking.get() || self.is_connecting.get() || self.queued() > 0 {
+            return 0;
+        }
+        let written = self.with_descriptor(|descriptor| Ok(write(descriptor.as_fd()))).unwrap_or(0);
+        self.bytes_written.set(self.bytes_written.get() + written as u64);
+        self.note_activity();
+        written
     }
 
     /// Makes each later write wait until the kernel has taken all of it.
