@@ -32,3 +32,5 @@ export function setWorkerReferenced(threadId: number, isReferenced: boolean): vo
 export function controlPort(): number;
 /** Adds to or takes from what is closed when the worker ends. Returns whether that changed anything. */
 export function trackDescriptor(fd: number, isOpen: boolean): boolean;
+/** In milliseconds, while the worker's loop runs. */
+export function loopTimes(threadId: number): [idle: number, active: number] | undefined;

@@ -22,6 +22,7 @@ type TextOption =
   | '--heapsnapshot-signal'
   | '--input-type'
   | '--redirect-warnings'
+  | `--report-${'dir' | 'filename' | 'signal'}`
   | `--test-${'global-setup' | 'isolation' | 'shard' | 'rerun-failures'}`
   | `--tls-${'cipher-list' | 'keylog'}`
   | '--unhandled-rejections';

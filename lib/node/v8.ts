@@ -1,9 +1,10 @@
 import * as native from 'binding:heap';
 import { defineError } from '../internal/errors/coded.ts';
 import { notBuilt } from '../internal/errors/common.ts';
+import defer * as coverage from '../internal/inspector/coverage.ts';
 import { overrideOption } from '../internal/options.ts';
-import { process } from '../internal/process/process.ts';
 import defer * as snapshots from '../internal/v8/heap-snapshot.ts';
+import defer * as profiles from '../internal/v8/profiles.ts';
 import { promiseHooks } from '../internal/v8/promise-hooks.ts';
 import * as serializers from '../internal/v8/serializers.ts';
 import * as statistics from '../internal/v8/statistics.ts';
@@ -25,9 +26,9 @@ function missing(name: string): () => never {
   };
 }
 
-/** As in Node, these do nothing unless coverage was asked for. */
-function coverage(): void {
-  if (process.env.NODE_V8_COVERAGE) throw notBuilt('NODE_V8_COVERAGE');
+function profileHandle(kind: profiles.ProfileKind) {
+  const stop = profiles.startProfile(kind);
+  return { stop, [Symbol.dispose]: (): void => void stop() };
 }
 
 export default {
@@ -56,11 +57,11 @@ export default {
     setDeserializeMainFunction: needsSnapshotBuild,
     isBuildingSnapshot: (): boolean => false,
   },
-  takeCoverage: coverage,
-  stopCoverage: coverage,
+  takeCoverage: (): void => coverage.takeCoverage(),
+  stopCoverage: (): void => coverage.stopCoverage(),
   getCppHeapStatistics: missing('getCppHeapStatistics'),
   queryObjects: missing('queryObjects'),
   setHeapSnapshotNearHeapLimit: missing('setHeapSnapshotNearHeapLimit'),
-  startCpuProfile: missing('startCpuProfile'),
-  startHeapProfile: missing('startHeapProfile'),
+  startCpuProfile: () => profileHandle('cpu'),
+  startHeapProfile: () => profileHandle('heap'),
 };

@@ -30,7 +30,7 @@ pub use from_js::FromJs;
 pub use heap::{BufferMemory, Limits, observe_collections};
 pub use host::Library;
 pub use into_js::{Arguments, IntoJs, Null};
-pub use platform::{Setup, initialize, initialize_with};
+pub use platform::{Setup, initialize, initialize_with, run_posted_tasks};
 pub use rondo_engine_macros::binding;
 pub use runtime::{Runtime, create_code_cache, create_snapshot};
 pub use stop::Stopper;

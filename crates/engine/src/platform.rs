@@ -1,8 +1,10 @@
 //! V8's process-wide state, and the way of its foreground tasks to their isolate's loop.
 
+use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rondo_reactor::{Mailbox, Remote};
 
@@ -33,7 +35,7 @@ pub fn initialize_with(setup: Setup, flags: &[String], background_threads: u32) 
     #[cfg(not(shared_v8))]
     v8::icu::set_common_data_77(deno_core_icudata::ICU_DATA).expect("the ICU data matches V8");
     // Without rehashing, every process would share the hash seed of the snapshot.
-    v8::V8::set_flags_from_string("--rehash-snapshot --no-freeze-flags-after-init");
+    v8::V8::set_flags_from_string("--rehash-snapshot --no-freeze-flags-after-init --js-source-phase-imports");
     let unknown = crate::flags::apply(flags);
     if !unknown.is_empty() {
         return Err(unknown);
@@ -48,15 +50,20 @@ struct Posted {
     delay: Duration,
 }
 
-/// An isolate posts tasks while it is still being made, before it has a route.
-enum Route {
-    Waiting(Vec<Posted>),
-    Open(Remote<Posted>),
+/// An isolate posts tasks while it is still being made, before it has a loop to wake.
+#[derive(Default)]
+struct Route {
+    waiting: Vec<Posted>,
+    waker: Option<Remote<()>>,
 }
 
-static ROUTES: Mutex<Vec<(usize, Route)>> = Mutex::new(Vec::new());
+static ROUTES: Mutex<BTreeMap<usize, Route>> = Mutex::new(BTreeMap::new());
 
-fn routes() -> MutexGuard<'static, Vec<(usize, Route)>> {
+thread_local! {
+    static OWN_ISOLATE: Cell<usize> = const { Cell::new(0) };
+}
+
+fn routes() -> MutexGuard<'static, BTreeMap<usize, Route>> {
     ROUTES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -78,49 +85,57 @@ impl v8::PlatformImpl for Dispatcher {
     fn post_delayed_task(&self, isolate: *mut c_void, task: v8::Task, seconds: f64) {
         let posted = Posted { task, delay: Duration::try_from_secs_f64(seconds).unwrap_or_default() };
         let mut routes = routes();
-        match routes.iter_mut().find(|(address, _)| *address == isolate as usize) {
-            Some((_, Route::Open(remote))) => remote.send(posted),
-            Some((_, Route::Waiting(early))) => early.push(posted),
-            None => routes.push((isolate as usize, Route::Waiting(vec![posted]))),
+        let route = routes.entry(isolate as usize).or_default();
+        route.waiting.push(posted);
+        route.waker.iter().for_each(|waker| waker.send(()));
+    }
+}
+
+/// Runs the tasks that V8 has posted for this thread. Returns whether any was due.
+pub fn run_posted_tasks() -> bool {
+    let waiting = routes().get_mut(&OWN_ISOLATE.get()).map(|route| std::mem::take(&mut route.waiting));
+    let mut was_any_due = false;
+    for Posted { task, delay } in waiting.unwrap_or_default() {
+        let run = move || {
+            enter(|_| {
+                task.run();
+                Ok(())
+            });
+        };
+        if delay.is_zero() {
+            was_any_due = true;
+            run();
+        } else {
+            rondo_reactor::current().set_timer(Instant::now() + delay, run);
         }
     }
+    was_any_due
 }
 
 /// While this lives, an isolate's foreground tasks run on this thread's loop.
 pub(crate) struct TaskRoute {
     isolate: usize,
-    _mailbox: Mailbox<Posted>,
+    _mailbox: Mailbox<()>,
 }
 
 impl TaskRoute {
     pub fn open(isolate: &v8::Isolate) -> Self {
         // SAFETY: the type is a transparent wrapper of the pointer, which serves only as a key.
         let isolate = unsafe { std::mem::transmute::<v8::UnsafeRawIsolatePtr, usize>(isolate.as_raw_isolate_ptr()) };
-        let mailbox = Mailbox::new(|Posted { task, delay }| {
-            let run = move || {
-                enter(|_| {
-                    task.run();
-                    Ok(())
-                });
-            };
-            if delay.is_zero() {
-                return run();
-            }
-            rondo_reactor::current().set_timer(std::time::Instant::now() + delay, run);
-        });
+        let mailbox = Mailbox::new(|()| _ = run_posted_tasks());
+        OWN_ISOLATE.set(isolate);
         let mut routes = routes();
-        for (_, route) in routes.extract_if(.., |(address, _)| *address == isolate) {
-            if let Route::Waiting(early) = route {
-                early.into_iter().for_each(|posted| mailbox.remote().send(posted));
-            }
+        let route = routes.entry(isolate).or_default();
+        if !route.waiting.is_empty() {
+            mailbox.remote().send(());
         }
-        routes.push((isolate, Route::Open(mailbox.remote())));
+        route.waker = Some(mailbox.remote());
         Self { isolate, _mailbox: mailbox }
     }
 }
 
 impl Drop for TaskRoute {
     fn drop(&mut self) {
-        routes().retain(|(address, _)| *address != self.isolate);
+        let _route = routes().remove(&self.isolate);
     }
 }

@@ -14,7 +14,7 @@ use mio::{Events, Poll, Registry, Token, Waker};
 
 use crate::remote::{Inbox, Receiver};
 use crate::timers::{TimerId, Timers};
-use crate::{Id, Table, keep_alive};
+use crate::{Id, IdleMeter, Table, keep_alive};
 
 /// No id is 0.
 const WAKER: Token = Token(0);
@@ -66,7 +66,7 @@ pub struct Reactor {
     pub(crate) inbox: Arc<Inbox>,
     pub(crate) receivers: RefCell<Table<Receiver>>,
     now: Cell<Instant>,
-    idle_time: Cell<Duration>,
+    idle: Arc<IdleMeter>,
     stopping: Cell<bool>,
 }
 
@@ -92,7 +92,7 @@ impl Reactor {
             timers: RefCell::default(),
             receivers: RefCell::default(),
             now: Cell::new(Instant::now()),
-            idle_time: Cell::default(),
+            idle: Arc::default(),
             stopping: Cell::new(false),
         })
     }
@@ -134,7 +134,11 @@ impl Reactor {
 
     /// How long the loop has slept in all.
     pub fn idle_time(&self) -> Duration {
-        self.idle_time.get()
+        self.idle.total()
+    }
+
+    pub fn idle_meter(&self) -> Arc<IdleMeter> {
+        self.idle.clone()
     }
 
     /// Runs `task` the next time that `phase` begins. The loop neither sleeps nor ends until then.
@@ -181,14 +185,22 @@ impl Reactor {
     }
 
     fn poll(&self, timeout: Option<Duration>) {
+        let may_sleep = timeout != Some(Duration::ZERO);
+        if !may_sleep && self.handlers.borrow().is_empty() {
+            // Only the waker is watched, and the kernel is not needed to find its letters.
+            self.now.set(Instant::now());
+            return self.deliver_letters();
+        }
         let mut events = self.events.take().unwrap_or_else(|| Events::with_capacity(EVENTS_PER_POLL));
-        let fell_asleep = (timeout != Some(Duration::ZERO)).then(Instant::now);
+        if may_sleep {
+            self.idle.fall_asleep();
+        }
         if let Err(error) = self.demultiplexer.borrow_mut().poll(&mut events, timeout) {
             assert_eq!(error.kind(), io::ErrorKind::Interrupted, "cannot wait for events: {error}");
         }
         self.now.set(Instant::now());
-        if let Some(since) = fell_asleep {
-            self.idle_time.set(self.idle_time() + (self.now() - since));
+        if may_sleep {
+            self.idle.wake(self.now());
         }
         for event in &events {
             if event.token() == WAKER {

@@ -8,6 +8,7 @@
 
 pub mod child;
 mod event_loop;
+mod idle_meter;
 mod keep_alive;
 pub mod net;
 mod pool;
@@ -18,6 +19,7 @@ mod table;
 mod timers;
 
 pub use event_loop::{Interest, IoHandler, Phase, Reactor, Readiness, Registration, current};
+pub use idle_meter::IdleMeter;
 pub use keep_alive::KeepAlive;
 pub use remote::{Mailbox, Remote};
 pub use table::{Id, Table};

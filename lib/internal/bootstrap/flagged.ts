@@ -4,6 +4,7 @@ import defer * as v8 from '../../node/v8.ts';
 import { defineError } from '../errors/coded.ts';
 import { getOption } from '../options.ts';
 import { process, thread } from '../process/process.ts';
+import defer * as reports from '../process/report.ts';
 import { emitWarning } from '../process/warnings.ts';
 
 const MIRRORED = {
@@ -42,6 +43,8 @@ export function applyFlags(skipped: string[]): void {
   if (protoMode === 'throw')
     Reflect.defineProperty(Object.prototype, '__proto__', { get: refuseProto, set: refuseProto });
   if (thread.id !== 0) return;
+  if (getOption('--report-on-signal')) reports.report.reportOnSignal = true;
+  if (getOption('--report-uncaught-exception')) reports.report.reportOnUncaughtException = true;
   const signal = getOption('--heapsnapshot-signal');
   if (signal) process.on(signal, () => v8.default.writeHeapSnapshot());
   for (const flag of skipped) emitWarning(`${flag} is not built into Rondo, and has no effect`, 'UnsupportedWarning');

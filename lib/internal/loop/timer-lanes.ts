@@ -1,16 +1,26 @@
 // Timers of one duration come due in the order in which they start, so each duration has a lane: a
-// linked list. Only the lanes need sorting, in a binary heap.
+// queue. Only the lanes need sorting, in a binary heap. A lane is an array rather than a linked list,
+// which the garbage collector could only follow one link at a time.
 
-export interface Link {
-  _idlePrev: Link | null;
-  _idleNext: Link | null;
+export const kSlot = Symbol('slot');
+export const kLane = Symbol('lane');
+
+export interface Waiter {
+  [kLane]: Lane | undefined;
+  [kSlot]: number;
 }
 
-/** The head of a ring of timers. */
-export class Lane implements Link {
-  _idlePrev: Link | null = this;
-  _idleNext: Link | null = this;
+/** Up to this many lanes stay when they empty, since programs set and clear the same timeouts over and over. */
+const LANES_KEPT = 64;
+const TOLERATED_GAPS = 32;
+
+export class Lane {
   readonly duration: number;
+  /** A timer that leaves early leaves a gap. Those from `start` to `end` are in use. */
+  readonly slots: (Waiter | undefined)[] = [undefined];
+  start = 0;
+  end = 0;
+  size = 0;
   /** No timer of the lane is due before this. */
   due = 0;
   /** Of two lanes that are due together, the one that was timed first goes first. */
@@ -20,44 +30,64 @@ export class Lane implements Link {
   constructor(duration: number) {
     this.duration = duration;
   }
+
+  first(): Waiter | undefined {
+    if (this.size === 0) return undefined;
+    while (this.slots[this.start] === undefined) this.start++;
+    return this.slots[this.start];
+  }
+
+  closeGaps(): void {
+    const { slots } = this;
+    let kept = 0;
+    for (let slot = this.start; slot < this.end; slot++) {
+      const timer = slots[slot];
+      if (timer !== undefined) slots[(timer[kSlot] = kept++)] = timer;
+    }
+    this.start = 0;
+    slots.length = this.end = kept;
+  }
 }
 
 const byDuration = new Map<number, Lane>();
 const heap: Lane[] = [];
 let turns = 0;
-/** One empty lane is kept, since a program often sets and clears the same timeout over and over. */
-let spare: Lane | undefined;
 
 export function soonestLane(): Lane | undefined {
   return heap.length === 0 ? undefined : heap[0];
 }
 
+function open(duration: number): Lane {
+  const lane = new Lane(duration);
+  lane.position = heap.push(lane) - 1;
+  byDuration.set(duration, lane);
+  return lane;
+}
+
 /** Adds a timer that is due at `due` to the end of its lane. */
-export function join(timer: Link, duration: number, due: number): void {
-  let lane = byDuration.get(duration);
-  if (lane === undefined) {
-    lane = new Lane(duration);
-    lane.position = heap.push(lane) - 1;
-    byDuration.set(duration, lane);
+export function join(timer: Waiter, duration: number, due: number): void {
+  const lane = byDuration.get(duration) ?? open(duration);
+  if (lane.size === 0) {
+    if (lane.due !== due) retime(lane, due);
+  } else if (lane.end > 2 * lane.size + TOLERATED_GAPS) {
+    lane.closeGaps();
   }
-  const last = lane._idlePrev!;
-  if (last === lane) retime(lane, due);
-  timer._idlePrev = last;
-  timer._idleNext = lane;
-  last._idleNext = lane._idlePrev = timer;
+  lane.size++;
+  timer[kLane] = lane;
+  lane.slots[(timer[kSlot] = lane.end++)] = timer;
 }
 
 /** Does nothing for a timer that is in no lane. */
-export function leave(timer: Link): void {
-  const { _idlePrev: before, _idleNext: after } = timer;
-  if (before === null || after === null) return;
-  before._idleNext = after;
-  after._idlePrev = before;
-  timer._idlePrev = timer._idleNext = null;
-  if (before === after && before !== spare) {
-    if (spare !== undefined && spare._idleNext === spare) close(spare);
-    spare = before as Lane;
+export function leave(timer: Waiter): void {
+  const { [kLane]: lane, [kSlot]: slot } = timer;
+  if (lane === undefined) return;
+  timer[kLane] = lane.slots[slot] = undefined;
+  if (--lane.size > 0) {
+    if (slot === lane.end - 1) lane.end = slot;
+    return;
   }
+  lane.start = lane.end = 0;
+  if (heap.length > LANES_KEPT || lane.slots.length > TOLERATED_GAPS) close(lane);
 }
 
 export function retime(lane: Lane, due: number): void {
@@ -68,7 +98,6 @@ export function retime(lane: Lane, due: number): void {
 
 /** Forgets an empty lane. */
 export function close(lane: Lane): void {
-  if (byDuration.get(lane.duration) !== lane) return;
   byDuration.delete(lane.duration);
   const moved = heap.pop()!;
   if (moved !== lane) place(moved, lane.position);

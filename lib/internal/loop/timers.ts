@@ -6,7 +6,7 @@ import { emitWarning } from '../process/warnings.ts';
 import { validateFunction } from '../validators.ts';
 import { type AsyncContext, getContext, setContext } from './context.ts';
 import { callOn, invoke, runBetweenCallbacks } from './ticks.ts';
-import { type Link, close, join, leave, retime, soonestLane } from './timer-lanes.ts';
+import { type Lane, type Waiter, close, join, kLane, kSlot, leave, retime, soonestLane } from './timer-lanes.ts';
 
 export const MAX_TIMEOUT = 2 ** 31 - 1;
 
@@ -54,24 +54,24 @@ function repairDelay(given: unknown): number {
 }
 
 /** Packages read and write the fields with an underscore. */
-export class Timeout implements Link {
+export class Timeout implements Waiter {
   declare _idleTimeout: number;
-  declare _idlePrev: Link | null;
-  declare _idleNext: Link | null;
   declare _idleStart: number;
   declare _onTimeout: Function | null;
   declare _timerArgs: unknown[] | undefined;
+  declare [kLane]: Lane | undefined;
+  declare [kSlot]: number;
   declare [kState]: number;
   declare [kContext]: AsyncContext;
   declare [kNumber]?: number;
 
   constructor(callback: Function, delay: unknown, values?: unknown[], repeats = false, isReferenced = true) {
     this._idleTimeout = typeof delay === 'number' && delay >= 1 && delay <= MAX_TIMEOUT ? delay : repairDelay(delay);
-    this._idlePrev = null;
-    this._idleNext = null;
     this._idleStart = 0;
     this._onTimeout = callback;
     this._timerArgs = values;
+    this[kLane] = undefined;
+    this[kSlot] = 0;
     this[kState] = (repeats ? REPEATS : 0) | (isReferenced ? REFERENCED : 0);
     this[kContext] = getContext();
     if (isReferenced) changeHolders(1);
@@ -141,7 +141,7 @@ export class Timeout implements Link {
     return number;
   }
 
-  /** Its neighbours lead to every other timer. */
+  /** Its lane leads to many other timers. */
   [Symbol.for('nodejs.util.inspect.custom')](_: number, options: object, inspect: Function): string {
     return inspect(this, { ...options, depth: 0, customInspect: false });
   }
@@ -185,7 +185,7 @@ function fire(timer: Timeout): void {
     if ((timer[kState] & (REPEATS | OVER)) === REPEATS && timer._idleTimeout >= 0) {
       leave(timer);
       start(timer, began < 0 ? native.now() : began);
-    } else if (timer._idleNext === null) {
+    } else if (timer[kLane] === undefined) {
       retire(timer);
     }
   }
@@ -197,8 +197,8 @@ function runTimers(): void {
   let hasFired = false;
   clock.wakesAt = 0;
   for (let lane = soonestLane(); lane !== undefined && lane.due <= now; lane = soonestLane()) {
-    const timer = lane._idleNext as Timeout;
-    if (lane._idleNext === lane) {
+    const timer = lane.first() as Timeout | undefined;
+    if (timer === undefined) {
       close(lane);
     } else if (timer._idleStart + lane.duration > now) {
       retime(lane, timer._idleStart + lane.duration);

@@ -6,6 +6,7 @@ import defer * as moduleApi from '../../node/module.ts';
 import { notBuilt } from '../errors/common.ts';
 import { EventEmitter } from '../events/emitter.ts';
 import defer * as formatting from '../inspect/format.ts';
+import defer * as debugServer from '../inspector/server.ts';
 import { defineLazy } from '../lazy.ts';
 import { nextTick, runTicks } from '../loop/ticks.ts';
 import * as uncaught from '../loop/uncaught.ts';
@@ -21,6 +22,7 @@ import defer * as finalization from './finalization.ts';
 import defer * as legacy from './legacy-binding.ts';
 import { beforeThreadExit, exit, kill, reallyExit, setExitCode } from './lifetime.ts';
 import { ending, process } from './process.ts';
+import defer * as reports from './report.ts';
 import { startListeningIfSignal, stopListeningIfSignal } from './signals.ts';
 import * as system from './system.ts';
 import { cpuUsage, hrtime, memoryUsage, resourceUsage, threadCpuUsage } from './usage.ts';
@@ -59,7 +61,7 @@ export const fixedMembers = {
       node_use_amaro: true,
       node_use_openssl: true,
       v8_enable_i18n_support: 1,
-      v8_enable_inspector: 0,
+      v8_enable_inspector: 1,
     }),
   }),
   features: {
@@ -138,8 +140,9 @@ export const methods = {
   umask: system.umask,
   unref: (target: unknown): void => setReferenced(target, 'unref'),
   uptime: (): number => native.uptime(),
+  _debugEnd: (): void => debugServer.close(),
   _debugProcess(): never {
-    throw notBuilt('The inspector');
+    throw notBuilt('process._debugProcess');
   },
   _fatalException: uncaught.offerToHandlers,
   _getActiveHandles: (): object[] => active.activeOwners('handles'),
@@ -170,6 +173,7 @@ for (const [name, value] of Object.entries(fixedMembers)) {
   Object.defineProperty(process, name, { value, enumerable: true, configurable: true });
 }
 defineLazy(process, 'versions', listVersions);
+defineLazy(process, 'report', () => reports.report);
 defineLazy(process, 'allowedNodeEnvironmentFlags', () => flags.listAllowedFlags());
 defineGetter('exitCode', () => ending.code, setExitCode, false);
 defineGetter(

@@ -5,13 +5,11 @@ import defer * as fs from '../../node/fs.ts';
 import { FastBuffer } from '../buffer/buffer.ts';
 import { getOption } from '../options.ts';
 import { join } from '../path/posix.ts';
-import { process, thread } from '../process/process.ts';
+import { diagnosticFileName } from '../process/diagnostic-files.ts';
 import { Readable } from '../stream/readable.ts';
 import { validateObject } from '../validators.ts';
 
 const CHUNK = 64 * 1024;
-
-let written = 0;
 
 export function streamSnapshot(json: ArrayBuffer): Readable {
   let sent = 0;
@@ -30,13 +28,7 @@ export function getHeapSnapshot(options: object = {}): Readable {
   return streamSnapshot(native.heapSnapshot());
 }
 
-function defaultName(): string {
-  const now = new Date();
-  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
-  const stamp = local.slice(0, 19).replace(/[-:]/g, '').replace('T', '.');
-  const name = `Heap.${stamp}.${process.pid}.${thread.id}.${`${++written}`.padStart(3, '0')}.heapsnapshot`;
-  return join(getOption('--diagnostic-dir'), name);
-}
+const defaultName = () => join(getOption('--diagnostic-dir'), diagnosticFileName('Heap', 'heapsnapshot'));
 
 export function writeHeapSnapshot(filename: string = defaultName(), options: object = {}): string {
   validateObject(options, 'options');

@@ -13,7 +13,7 @@ function label(names: string, values: number[]): Record<string, number> {
   return Object.fromEntries(names.split(' ').map((name, index) => [name, values[index]]));
 }
 
-const labelSpace = ([name, sizes]: native.Space) => ({ space_name: name, ...label(SPACE, sizes) });
+const labelSpace = ([name, sizes]: native.Space) => Object.assign({ space_name: name }, label(SPACE, sizes));
 
 export const getHeapStatistics = () => label(HEAP, native.statistics());
 export const getHeapSpaceStatistics = () => native.spaceStatistics().map(labelSpace);

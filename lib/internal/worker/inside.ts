@@ -15,21 +15,34 @@ import { process } from '../process/process.ts';
 import { unsupportedInWorker } from '../process/system.ts';
 import { threadCpuUsage } from '../process/usage.ts';
 import { emitWarning } from '../process/warnings.ts';
+import defer * as profiles from '../v8/profiles.ts';
 import defer * as statistics from '../v8/statistics.ts';
 import defer * as errors from './errors.ts';
 import { Line } from './line.ts';
 import { receiveNow, wrapPort } from './ports.ts';
-import { type Briefing, type Entry, type Notice, self } from './protocol.ts';
+import { type Briefing, type Entry, type Notice, type Question, self } from './protocol.ts';
 import defer * as stdio from './stdio.ts';
 import { receiveFrom } from './thread-messages.ts';
 
 const MAIN_THREAD_ONLY = ['abort', 'chdir', 'initgroups', 'setegid', 'seteuid', 'setgid', 'setgroups', 'setuid'];
 
-const ANSWERS = {
+const profileStops: (() => string)[] = [];
+
+const ANSWERS: Record<Question, (detail: never) => unknown> = {
+  startProfile: (kind: profiles.ProfileKind) => profileStops.push(profiles.startProfile(kind)) - 1,
+  stopProfile: (index: number) => profileStops[index](),
   cpuUsage: () => threadCpuUsage(),
   heapStatistics: () => statistics.getHeapStatistics(),
   heapSnapshot: () => heap.heapSnapshot(),
 };
+
+function answer(question: Question, detail: unknown): Notice {
+  try {
+    return ['answer', ANSWERS[question](detail as never)];
+  } catch (error) {
+    return ['answer', undefined, errors.packError(error)];
+  }
+}
 
 function refuser(what: string) {
   function refuse(): never {
@@ -46,7 +59,7 @@ function restrictProcess(): void {
   for (const name of hasChannel ? ['channel', 'connected'] : [])
     Object.defineProperty(process, name, { get: refuser(name) });
   Object.defineProperty(process, 'title', { value: process.title, writable: true });
-  Reflect.deleteProperty(process, '_debugProcess');
+  for (const name of ['_debugEnd', '_debugProcess']) Reflect.deleteProperty(process, name);
 }
 
 function replaceStreams(line: Line, hasStdin: boolean): void {
@@ -89,7 +102,7 @@ export function startWorker(): void {
     Object.assign(self, { name, parentPort, workerData, resourceLimits, environmentData });
     const line: Line = new Line(control, (notice) => {
       if (notice[0] === 'data') void process.stdin;
-      else if (notice[0] === 'ask') line.send(['answer', ANSWERS[notice[1]]()]);
+      else if (notice[0] === 'ask') line.send(answer(notice[1], notice[2]));
     });
     restrictProcess();
     if (briefing.tracksDescriptors) trackDescriptors();

@@ -25,15 +25,15 @@ export interface Briefing {
   mailbox: MessagePort;
 }
 
-export type Question = 'cpuUsage' | 'heapStatistics' | 'heapSnapshot';
+export type Question = 'cpuUsage' | 'heapStatistics' | 'heapSnapshot' | 'startProfile' | 'stopProfile';
 
 export type StreamName = 'stdin' | 'stdout' | 'stderr';
 
 export type Notice =
   | [kind: 'online']
   | [kind: 'error', error: PackedError]
-  | [kind: 'ask', question: Question]
-  | [kind: 'answer', answer: unknown]
+  | [kind: 'ask', question: Question, detail?: unknown]
+  | [kind: 'answer', answer: unknown, failure?: PackedError]
   /** `null` ends the stream. */
   | [kind: 'data', stream: StreamName, chunk: string | Uint8Array | null]
   | [kind: 'read', stream: StreamName, amount: number];

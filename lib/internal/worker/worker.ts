@@ -4,14 +4,15 @@ import * as native from 'binding:worker';
 import { tracing } from '../async/tracing.ts';
 import { channel } from '../diagnostics/channel.ts';
 import { defineError } from '../errors/coded.ts';
-import { notBuilt } from '../errors/common.ts';
 import { EventEmitter } from '../events/emitter.ts';
 import { Immediate } from '../loop/immediates.ts';
 import { nextTick } from '../loop/ticks.ts';
+import defer * as timing from '../performance/node-timing.ts';
 import { process } from '../process/process.ts';
 import type { Readable } from '../stream/readable.ts';
 import type { Writable } from '../stream/writable.ts';
 import defer * as snapshots from '../v8/heap-snapshot.ts';
+import type { ProfileKind } from '../v8/profiles.ts';
 import { validateNumber, validateObject } from '../validators.ts';
 import defer * as errors from './errors.ts';
 import { Line } from './line.ts';
@@ -61,8 +62,11 @@ export class Worker extends EventEmitter {
   /** Answers come in the order of the questions. */
   readonly #asked: PromiseWithResolvers<unknown>[] = [];
   readonly performance = {
-    eventLoopUtilization(): never {
-      throw notBuilt('worker.performance.eventLoopUtilization');
+    eventLoopUtilization: (one?: timing.Utilization, other?: timing.Utilization): timing.Utilization => {
+      const times = native.loopTimes(this.#threadId);
+      if (times === undefined) return { idle: 0, active: 0, utilization: 0 };
+      if (other) return timing.utilizationBetween(one!, other);
+      return timing.utilizationBetween({ idle: times[0], active: times[1] }, one);
     },
   };
 
@@ -185,20 +189,27 @@ export class Worker extends EventEmitter {
     return this.#ask<ArrayBuffer>('heapSnapshot').then(snapshots.streamSnapshot);
   }
 
-  startCpuProfile(): never {
-    throw notBuilt('worker.startCpuProfile');
+  startCpuProfile() {
+    return this.#startProfile('cpu');
   }
 
-  startHeapProfile(): never {
-    throw notBuilt('worker.startHeapProfile');
+  startHeapProfile() {
+    return this.#startProfile('heap');
   }
 
-  #ask<Answer>(question: Question): Promise<Answer> {
+  async #startProfile(kind: ProfileKind) {
+    const index = await this.#ask<number>('startProfile', kind);
+    let profile: Promise<string> | undefined;
+    const stop = () => (profile ??= this.#ask<string>('stopProfile', index));
+    return { stop, [Symbol.asyncDispose]: async (): Promise<void> => void (await stop()) };
+  }
+
+  #ask<Answer>(question: Question, detail?: unknown): Promise<Answer> {
     if (this.#threadId < 0) return Promise.reject(notRunning());
     const answer = Promise.withResolvers<unknown>();
     this.#asked.push(answer);
     this.#line.hold('answer', true);
-    this.#line.send(['ask', question]);
+    this.#line.send(['ask', question, detail]);
     return answer.promise as Promise<Answer>;
   }
 
@@ -229,7 +240,8 @@ export class Worker extends EventEmitter {
       while (deliverNext(this.#port));
       this.emit('error', errors.unpackError(notice[1]));
     } else if (notice[0] === 'answer') {
-      this.#asked.shift()?.resolve(notice[1]);
+      if (notice[2] === undefined) this.#asked.shift()?.resolve(notice[1]);
+      else this.#asked.shift()?.reject(errors.unpackError(notice[2]));
       this.#line.hold('answer', this.#asked.length > 0);
     }
   }

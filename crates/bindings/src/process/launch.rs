@@ -79,3 +79,8 @@ pub fn allowed_flags() -> Vec<String> {
 pub fn versions() -> (&'static str, &'static str, Option<&'static str>) {
     (env!("CARGO_PKG_VERSION"), v8::V8::get_version(), openssl::version::version().split(' ').nth(1))
 }
+
+#[binding]
+pub fn glibc_version() -> Option<String> {
+    rondo_reactor::sys::process::glibc_version()
+}

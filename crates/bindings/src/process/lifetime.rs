@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ffi::CString;
 
 use rondo_engine::{Error, Hook, Result, Scope, binding, enter, is_running, v8};
+use rondo_reactor::KeepAlive;
 use rondo_reactor::child::flush_all_channels;
 use rondo_reactor::sys::net::terminal;
 use rondo_reactor::sys::process as sys;
@@ -52,6 +53,15 @@ pub fn run_until_idle() {
     reach(Milestone::LoopStart);
     while is_running() {
         reactor.run();
+        if rondo_engine::run_posted_tasks() {
+            continue;
+        }
+        if enter(|scope| Ok(scope.has_pending_background_tasks())) == Some(true) {
+            // V8 is compiling WebAssembly, and will wake the loop with the result.
+            let _hold = KeepAlive::held();
+            reactor.turn();
+            continue;
+        }
         enter(|scope| ON_IDLE.call(scope, ()).map(drop));
         if !reactor.is_alive() {
             break;

@@ -25,6 +25,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         environment::parse_env,
         launch::allowed_flags,
         launch::describe_launch,
+        launch::glibc_version,
         launch::option,
         launch::versions,
         lifetime::abort,

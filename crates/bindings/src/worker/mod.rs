@@ -22,6 +22,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         ports::set_port_referenced,
         ports::wake_port,
         threads::control_port,
+        threads::loop_times,
         threads::set_worker_referenced,
         threads::start_worker,
         threads::stop_worker,

@@ -3,13 +3,15 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock, RwLock};
 use std::thread::{self, JoinHandle};
+use std::time::Instant;
 
 use rondo_engine::{Callback, Error, ErrorClass, Limits, Result, Runtime, Stopper, binding, enter};
 use rondo_options::{Options, Origin, split_node_options};
 use rondo_reactor::sys::fs::Descriptor;
 use rondo_reactor::sys::process::usage;
-use rondo_reactor::{Id, KeepAlive, Mailbox};
+use rondo_reactor::{Id, IdleMeter, KeepAlive, Mailbox};
 
 use super::{Port, attach_port};
 use crate::performance::{Milestone, reach};
@@ -21,7 +23,15 @@ const TERMINATED: i32 = 1;
 
 static LAST_THREAD_ID: AtomicU32 = AtomicU32::new(0);
 
+/// Shared while an isolate is made, and exclusive while one is freed: V8's tasks find their isolate by its
+/// address, which a new one must not take before the old one's tasks are gone.
+static ISOLATE_ADDRESSES: RwLock<()> = RwLock::new(());
+
+/// When a worker's loop began, and its sleep since then.
+type LoopClock = Arc<OnceLock<(Instant, Arc<IdleMeter>)>>;
+
 struct Child {
+    clock: LoopClock,
     stopper: Stopper,
     thread: JoinHandle<i32>,
     hold: KeepAlive,
@@ -66,16 +76,24 @@ impl Drop for Farewell {
     }
 }
 
-fn run(limits: Limits, stopper: Stopper, port: Port) -> i32 {
+fn run(limits: Limits, stopper: Stopper, port: Port, clock: LoopClock) -> i32 {
     [Milestone::ProcessStart, Milestone::EngineStart, Milestone::Environment].into_iter().for_each(reach);
-    let mut runtime = Runtime::new(limits.parameters());
+    let mut runtime = {
+        let _making = ISOLATE_ADDRESSES.read();
+        Runtime::new(limits.parameters())
+    };
     stopper.govern(runtime.isolate());
     let _ = OWN_STOPPER.with(|own| own.set(stopper));
     OWN_PORT.set(attach_port(port));
     at_exit(stop_children);
-    runtime.run(run_until_idle);
+    runtime.run(|| {
+        let _ = clock.set((Instant::now(), rondo_reactor::current().idle_meter()));
+        run_until_idle();
+    });
     run_exit_hooks();
     LEFT_OPEN.take().into_iter().filter_map(Descriptor::new).for_each(|file| _ = file.close());
+    let _freeing = ISOLATE_ADDRESSES.write();
+    drop(runtime);
     EXIT_CODE.get()
 }
 
@@ -118,19 +136,20 @@ pub fn start_worker(
     exec_argv.pop_if(|word| word == "--");
     let launch = Launch { options, exec_argv, argv: Vec::new(), thread_id };
     let (stopper, (near, far)) = (Stopper::default(), Port::pair());
-    let (its_stopper, parent) = (stopper.clone(), ENDINGS.with(Mailbox::remote));
+    let clock = LoopClock::default();
+    let (its_stopper, its_clock, parent) = (stopper.clone(), clock.clone(), ENDINGS.with(Mailbox::remote));
     let builder = thread::Builder::new().name(name.replace('\0', "")).stack_size(limits.thread_stack_size());
     let spawned = builder.spawn(move || {
         let _farewell = Farewell(parent, thread_id);
         launch.make_current();
         environment.make_current();
-        run(limits, its_stopper, far)
+        run(limits, its_stopper, far, its_clock)
     });
     let thread = spawned.map_err(|error| {
         Error::new(ErrorClass::Error, "ERR_WORKER_INIT_FAILED", format!("Worker initialization failure: {error}"))
     })?;
     CHILDREN.with_borrow_mut(|children| {
-        children.insert(thread_id, Child { stopper, thread, hold: KeepAlive::held(), on_exit })
+        children.insert(thread_id, Child { clock, stopper, thread, hold: KeepAlive::held(), on_exit })
     });
     Ok((thread_id, attach_port(near)))
 }
@@ -154,4 +173,12 @@ pub fn control_port() -> Id {
 #[binding]
 pub fn track_descriptor(fd: i32, is_open: bool) -> bool {
     LEFT_OPEN.with_borrow_mut(|fds| if is_open { fds.insert(fd) } else { fds.remove(&fd) })
+}
+
+/// The milliseconds that a worker's loop has been idle and active.
+#[binding]
+pub fn loop_times(thread_id: u32) -> Option<(f64, f64)> {
+    let (began, meter) = CHILDREN.with_borrow(|children| children.get(&thread_id)?.clock.get().cloned())?;
+    let idle = meter.total();
+    Some((idle.as_secs_f64() * 1e3, began.elapsed().saturating_sub(idle).as_secs_f64() * 1e3))
 }

@@ -72,6 +72,14 @@ pub fn execute(path: &CString, arguments: &[CString], variables: &[CString]) -> 
     io::Error::last_os_error()
 }
 
+pub fn glibc_version() -> Option<String> {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it returns a constant string.
+    return Some(unsafe { std::ffi::CStr::from_ptr(libc::gnu_get_libc_version()) }.to_string_lossy().into_owned());
+    #[cfg(not(target_env = "gnu"))]
+    None
+}
+
 pub fn parent_id() -> u32 {
     std::os::unix::process::parent_id()
 }
