@@ -23,7 +23,7 @@ function read(error: object, key: string): unknown {
   }
 }
 
-function headline(error: Error): string {
+function headline(error: object): string {
   try {
     return Error.prototype.toString.call(error);
   } catch {
@@ -45,7 +45,7 @@ function stackOf(printer: Printer, error: Error): string {
 function withClassName(stack: string, className: string | null, name: unknown, tag: string): string {
   let stated = name ?? className ?? '';
   if (typeof stated !== 'string') {
-    const text = typeof stated === 'object' ? headline({ name: stated } as Error) : String(stated);
+    const text = typeof stated === 'object' ? headline({ name: stated }) : String(stated);
     return stack.replace(text, `${text} [${title(className, tag, 'Error').trimEnd()}]`);
   }
   let kind = 'Error';

@@ -4,7 +4,7 @@ type Paint = (text: string, level: number) => string;
 
 const BRACED_ESCAPE = /(\\[pPu]\{)([^}]*)(\})/y;
 const NAMED_REFERENCE = /(\\k<)([^>]*)(>)/y;
-const ESCAPE = /\\(?:x[\da-f]{2}|[^])/iy;
+const ESCAPE = /\\(?:x[\da-f]{2}|p\{|[^])/iy;
 const GROUP_START = /\((?:(\?(?:[:=!]|<[=!]))|(\?<)([^>]*)(>))?/y;
 const REPEAT = /(\{)(\d*)(,?)(\d*)(\})/y;
 const SIGN_LEVELS: Record<string, number | undefined> = {

@@ -201,10 +201,10 @@ function ask(
   reader.prompt();
 }
 
-export function promiseAnswer(this: Interface, query: string, options?: QuestionOptions): Promise<string> {
+export function question(this: Interface, query: string, options?: QuestionOptions): Promise<string> {
   return new Promise((resolve, reject) => ask(this, query, options, resolve, reject));
 }
-Object.assign(InterfaceMembers.prototype.question, { [kCustomPromisify]: promiseAnswer });
+Object.assign(InterfaceMembers.prototype.question, { [kCustomPromisify]: question });
 
 function configure(reader: Interface, options: InterfaceOptions): void {
   const {

@@ -3,12 +3,13 @@
 import defer * as fs from '../../node/fs.ts';
 import { invalidArgType, invalidArgValue } from '../errors/common.ts';
 import { loadInternal } from '../bootstrap/loader.ts';
+import { nextTick } from '../loop/ticks.ts';
 import { getOption } from '../options.ts';
 import { process } from '../process/process.ts';
 import defer * as streams from '../../node/stream.ts';
 import type { Formatter } from './events.ts';
 import defer * as loading from './load.ts';
-import type { Session } from './session.ts';
+import type { Listener, Session } from './session.ts';
 import defer * as eventStreams from './stream.ts';
 
 const BUILT_IN = ['spec', 'tap', 'dot', 'junit', 'lcov'];
@@ -30,15 +31,27 @@ function openDestination(name: string): (text: string) => unknown {
   return (text) => fs.default.writeFileSync(fd, text);
 }
 
+/** Tests that end without waiting for anything share one write. */
+function inBatches(format: Formatter, write: (text: string) => unknown): Listener {
+  let pending = '';
+  const flush = () => {
+    if (pending !== '') write(pending);
+    pending = '';
+  };
+  return (event) => {
+    const text = format(event);
+    if (pending === '' && text !== '') nextTick(flush);
+    pending += text;
+    if (event === undefined) flush();
+  };
+}
+
 async function loadReporter(name: string, cwd: string): Promise<object> {
   const exports = await loading.importFrom(name, cwd);
   const reporter = ('default' in exports ? exports.default : exports) as (new () => object) | undefined;
   if (!reporter) throw invalidArgType('Reporter', ['function', 'stream'], reporter);
-  return reporter.prototype &&
-    Object.hasOwn(reporter.prototype, 'constructor') &&
-    !/^(async )?function/.test(`${reporter}`)
-    ? new reporter()
-    : reporter;
+  // A generator has a prototype too, but that has no constructor of its own.
+  return reporter.prototype && Object.hasOwn(reporter.prototype, 'constructor') ? new reporter() : reporter;
 }
 
 export function attachReporters(session: Session): Attachment {
@@ -57,11 +70,7 @@ export function attachReporters(session: Session): Attachment {
   for (const [index, name] of names.entries()) {
     const write = openDestination(destinations[index]);
     if (BUILT_IN.includes(name)) {
-      const format = createFormatter(name);
-      session.listeners.push((event) => {
-        const text = format(event);
-        if (text !== '') write(text);
-      });
+      session.listeners.push(inBatches(createFormatter(name), write));
       continue;
     }
     const events = new eventStreams.TestsStream(session);
@@ -79,7 +88,7 @@ async function copy(source: unknown, write: (text: string) => unknown): Promise<
 /** Without its reporter a run has no result. */
 function abandon(error: unknown): void {
   process.removeAllListeners('uncaughtException');
-  process.nextTick(() => {
+  nextTick(() => {
     throw error;
   });
 }

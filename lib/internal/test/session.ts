@@ -73,7 +73,7 @@ export class Session {
       ? { skip }
       : todo
         ? { todo }
-        : expectedFailure && !node.isSuite
+        : expectedFailure
           ? { expectFailure: expectedFailure.label ?? true }
           : {};
     const history = this.passedOnAttempt && { attempt: this.attempt, passed_on_attempt: this.passedOnAttempt(node) };

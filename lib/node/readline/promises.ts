@@ -1,10 +1,10 @@
 import defer * as completion from '../../internal/readline/completion.ts';
 import { Readline } from '../../internal/readline/cursor.ts';
-import { Interface as CallbackInterface, promiseAnswer } from '../../internal/readline/interface.ts';
+import { Interface as CallbackInterface, question } from '../../internal/readline/interface.ts';
 
 class Interface extends CallbackInterface {
   override question(query: string, options?: object): Promise<string> {
-    return promiseAnswer.call(this, query, options);
+    return question.call(this, query, options);
   }
 
   override _tabComplete(isSecondTab: boolean): void {
