@@ -3,7 +3,7 @@
 use rondo_bindings::performance::{Milestone, reach};
 use rondo_bindings::process::{NODE_VERSION, exit, run_until_idle};
 use rondo_engine::{Runtime, Setup, v8};
-use rondo_library::CoreLibrary;
+use rondo_library::LIBRARY;
 use rondo_options::{Options, Value};
 use rondo_reactor::sys::process::{self, usage, write_standard};
 
@@ -27,10 +27,8 @@ pub fn main(arguments: &[String]) -> ! {
     let memory = usage::memory_limit().unwrap_or_else(usage::total_memory);
     let flags = engine_flags(options, memory).unwrap_or_else(|mistake| refuse(&[mistake]));
     let threads = if let Some(Value::Number(threads)) = options.get("--v8-pool-size") { threads as u32 } else { 0 };
-    let setup = Setup {
-        library: &CoreLibrary,
-        subsystems: [rondo_bindings::SUBSYSTEMS, &[rondo_napi::SUBSYSTEM]].concat().leak(),
-    };
+    let setup =
+        Setup { library: &LIBRARY, subsystems: [rondo_bindings::SUBSYSTEMS, &[rondo_napi::SUBSYSTEM]].concat().leak() };
     reach(Milestone::EngineStart);
     if let Err(unknown) = rondo_engine::initialize_with(setup, &flags, threads) {
         refuse(&unknown.iter().map(|flag| format!("bad option: {flag}")).collect::<Vec<_>>());

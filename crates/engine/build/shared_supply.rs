@@ -9,7 +9,7 @@ use crate::{Result, download_folder, lock, run, trim};
 
 const PACKAGE_VERSION: &str = "26.10.0";
 /// Renamed whenever `trim` changes, since installed binaries keep using the old folder.
-const TRIMMED_FOLDER: &str = "trimmed-1";
+const TRIMMED_FOLDER: &str = "trimmed-2";
 const V8_LIBRARY: &str = "libnode.so.147";
 
 pub fn link() -> Result {

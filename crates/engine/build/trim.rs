@@ -94,11 +94,12 @@ fn bind(library: &Library, relocations: Vec<Rela64<LE>>, unwanted: &HashSet<Vec<
     for mut relocation in relocations {
         if matches!(relocation.r_type(LE, false), elf::R_X86_64_64 | elf::R_X86_64_GLOB_DAT) {
             let symbol = symbols.symbol(SymbolIndex(relocation.r_sym(LE, false) as usize))?;
-            if symbol.is_undefined(LE) && unwanted.contains(symbols.symbol_name(LE, symbol)?) {
+            let name = symbols.symbol_name(LE, symbol)?;
+            if symbol.is_undefined(LE) && unwanted.contains(name) {
                 continue;
             }
-            // A unique symbol is a static of an inline function, which the glue must share.
-            if symbol.is_definition(LE) && symbol.st_bind() != elf::STB_GNU_UNIQUE {
+            // A unique symbol is a static of an inline function, which other libraries may share, unless it is Node's.
+            if symbol.is_definition(LE) && (symbol.st_bind() != elf::STB_GNU_UNIQUE || name.starts_with(b"_ZZN4node")) {
                 relocation.r_addend.set(LE, relocation.r_addend.get(LE) + symbol.st_value(LE) as i64);
                 relocation.set_r_info(LE, false, 0, elf::R_X86_64_RELATIVE);
             }

@@ -1,6 +1,7 @@
 //! The two native functions that the library starts with: compile a module, and install a subsystem.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use v8::script_compiler::{CachedData, CompileOptions, NoCacheReason, Source, compile_function};
 
@@ -14,6 +15,12 @@ pub trait Library: Sync {
     /// `id` is the module's path in `lib/`, without its extension.
     fn source(&self, id: &str) -> Result<Cow<'static, str>, String>;
 
+    /// Every source that [`source`](Self::source) lends, in the same order at each start, and in ASCII.
+    /// The snapshot points to these instead of holding copies.
+    fn lent_sources(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
     fn code_cache(&self, _id: &str) -> Option<&'static [u8]> {
         None
     }
@@ -23,14 +30,22 @@ pub trait Library: Sync {
     }
 }
 
+static LENT_SOURCES: LazyLock<&[v8::OneByteConst]> = LazyLock::new(|| {
+    // SAFETY: the library promises ASCII; a check would read every page of it.
+    let resource = |text: &'static str| unsafe { v8::String::create_external_onebyte_const_unchecked(text.as_bytes()) };
+    setup().library.lent_sources().into_iter().map(resource).collect::<Vec<_>>().leak()
+});
+
 /// The snapshot refers to these by position.
 pub(crate) fn external_references() -> Cow<'static, [v8::ExternalReference]> {
     let functions = [compile::BINDING.slow, install::BINDING.slow].map(|function| v8::ExternalReference { function });
-    functions.into_iter().chain([v8::ExternalReference { pointer: std::ptr::null_mut() }]).collect()
+    let pointers = LENT_SOURCES.iter().map(std::ptr::from_ref).chain([std::ptr::null()]);
+    functions.into_iter().chain(pointers.map(|it| v8::ExternalReference { pointer: it.cast_mut().cast() })).collect()
 }
 
 /// Evaluates the modules that belong in the snapshot, and returns the function that starts a program.
 pub(crate) fn bootstrap<'s>(scope: &mut Scope<'s, '_>) -> Result<v8::Local<'s, v8::Function>> {
+    give_debug_id(scope);
     let loader = compile(scope, LOADER)?;
     let exports = call(scope, loader, ())?.cast::<v8::Object>();
     let key = "bootstrap".into_js(scope)?;
@@ -39,6 +54,20 @@ pub(crate) fn bootstrap<'s>(scope: &mut Scope<'s, '_>) -> Result<v8::Local<'s, v
     let extras = scope.get_current_context().get_extras_binding_object(scope);
     let start = call(scope, bootstrap, (compile, install, extras))?;
     FromJs::from_js(scope, start, &mut ())
+}
+
+/// V8 shows a debugger only the scripts that were compiled in a context with an id, and only an inspector
+/// gives one. The id outlives this inspector, also in the snapshot, and the next gives the same again.
+fn give_debug_id(scope: &mut Scope) {
+    use v8::inspector::{StringView, V8Inspector, V8InspectorClient, V8InspectorClientImpl};
+    struct Silent;
+    impl V8InspectorClientImpl for Silent {}
+
+    let context = scope.get_current_context();
+    // The inspector would add native functions to V8's console, which no snapshot can hold.
+    v8::String::new(scope, "console").and_then(|name| context.global(scope).delete(scope, name.into()));
+    let inspector = V8Inspector::create(scope, V8InspectorClient::new(Box::new(Silent)));
+    inspector.context_created(context, 1, StringView::empty(), StringView::empty());
 }
 
 #[binding]
@@ -58,9 +87,10 @@ pub(crate) fn compile_module<'s>(
     uncached: CompileOptions,
 ) -> Result<v8::Local<'s, v8::Function>> {
     let library = setup().library;
-    let text = match library.source(id).map_err(|cause| Error::plain(ErrorClass::Error, cause))? {
-        Cow::Borrowed(text) if text.is_ascii() => v8::String::new_external_onebyte_static(scope, text.as_bytes()),
-        text => v8::String::new(scope, &text),
+    let text = library.source(id).map_err(|cause| Error::plain(ErrorClass::Error, cause))?;
+    let text = match LENT_SOURCES.iter().find(|lent| std::ptr::eq(lent.as_str(), &*text)) {
+        Some(lent) => v8::String::new_from_onebyte_const(scope, lent),
+        None => v8::String::new(scope, &text),
     };
     let text = text.ok_or_else(Error::string_too_long)?;
     // Packages tell the runtime's frames from their own by these prefixes.

@@ -1,5 +1,7 @@
 //! For a release build, compiles `lib/` and makes its snapshot and code cache.
 
+#[path = "../src/compiled.rs"]
+mod compiled;
 #[path = "../src/constants.rs"]
 mod constants;
 #[path = "../src/on_disk.rs"]
@@ -10,6 +12,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
+use compiled::{Compiled, Module};
 use on_disk::{FOLDER, GENERATED, OnDisk, module_ids};
 use rondo_engine::{Library, Setup};
 
@@ -31,16 +34,28 @@ fn compile() -> Result<(), Box<dyn Error>> {
     ids.push(GENERATED.into());
     ids.sort();
 
-    rondo_engine::initialize(Setup { library: &OnDisk, subsystems: &[] }, &[]);
+    let read = |id: &String| {
+        Ok(Module { id: id.clone().leak(), source: to_ascii(&OnDisk.source(id)?).leak(), code_cache: None })
+    };
+    let modules = &*ids.iter().map(read).collect::<Result<Vec<_>, String>>()?.leak();
+
+    let library = Box::leak(Box::new(Compiled { modules, snapshot: None }));
+    rondo_engine::initialize(Setup { library, subsystems: &[] }, &[]);
     let snapshot = rondo_engine::create_snapshot()?;
     fs::write(format!("{output}/snapshot"), &snapshot)?;
     let caches = rondo_engine::create_code_cache(snapshot, &ids)?;
 
     let mut table = String::new();
-    for (index, (id, cache)) in ids.iter().zip(caches).enumerate() {
+    for (index, (Module { id, source, .. }, cache)) in modules.iter().zip(caches).enumerate() {
         fs::write(format!("{output}/{index}.cache"), cache)?;
-        let source = OnDisk.source(id)?;
-        writeln!(table, "Module {{ id: {id:?}, source: {source:?}, code_cache: built_bytes!(\"{index}.cache\") }},")?;
+        let cache = format!("Some(built_bytes!(\"{index}.cache\"))");
+        writeln!(table, "Module {{ id: {id:?}, source: {source:?}, code_cache: {cache} }},")?;
     }
     Ok(fs::write(format!("{output}/modules.rs"), format!("[{table}]"))?)
+}
+
+/// `\uXXXX` means the same in strings, templates, patterns and names.
+fn to_ascii(source: &str) -> String {
+    let escape = |unit: u16| if unit < 0x80 { char::from(unit as u8).into() } else { format!("\\u{unit:04x}") };
+    source.encode_utf16().map(escape).collect()
 }

@@ -1,6 +1,8 @@
 //! The core library of `lib/`. A release build embeds it, with a snapshot and a code cache; a
 //! development build reads it from disk, so that a TypeScript edit needs no cargo run.
 
+#[cfg(not(debug_assertions))]
+mod compiled;
 #[cfg(debug_assertions)]
 mod constants;
 #[cfg(not(debug_assertions))]
@@ -9,6 +11,6 @@ mod embedded;
 mod on_disk;
 
 #[cfg(not(debug_assertions))]
-pub use embedded::Embedded as CoreLibrary;
+pub use embedded::LIBRARY;
 #[cfg(debug_assertions)]
-pub use on_disk::OnDisk as CoreLibrary;
+pub static LIBRARY: on_disk::OnDisk = on_disk::OnDisk;

@@ -75,6 +75,7 @@ export function bootstrap(compileModule: Compile, installBinding: Load, extras: 
   setPrototypeOf(engineExtras, extras);
   loaded['internal/bootstrap/loader'] = { engineExtras, loadInternal, isInternalLoaded };
   const { start } = loadInternal('internal/bootstrap/start') as { start(): void };
+  loadInternal('internal/bootstrap/snapshot');
   return () => {
     isStarted = true;
     start();
