@@ -96,3 +96,4 @@ export function flushCodeCache(): void;
 
 /** Six numbers a mapping, in order of position: line, column, source, its line and column, name. -1 is none. */
 export function decodeMappings(mappings: string): ArrayBuffer;
+export function sourceMapUrl(code: Wrapper | Handle): string | undefined;

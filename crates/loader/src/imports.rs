@@ -17,7 +17,7 @@ pub struct ImportOptions<'a> {
 impl Resolver {
     /// The URL of the module that `specifier` names in the module at the URL `parent`.
     pub fn resolve(&mut self, specifier: &str, parent: &str, options: ImportOptions) -> Result<String> {
-        let unsupported = || {
+        let unsupported = || -> Result<String> {
             let message = format!(
                 "Failed to resolve module specifier \"{specifier}\" from \"{parent}\": Invalid relative URL or base \
                  scheme is not hierarchical."
@@ -26,7 +26,8 @@ impl Resolver {
         };
         let importer = file_url::url_to_path(parent).ok();
         let url = if specifier.starts_with('/') || path::is_relative(specifier) {
-            Url::parse(specifier, Some(parent)).or_else(|_| unsupported())?
+            let Ok(url) = Url::parse(specifier, Some(parent)) else { return unsupported() };
+            url
         } else if let Ok(url) = Url::parse(specifier, None) {
             url
         } else {
@@ -35,7 +36,11 @@ impl Resolver {
                     self.imported(specifier, importer, options.conditions)?
                 }
                 Some(importer) => self.package(specifier, importer, options.conditions)?,
-                None => self.builtin(specifier).map_or_else(unsupported, Ok)?,
+                None => match self.builtin(specifier) {
+                    Some(url) => url,
+                    None if Url::can_parse(".", Some(parent)) => return file_url::url_to_path(parent),
+                    None => return unsupported(),
+                },
             }
         };
         if url.protocol() != "file:" {

@@ -74,6 +74,11 @@ impl Eraser<'_> {
         }
     }
 
+    fn is_in_comment(&self, offset: u32) -> bool {
+        let next = self.comments.partition_point(|comment| comment.span.end <= offset);
+        self.comments.get(next).is_some_and(|comment| comment.span.start <= offset)
+    }
+
     fn starts_with(&self, offset: u32, characters: &[char]) -> bool {
         self.source[offset as usize..].starts_with(characters)
     }
@@ -123,7 +128,7 @@ impl Eraser<'_> {
     }
 
     fn spans_lines(&self, start: u32, end: u32) -> bool {
-        self.source[start as usize..end as usize].contains('\n')
+        self.source[start as usize..end as usize].contains(['\n', '\r', '\u{2028}', '\u{2029}'])
     }
 }
 
@@ -141,8 +146,9 @@ impl<'a> Visit<'a> for Eraser<'_> {
             self.edits.blank(Span::sized(it.span.start, "abstract".len() as u32));
         }
         if let (Some(first), Some(last)) = (it.implements.first(), it.implements.last()) {
-            let keyword = self.source[..first.span.start as usize].rfind("implements").unwrap_or_default();
-            self.edits.blank(Span::new(keyword as u32, last.span.end));
+            let places = self.source[..first.span.start as usize].rmatch_indices("implements");
+            let keyword = places.map(|(at, _)| at as u32).find(|at| !self.is_in_comment(*at));
+            self.edits.blank(Span::new(keyword.unwrap_or(first.span.start), last.span.end));
         }
         walk::walk_class(self, it);
     }
@@ -153,6 +159,11 @@ impl<'a> Visit<'a> for Eraser<'_> {
                 self.blank_around_key(method.span, &method.key, method.computed);
             }
             ClassElement::PropertyDefinition(field) if !field.declare && !it.is_abstract() => {
+                // Bare, a field with such a name would become a modifier of the member below.
+                let is_keyword = ["get", "set", "static", "accessor"].iter().any(|word| field.key.is_specific_id(word));
+                if is_keyword && field.value.is_none() {
+                    self.edits.replace(Span::new(field.key.span().end, field.span.end), ";");
+                }
                 self.blank_around_key(field.span, &field.key, field.computed);
             }
             ClassElement::AccessorProperty(field) if !it.is_abstract() => {

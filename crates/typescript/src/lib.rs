@@ -4,12 +4,18 @@ mod edits;
 mod erase;
 mod function_body;
 
+use std::thread;
+
 use oxc_allocator::Allocator;
 use oxc_ast::ast::Program;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
 use edits::{Edits, Layout};
+
+const STACK_PER_BYTE: usize = 4 << 10;
+const SMALLEST_STACK: usize = 2 << 20;
+const LARGEST_STACK: usize = 4 << 30;
 
 /// Why a source could not be turned into JavaScript.
 #[derive(Debug, PartialEq, Eq)]
@@ -36,7 +42,16 @@ impl Error {
 
 /// Replaces every type in `source` with white space.
 pub fn strip(source: &str) -> Result<String, Error> {
-    rewrite(source, Layout::KeepColumns, |_, _| Ok(()))
+    // The parser recurses as deep as the source nests, so it gets a stack to match. Pages that it
+    // never touches cost nothing.
+    let wanted = source.len().saturating_mul(STACK_PER_BYTE).clamp(SMALLEST_STACK, LARGEST_STACK);
+    let mut sizes = std::iter::successors(Some(wanted), |size| Some(size / 2).filter(|half| *half >= SMALLEST_STACK));
+    let work = || rewrite(source, Layout::KeepColumns, |_, _| Ok(()));
+    let outcome = thread::scope(|scope| {
+        let parser = sizes.find_map(|size| thread::Builder::new().stack_size(size).spawn_scoped(scope, work).ok())?;
+        parser.join().ok()
+    });
+    outcome.unwrap_or_else(|| Err(Error::unsupported("The TypeScript parser could not run", 0)))
 }
 
 /// Turns an ES module into the body of a function that returns its exports, keeping line numbers.

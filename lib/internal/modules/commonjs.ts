@@ -11,7 +11,7 @@ import { isBuiltin, patchedFs, requireBuiltin } from './builtins.ts';
 import defer * as circular from './circular.ts';
 import { requireOfModule, unknownBuiltin } from './errors.ts';
 import defer * as interop from './esm/require.ts';
-import { declaredFormat, isMeantAsModule, isModuleSyntaxError, parseJson } from './formats.ts';
+import { declaredFormat, isMeantAsModule, isModuleSyntaxError, parseJson, withoutBom } from './formats.ts';
 import defer * as hooked from './hooked-require.ts';
 import { type Parent, type ResolveOptions, lookupSteps } from './lookup.ts';
 import { readSettings, settings, warnNow, warnOnce } from './settings.ts';
@@ -77,7 +77,7 @@ function compile(source: string, filename: string, mayBeModule: boolean): native
   }
   if (known?.wrapper !== undefined && known.source === source) return known.wrapper;
   try {
-    return native.compileCommonjs(source, filename);
+    return native.compileCommonjs(withoutBom(source), filename);
   } catch (error) {
     if (mayBeModule && isMeantAsModule(error, source)) return undefined;
     if (isModuleSyntaxError(error)) {
@@ -161,7 +161,7 @@ class ModuleMembers {
     const known = prepared.get(filename);
     if (wrapper === undefined)
       return interop.requireModule(this, source, filename, known?.url, this[kParent]?.filename);
-    settings.onSource?.(filename, source);
+    settings.onSource?.(filename, source, wrapper);
     if (known?.require) this.require = known.require;
     const { exports } = this;
     const require = requireOf(this);
@@ -182,7 +182,7 @@ function adopt(parent: Parent, child: Module): void {
 
 function reuse(module: Module, parent: Parent): unknown {
   adopt(parent, module);
-  if (module.loaded === false) circular.watch(module, parent?.filename);
+  if (module.loaded === false) circular.watch(module, module[kParent]?.filename);
   return module.exports;
 }
 

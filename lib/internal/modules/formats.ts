@@ -42,7 +42,7 @@ export function isMeantAsModule(error: unknown, source: string): boolean {
   if (isModuleSyntaxError(error)) return true;
   // Top-level await, or a declaration of `require` and its like.
   try {
-    native.compileModule({ dependency: Object, fillMeta() {} }, source, '');
+    native.compileModule({ dependency: Object, fillMeta() {} }, withoutBom(source), '');
     return true;
   } catch {
     return false;

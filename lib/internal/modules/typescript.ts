@@ -4,7 +4,7 @@ import * as native from 'binding:modules';
 import { codedError } from '../errors/coded.ts';
 import { validateBoolean, validateObject, validateOneOf, validateString } from '../validators.ts';
 import { typesInDependency } from './errors.ts';
-import { isInDependency } from './formats.ts';
+import { isInDependency, withoutBom } from './formats.ts';
 import { warnExperimental } from '../process/warnings.ts';
 
 export function strip(source: string, filename: string): string {
@@ -26,7 +26,7 @@ export function strip(source: string, filename: string): string {
 
 export function stripFile(source: string, filename: string): string {
   if (isInDependency(filename)) throw typesInDependency(filename);
-  return strip(source, filename);
+  return strip(withoutBom(source), filename);
 }
 
 export function stripTypeScriptTypes(code: unknown, options: unknown = {}): string {

@@ -3,6 +3,7 @@
 import { Response } from '../../whatwg/fetch.ts';
 import { defineError } from '../errors/coded.ts';
 import { invalidArgType } from '../errors/common.ts';
+import { reword } from './errors.ts';
 
 interface Engine {
   compile(bytes: ArrayBuffer, options?: object): Promise<object>;
@@ -27,10 +28,16 @@ async function bytesOf(source: unknown): Promise<ArrayBuffer> {
   return (response as Response & { arrayBuffer(): Promise<ArrayBuffer> }).arrayBuffer();
 }
 
+/** V8's message names the function that it was called through. */
+function credit(error: unknown): never {
+  if (error instanceof Error) reword(error, error.message.replace(/^WebAssembly\.\w+(?=\(\))/, '$&Streaming'));
+  throw error;
+}
+
 export async function compileStreaming(source: unknown, options?: object): Promise<object> {
-  return engine.compile(await bytesOf(source), options);
+  return engine.compile(await bytesOf(source), options).catch(credit);
 }
 
 export async function instantiateStreaming(source: unknown, imports?: object, options?: object): Promise<object> {
-  return engine.instantiate(await bytesOf(source), imports, options);
+  return engine.instantiate(await bytesOf(source), imports, options).catch(credit);
 }

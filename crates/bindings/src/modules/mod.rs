@@ -49,6 +49,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         source::decode_mappings,
         source::read_bytes,
         source::read_source,
+        source::source_map_url,
         source::strip_types,
     ]
 );

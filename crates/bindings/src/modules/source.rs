@@ -2,8 +2,10 @@
 
 use std::io;
 
-use rondo_engine::{Error, IntoJs, Result, Scope, Value, binding, v8};
+use rondo_engine::{Error, FromJs, IntoJs, Result, Scope, Value, binding, v8};
 use rondo_typescript::ErrorKind;
+
+use super::records::Record;
 
 #[binding]
 pub fn read_bytes(path: &str) -> Result<Vec<u8>> {
@@ -39,4 +41,15 @@ pub fn strip_types<'s>(scope: &mut Scope<'s, '_>, source: &str) -> Result<Value<
 #[binding]
 pub fn decode_mappings(text: &str) -> Vec<u8> {
     rondo_loader::decode_mappings(text).into_iter().flatten().flat_map(i32::to_ne_bytes).collect()
+}
+
+/// What the `sourceMappingURL` comment of a CommonJS function or of a module says.
+#[binding]
+pub fn source_map_url<'s>(scope: &mut Scope<'s, '_>, code: Value<'s>) -> Result<Option<Value<'s>>> {
+    Ok(match code.try_cast::<v8::Function>() {
+        Ok(function) => function.get_script_origin().source_map_url().map(|url| v8::Local::new(scope, url)),
+        Err(_) => Some(
+            Record::from_js(scope, code, &mut ())?.0.get_unbound_module_script(scope).get_source_mapping_url(scope),
+        ),
+    })
 }

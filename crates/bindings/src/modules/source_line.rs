@@ -1,6 +1,6 @@
 //! Puts the line at fault at the top of an error's stack, where no stack frame points to it.
 
-use rondo_engine::{Error, IntoJs, Result, Scope, Value, v8};
+use rondo_engine::{Error, ErrorClass, IntoJs, Result, Scope, Value, v8};
 
 /// A minified bundle is one line; more of it than this helps nobody.
 const LONGEST_UNDERLINE: usize = 1020;
@@ -40,6 +40,10 @@ pub fn on_failure<'s, T>(scope: &mut Scope<'s, '_>, body: impl FnOnce(&mut Scope
     v8::tc_scope!(scope, scope);
     if let Some(outcome) = body(scope) {
         return Ok(outcome);
+    }
+    if !scope.has_caught() {
+        // The one failure for which V8 throws nothing.
+        return Err(Error::plain(ErrorClass::SyntaxError, "A parameter of the function is not an identifier"));
     }
     if !scope.has_terminated()
         && let (Some(error), Some(message)) = (scope.exception(), scope.message())

@@ -18,7 +18,7 @@ import {
   unknownFormat,
   unsupportedScheme,
 } from '../errors.ts';
-import { declaredFormat, extensionOf, isInDependency, isMeantAsModule } from '../formats.ts';
+import { declaredFormat, extensionOf, isInDependency, isMeantAsModule, withoutBom } from '../formats.ts';
 import { type LoadContext, type Loaded, type ResolveContext, type Resolved, textOf } from '../hooks.ts';
 import { settings, warnOnce } from '../settings.ts';
 import defer * as typescript from '../typescript.ts';
@@ -106,7 +106,7 @@ export const lastCompiled = { source: '', wrapper: undefined as native.Wrapper |
 function formatOfSyntax(source: string, path: string, url: string): string {
   if (!settings.detectsModules) return 'commonjs';
   try {
-    lastCompiled.wrapper = native.compileCommonjs(source, path);
+    lastCompiled.wrapper = native.compileCommonjs(withoutBom(source), path);
     lastCompiled.source = source;
     return 'commonjs';
   } catch (error) {

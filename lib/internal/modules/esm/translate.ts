@@ -37,7 +37,7 @@ function exportNames(filename: string, source: string): Set<string> {
   const names = new Set<string>();
   const files = new Map([[filename, source]]);
   for (const [file, text] of files) {
-    const [own, passedOn] = native.lexExports(text);
+    const [own, passedOn] = native.lexExports(withoutBom(text));
     for (const name of own) names.add(name);
     for (const request of passedOn) {
       try {
@@ -94,8 +94,9 @@ function loadPrepared(filename: string, isMain: boolean): unknown {
 }
 
 export function sourceUnit(url: string, source: string): Unit {
-  settings.onSource?.(url, source);
-  return new Unit(url, 'module', source);
+  const unit = new Unit(url, 'module', source);
+  settings.onSource?.(url, source, unit.handle);
+  return unit;
 }
 
 export function translate(requested: string, { format, source, responseURL }: Loaded, isMain: boolean): Unit {

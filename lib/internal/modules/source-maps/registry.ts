@@ -10,9 +10,6 @@ import { settings } from '../settings.ts';
 import { type Payload, SourceMap } from './source-map.ts';
 import defer * as traces from './traces.ts';
 
-const COMMENT_LINE = /^\s*(\/\/.*|\/\*.*\*\/)?$/;
-const ANNOTATION = /\/[/*][#@]\s+(sourceMappingURL|sourceURL)=([^\s'"`]+?)\s*(\*\/)?$/;
-
 interface Noted {
   url: string;
   source: string;
@@ -28,26 +25,11 @@ let support: Readonly<Record<string, boolean | null>> = Object.freeze({
   generatedCode: false,
 });
 
-/** Only comments after the last of the code count, so that text inside a string does not. */
-function annotationsOf(source: string): Record<string, string | undefined> {
-  const found: Record<string, string> = {};
-  for (let end = source.length; end > 0;) {
-    const start = source.lastIndexOf('\n', end - 1) + 1;
-    const line = source.slice(start, end).trimEnd();
-    const [, name, value] = ANNOTATION.exec(line) ?? [];
-    if (name) found[name] ??= value;
-    end = COMMENT_LINE.test(line) ? start - 1 : 0;
-  }
-  return found;
-}
-
-function note(filename: string, source: string): void {
-  if (!support.nodeModules && isInDependency(filename)) return;
-  const { sourceMappingURL: mapUrl, sourceURL: alias } = annotationsOf(source);
-  if (mapUrl === undefined) return;
-  const entry = { url: urlOfFile(filename), source, mapUrl };
-  noted.set(entry.url, entry);
-  if (alias) noted.set(urlOfFile(alias), entry);
+function note(filename: string, source: string, code: native.Wrapper | native.Handle): void {
+  const mapUrl = (support.nodeModules || !isInDependency(filename)) && native.sourceMapUrl(code);
+  if (!mapUrl) return;
+  const url = urlOfFile(filename);
+  noted.set(url, { url, source, mapUrl });
 }
 
 function absolutize(payload: Payload, base: string): Payload {

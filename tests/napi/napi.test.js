@@ -1,0 +1,87 @@
+const assert = require('node:assert/strict');
+const { AsyncLocalStorage } = require('node:async_hooks');
+const { execFileSync } = require('node:child_process');
+const { test } = require('node:test');
+const project = require('../modules/fixtures/project.js');
+
+const app = project({ 'junk.node': 'not a library' });
+
+function build(name, ...flags) {
+  execFileSync('cc', ['-shared', '-fPIC', '-pthread', ...flags, '-o', app.at(name), `${__dirname}/fixtures/addon.c`]);
+  return name;
+}
+
+const addon = app.require(build('addon.node'));
+
+test('values and exceptions cross both ways', () => {
+  assert.equal(addon.shorten('abcé'), 'abc');
+  assert.throws(() => addon.shorten(), { name: 'TypeError', code: 'NOT_TEXT' });
+  assert.equal(
+    addon.call(() => 1),
+    1,
+  );
+  assert.throws(() => addon.call(() => assert.fail('inner')), /inner/);
+  assert.equal(addon.escape(), 'out');
+});
+
+test('a class wraps native data and checks its receiver', () => {
+  class Sub extends addon.Box {}
+  assert.equal(new Sub(5).value(), 5);
+  assert.throws(() => addon.Box.prototype.value.call({}), /Illegal invocation/);
+});
+
+test('writes reach even a small array, at its offset', () => {
+  const bytes = new Uint8Array(2);
+  addon.mark(bytes);
+  addon.mark(bytes.subarray(1));
+  assert.deepEqual([...bytes], [7, 7]);
+  assert.deepEqual(addon.lend(), Buffer.alloc(3));
+});
+
+test('work runs on the pool', async () => {
+  assert.deepEqual(await Promise.all([1, 2, 3].map((value) => addon.twice(value))), [2, 4, 6]);
+});
+
+test('a thread calls in order through a short queue, in the async context', async () => {
+  const [seen, storage] = [[], new AsyncLocalStorage()];
+  await new Promise((resolve) =>
+    storage.run(1, addon.count, (at) => seen.push(at + storage.getStore()) === 100 && resolve()),
+  );
+  assert.deepEqual(
+    seen,
+    Array.from({ length: 100 }, (_, at) => at + 1),
+  );
+});
+
+test('finalizers run after collection, and clean-up hooks at the end', () => {
+  const source = `
+    const addon = require('./addon.node');
+    addon.atEnd();
+    (() => { new addon.Box(1); addon.lend(); })();
+    const timer = setInterval(() => { gc(); if (addon.countFreed() === 2) clearInterval(timer); }, 1);`;
+  const { stdout, status } = app.run(['--expose-gc', '-e', source]);
+  assert.deepEqual([stdout, status], ['cleaned\n', 0]);
+});
+
+test('a worker that is terminated lets its addon clean up', () => {
+  const inside = `const addon = require('./addon.node'); addon.atEnd(); globalThis.box = new addon.Box(1);
+    addon.count(() => { require('worker_threads').parentPort.postMessage(0); for (;;); });`;
+  const source = `const worker = new worker_threads.Worker(${JSON.stringify(inside)}, { eval: true });
+    worker.once('message', () => worker.terminate().then(() => console.log(require('./addon.node').countFreed())));`;
+  const { stdout, status } = app.run(['-e', source]);
+  assert.deepEqual([stdout, status], ['cleaned\n1\n', 0]);
+});
+
+test('an addon that needs more than Node-API is refused by name', () => {
+  for (const [symbol, owner] of [
+    ['uv_run', 'libuv'],
+    ['napi_of_tomorrow', 'a newer Node-API'],
+  ]) {
+    const name = build(`${symbol}.node`, `-DNEEDS=${symbol}`);
+    assert.throws(() => app.require(name), {
+      code: 'ERR_DLOPEN_FAILED',
+      message: new RegExp(`needs ${owner} \\(${symbol}\\)`),
+    });
+  }
+  assert.throws(() => app.require('junk.node'), { code: 'ERR_DLOPEN_FAILED' });
+});

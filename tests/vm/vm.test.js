@@ -1,0 +1,76 @@
+const assert = require('node:assert/strict');
+const { spawnSync } = require('node:child_process');
+const { test } = require('node:test');
+const vm = require('node:vm');
+
+test('a context reads and writes its sandbox, and has built-ins of its own', () => {
+  const sandbox = { given: 1, gone: 2 };
+  const array = vm.runInNewContext(
+    'var a = given + 1; let hidden; this[0] = a; function f() {} delete gone; []',
+    sandbox,
+  );
+  assert.deepEqual(Object.keys(sandbox).sort(), ['0', 'a', 'f', 'given']);
+  assert.equal(sandbox[0], 2);
+  assert.ok(Array.isArray(array) && !(array instanceof Array));
+  assert.equal(vm.runInContext('typeof process + typeof hidden', sandbox), 'undefinedundefined');
+  assert.throws(() => vm.runInContext('"use strict"; undeclared = 1', sandbox), { name: 'ReferenceError' });
+});
+
+test("what a sandbox's accessor throws reaches the script", () => {
+  const fail = () => assert.fail('refused');
+  const sandbox = Object.defineProperty({}, 'a', { get: fail, set: fail });
+  for (const source of ['a', 'a = 1']) assert.throws(() => vm.runInNewContext(source, sandbox), /refused/);
+});
+
+test('a timeout stops loops, also in microtasks, and the program goes on', () => {
+  const timedOut = { code: 'ERR_SCRIPT_EXECUTION_TIMEOUT' };
+  assert.throws(() => vm.runInThisContext('for (;;);', { timeout: 5 }), timedOut);
+  const options = { timeout: 5, microtaskMode: 'afterEvaluate' };
+  assert.throws(() => vm.runInNewContext('Promise.resolve().then(() => { for (;;); })', {}, options), timedOut);
+  assert.equal(vm.runInThisContext('1 + 1', { timeout: 60_000 }), 2);
+});
+
+test('code generation can be forbidden', () => {
+  const context = vm.createContext({}, { codeGeneration: { strings: false, wasm: false } });
+  assert.throws(() => vm.runInContext('eval("1")', context), { name: 'EvalError' });
+  const emptyModule = 'new WebAssembly.Module(new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]))';
+  assert.throws(() => vm.runInContext(emptyModule, context), { name: 'CompileError' });
+});
+
+test('cached data is accepted for its own source only', () => {
+  const cachedData = new vm.Script('"cached"').createCachedData();
+  assert.equal(new vm.Script('"cached"', { cachedData }).cachedDataRejected, false);
+  assert.equal(new vm.Script('"something else"', { cachedData }).cachedDataRejected, true);
+});
+
+test('compileFunction takes parameters and scopes, and refuses bad ones', () => {
+  assert.equal(vm.compileFunction('return a + b', ['a'], { contextExtensions: [{ b: 2 }] })(1), 3);
+  assert.throws(() => vm.compileFunction('}); (function () {'), SyntaxError);
+  assert.throws(() => vm.compileFunction('', ['not a name']), SyntaxError);
+});
+
+test('import() works only where it is allowed', async () => {
+  await assert.rejects(vm.runInThisContext('import("node:fs")'), { code: 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING' });
+  await assert.rejects(vm.runInNewContext('eval(`import("node:fs")`)'), {
+    code: 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING',
+  });
+});
+
+test('modules link and run in a context', () => {
+  async function main() {
+    const context = vm.createContext({ seen: [] });
+    const initializeImportMeta = (meta) => (meta.name = 'root');
+    const root = new vm.SourceTextModule('import { a } from "a"; seen.push(await a, import.meta.name)', {
+      context,
+      initializeImportMeta,
+    });
+    const made = new vm.SyntheticModule(['a'], () => made.setExport('a', 1), { context });
+    await root.link(() => made);
+    await root.evaluate();
+    console.log(root.status, ...context.seen);
+  }
+  const { stdout } = spawnSync(process.execPath, ['--experimental-vm-modules', '-e', `(${main})()`], {
+    encoding: 'utf8',
+  });
+  assert.equal(stdout, 'evaluated 1 root\n');
+});
