@@ -58,8 +58,7 @@ class Carry {
       const lead = chunk[end - held];
       whole = lead >= 0xf8 ? 0 : lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 0;
     } else if (this.encoding === UTF16) {
-      held = size % 2;
-      if (size >= held + 2 && isHighSurrogate(chunk[end - held - 1])) held += 2;
+      held = size % 2 || (isHighSurrogate(chunk[end - 1]) ? 2 : 0);
       whole = held === 1 ? 2 : 4;
     } else if (this.encoding === BASE64 || this.encoding === BASE64URL) {
       held = size % 3;

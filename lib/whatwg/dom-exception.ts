@@ -1,5 +1,6 @@
-import { defineConstants, defineInterface } from './webidl.ts';
 import { invalidThis } from '../internal/errors/common.ts';
+import { defineCloning } from '../internal/serialize.ts';
+import { defineConstants, defineInterface } from './webidl.ts';
 
 /** In the order of their legacy codes, from 1: each constant, and the name that has its code, if one does. */
 const LEGACY: [constant: string, name?: string][] = [
@@ -35,9 +36,12 @@ export class DOMException extends Error {
 
   constructor(message: unknown = '', options: string | { name?: string; cause?: unknown } = 'Error') {
     const isDictionary = typeof options === 'object' && options !== null;
-    super(undefined, isDictionary ? options : undefined);
-    this.#details = { message: `${message}`, name: `${isDictionary ? options.name : options}` };
-    // Only now can the stack's first line show the name and message.
+    const text = `${message}`;
+    // V8 heads the stack with the message given here, but a DOMException has only the getter.
+    super(text, isDictionary ? options : undefined);
+    Reflect.deleteProperty(this, 'message');
+    this.#details = { message: text, name: `${isDictionary ? options.name : options}` };
+    // Only now can the stack's first line show the name.
     Error.captureStackTrace(this, new.target);
   }
 
@@ -91,6 +95,23 @@ export class QuotaExceededError extends DOMException {
   }
 }
 
+type Packed = [message: string, name: string, stack?: string, amounts?: { quota?: number; requested?: number }];
+
+export function reviveException([message, name, stack, amounts]: Packed): DOMException {
+  return Object.assign(amounts ? new QuotaExceededError(message, amounts) : new DOMException(message, name), { stack });
+}
+
+defineCloning(DOMException, {
+  revive: ['whatwg/dom-exception', 'reviveException'],
+  clone(exception): Packed {
+    const { quota, requested } = exception as QuotaExceededError;
+    const amounts =
+      exception instanceof QuotaExceededError
+        ? { quota: quota ?? undefined, requested: requested ?? undefined }
+        : undefined;
+    return [exception.message, exception.name, exception.stack, amounts];
+  },
+});
 defineInterface(DOMException);
 defineInterface(QuotaExceededError);
 for (const holder of [DOMException, DOMException.prototype]) {

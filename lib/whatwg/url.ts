@@ -2,6 +2,7 @@
 
 import * as native from 'binding:url';
 import { missingArgs } from '../internal/errors/common.ts';
+import { defineCloning } from '../internal/serialize.ts';
 import { invalidUrl } from '../internal/url/errors.ts';
 import defer * as blobs from './blob.ts';
 import { ABSENT, FIELD, places, URLContext } from './url/context.ts';
@@ -175,3 +176,5 @@ export class URL {
 }
 
 defineInterface(URL);
+defineCloning(URL);
+defineCloning(URLSearchParams);

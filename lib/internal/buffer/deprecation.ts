@@ -21,5 +21,5 @@ export function warnOfConstructor(): void {
 
 /** Whether the nearest caller outside the library is in node_modules. */
 export function isCalledFromPackage(): boolean {
-  return native.callerFile().includes('/node_modules/');
+  return /[\\/]node_modules[\\/]/.test(native.callerFile());
 }

@@ -24,7 +24,7 @@ export const errorMonitor = Symbol('events.errorMonitor');
 export const captureRejectionSymbol = Symbol.for('nodejs.rejection');
 export const kCapture = Symbol('kCapture');
 
-const defaults = { maxListeners: 10, captureRejections: false };
+const defaults = { maxListeners: 10 };
 const { create, getPrototypeOf } = Object;
 
 function attach(emitter: EventEmitter, name: EventName, listener: Listener, inFront: boolean): void {
@@ -118,12 +118,12 @@ class EmitterMembers {
   }
 
   static get captureRejections(): boolean {
-    return defaults.captureRejections;
+    return prototype[kCapture];
   }
 
   static set captureRejections(isOn: boolean) {
     validateBoolean(isOn, 'EventEmitter.captureRejections');
-    defaults.captureRejections = isOn;
+    prototype[kCapture] = isOn;
   }
 
   /** The constructor's work, which node:domain wraps. */
@@ -136,7 +136,7 @@ class EmitterMembers {
     emitter._maxListeners = emitter._maxListeners || undefined;
     const asked = options?.captureRejections;
     if (asked) validateBoolean(asked, 'options.captureRejections');
-    if (asked || defaults.captureRejections) emitter[kCapture] = true;
+    emitter[kCapture] = asked || prototype[kCapture];
   }
 
   setMaxListeners(count: number): this {
@@ -256,7 +256,7 @@ export const EventEmitter = callable(
   },
 );
 
-const { prototype } = EventEmitter;
+const prototype: EventEmitter = EventEmitter.prototype;
 Object.assign(prototype, {
   _events: undefined,
   _eventsCount: 0,
@@ -266,5 +266,5 @@ Object.assign(prototype, {
 });
 Object.defineProperty(prototype, kCapture, { value: false, writable: true });
 for (const name of ['defaultMaxListeners', 'captureRejections']) {
-  Object.defineProperty(EventEmitter, name, { enumerable: true });
+  Object.defineProperty(EventEmitter, name, { enumerable: true, configurable: false });
 }
