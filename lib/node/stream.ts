@@ -1,3 +1,4 @@
+import { asBuffer } from '../internal/buffer/memory.ts';
 import { addAbortSignal, destroy } from '../internal/stream/abort.ts';
 import defer * as composing from '../internal/stream/compose.ts';
 import defer * as pairs from '../internal/stream/duplex-pair.ts';
@@ -7,7 +8,6 @@ import { Stream } from '../internal/stream/legacy.ts';
 import { pipeline } from '../internal/stream/pipeline.ts';
 import { isDestroyed, isDisturbed, isErrored, isReadable, isWritable } from '../internal/stream/probes.ts';
 import { Readable } from '../internal/stream/readable.ts';
-import { viewAsBuffer } from '../internal/stream/reading.ts';
 import { getDefaultHighWaterMark, setDefaultHighWaterMark } from '../internal/stream/side-state.ts';
 import { PassThrough, Transform } from '../internal/stream/transform.ts';
 import type { DuplexOptions } from '../internal/stream/types.ts';
@@ -38,5 +38,5 @@ export default Object.assign(Stream, {
   Stream,
   _isArrayBufferView: ArrayBuffer.isView,
   _isUint8Array: isUint8Array,
-  _uint8ArrayToBuffer: viewAsBuffer,
+  _uint8ArrayToBuffer: asBuffer,
 });

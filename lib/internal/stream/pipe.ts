@@ -1,5 +1,6 @@
 import defer * as host from '../process/process.ts';
 import { nextTick } from '../loop/ticks.ts';
+import { AWAITING_DRAIN } from './flags.ts';
 import { prependListener } from './legacy.ts';
 import { fail } from './lifecycle.ts';
 import type { ReadableState } from './readable-state.ts';
@@ -97,6 +98,7 @@ export class Pipe {
     // The write may have unpiped, and then nothing would resume the source.
     if (!this.#isConnected) return;
     if (state.pipes.includes(destination)) {
+      state.flags |= AWAITING_DRAIN;
       state.multiAwaitDrain = state.pipes.length > 1;
       if (state.multiAwaitDrain) (state.awaitDrainWriters as Set<AnyStream>).add(destination);
       else state.awaitDrainWriters = destination;

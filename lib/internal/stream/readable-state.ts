@@ -1,9 +1,10 @@
 import defer * as decoding from '../../node/string_decoder.ts';
 import type { Buffer } from '../buffer/buffer.ts';
 import { Fifo } from './fifo.ts';
+import * as bits from './flags.ts';
 import { takeBytes, takePieces } from './pieces.ts';
 import type { Pipe } from './pipe.ts';
-import { applyCommonOptions, chosenHighWaterMark, getDefaultHighWaterMark, type SideState } from './side-state.ts';
+import { chosenHighWaterMark, getDefaultHighWaterMark, SideState } from './side-state.ts';
 import type { AnyStream, DuplexOptions } from './types.ts';
 
 export interface Decoder {
@@ -15,52 +16,65 @@ export interface Decoder {
 /** Outside object mode the queue holds only buffers or only strings. */
 type Piece = Buffer | string;
 
-export class ReadableState implements SideState {
-  objectMode = false;
-  highWaterMark = getDefaultHighWaterMark();
+export class ReadableState extends SideState {
+  override flags = bits.SYNC | bits.CONSTRUCTED;
+  override highWaterMark = getDefaultHighWaterMark();
   length = 0;
   queue = new Fifo<unknown>();
-  /** `null` until something consumes the stream. */
-  flowing: boolean | null = null;
   /** Whether `pause()` is in force; `undefined` until it or `resume()` is called. */
   paused: boolean | undefined = undefined;
-  /** `_read` was called and has not pushed yet. */
-  reading = false;
-  /** Inside `_read`, or before the first one: events must wait for a tick. */
-  sync = true;
-  ended = false;
   endEmitted = false;
-  needReadable = false;
-  emittedReadable = false;
   readableListening = false;
   resumeScheduled = false;
-  readingMore = false;
-  dataEmitted = false;
   pipes: AnyStream[] = [];
   /** The newest pipe. While it is the only `data` listener, chunks go straight to it. */
   latestPipe: Pipe | null = null;
   /** The destinations whose `drain` is awaited: a Set once there are several pipes. */
   awaitDrainWriters: AnyStream | Set<AnyStream> | null = null;
   multiAwaitDrain = false;
-  decoder: Decoder | null = null;
   encoding: string | null = null;
-  defaultEncoding = 'utf8';
   /** False for a side that was switched off. */
   readable: boolean | undefined = undefined;
-  emitClose = true;
-  autoDestroy = true;
-  constructed = true;
-  destroyed = false;
-  errored: Error | null = null;
-  errorEmitted = false;
-  closed = false;
-  closeEmitted = false;
+  override defaultEncoding = 'utf8';
+  override emitClose = true;
+  override autoDestroy = true;
+  override closed = false;
+  protected override error: Error | null = null;
+  private textDecoder: Decoder | null = null;
+  private hasConsumer = false;
+
+  declare reading: boolean;
+  declare readingMore: boolean;
+  declare ended: boolean;
+  declare needReadable: boolean;
+  declare emittedReadable: boolean;
+  declare dataEmitted: boolean;
 
   constructor(options?: DuplexOptions | null, _stream?: unknown, isDuplex?: boolean) {
+    super();
     if (!options) return;
     const mark = chosenHighWaterMark(options, isDuplex ? 'readableHighWaterMark' : undefined);
-    applyCommonOptions(this, options, isDuplex && options.readableObjectMode, mark);
+    this.configure(options, isDuplex && options.readableObjectMode, mark);
     if (options.encoding) this.decodeAs(options.encoding);
+  }
+
+  /** `null` until something consumes the stream. */
+  get flowing(): boolean | null {
+    return this.hasConsumer ? (this.flags & bits.FLOWING) !== 0 : null;
+  }
+
+  set flowing(value: boolean | null) {
+    this.hasConsumer = value != null;
+    this.flags = bits.withFlag(this.flags, bits.FLOWING, value);
+  }
+
+  get decoder(): Decoder | null {
+    return this.textDecoder;
+  }
+
+  set decoder(decoder: Decoder | null) {
+    this.textDecoder = decoder || null;
+    this.flags = bits.withFlag(this.flags, bits.DECODING, decoder);
   }
 
   get buffer(): unknown[] {
@@ -87,18 +101,18 @@ export class ReadableState implements SideState {
   }
 
   hasRoom(): boolean {
-    return !this.ended && (this.length < this.highWaterMark || this.length === 0);
+    return (this.flags & bits.ENDED) === 0 && (this.length < this.highWaterMark || this.length === 0);
   }
 
   /** How much a read of `wanted` would return now. `undefined` asks for whatever is at hand. */
   available(wanted: number | undefined): number {
-    if (this.length === 0) return 0;
+    if (this.length === 0 || (wanted !== undefined && wanted <= 0)) return 0;
+    const { flags } = this;
+    if ((flags & bits.OBJECT_MODE) !== 0) return 1;
     if (wanted === undefined) {
-      if (this.objectMode) return 1;
-      return this.flowing || this.decoder === null ? (this.queue.first() as Piece).length : this.length;
+      const joinsText = (flags & (bits.FLOWING | bits.DECODING)) === bits.DECODING;
+      return joinsText ? this.length : (this.queue.first() as Piece).length;
     }
-    if (wanted <= 0) return 0;
-    if (this.objectMode) return 1;
     if (wanted <= this.length) return wanted;
     return this.ended ? this.length : 0;
   }
@@ -107,11 +121,12 @@ export class ReadableState implements SideState {
   take(amount: number): unknown {
     this.length -= amount;
     const { queue } = this;
-    return this.objectMode || (queue.first() as Piece).length === amount ? queue.shift() : this.takeAcross(amount);
+    return this.sizeOf(queue.first()) === amount ? queue.shift() : this.takeAcross(amount);
   }
 
   forgetAwaitedDrains(): void {
-    if (this.awaitDrainWriters === null) return;
+    if ((this.flags & bits.AWAITING_DRAIN) === 0) return;
+    this.flags &= ~bits.AWAITING_DRAIN;
     if (this.multiAwaitDrain) (this.awaitDrainWriters as Set<AnyStream>).clear();
     else this.awaitDrainWriters = null;
   }
@@ -123,6 +138,15 @@ export class ReadableState implements SideState {
       : takeBytes(queue as Fifo<Buffer>, amount);
   }
 }
+
+bits.nameFlags(ReadableState.prototype, {
+  reading: bits.READING,
+  readingMore: bits.READING_MORE,
+  ended: bits.ENDED,
+  needReadable: bits.NEED_READABLE,
+  emittedReadable: bits.EMITTED_READABLE,
+  dataEmitted: bits.DATA_EMITTED,
+});
 
 /** For a stream whose state is first looked at when it is already over. Emits nothing. */
 export function markFinished(state: ReadableState): void {

@@ -1,10 +1,29 @@
 // The reading side's engine: chunks come in by `push`, and go out by `read` or as `data` events.
 
-import { Buffer, FastBuffer } from '../buffer/buffer.ts';
+import { Buffer } from '../buffer/buffer.ts';
+import { asBuffer } from '../buffer/memory.ts';
 import { outOfRange } from '../errors/common.ts';
 import { EventEmitter } from '../events/emitter.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { invalidChunk, pushAfterEof, unshiftAfterEnd } from './errors.ts';
+import {
+  AWAITING_DRAIN,
+  CLOSE_EMITTED,
+  CONSTRUCTED,
+  DATA_EMITTED,
+  DECODING,
+  DESTROYED,
+  EMITTED_READABLE,
+  ENDED,
+  ERROR_EMITTED,
+  ERRORED,
+  FLOWING,
+  NEED_READABLE,
+  OBJECT_MODE,
+  READING,
+  READING_MORE,
+  SYNC,
+} from './flags.ts';
 import { fail } from './lifecycle.ts';
 import type { ReadableState } from './readable-state.ts';
 import type { Readable } from './readable.ts';
@@ -13,18 +32,23 @@ import type { AnyStream } from './types.ts';
 const LARGEST_READ = 2 ** 30;
 const plainEmit = EventEmitter.prototype.emit;
 
-export function viewAsBuffer(view: ArrayBufferView): Buffer {
-  return new FastBuffer(view.buffer as ArrayBuffer, view.byteOffset, view.byteLength) as Buffer;
-}
-
 function emitData(stream: Readable, state: ReadableState, chunk: unknown): void {
-  state.dataEmitted = true;
+  state.flags |= DATA_EMITTED;
   const pipe = state.latestPipe;
   if (pipe !== null && stream._events.data === pipe.onData && stream.emit === plainEmit) pipe.forward(chunk);
   else stream.emit('data', chunk);
 }
 
 export function pushChunk(stream: Readable, state: ReadableState, chunk: unknown, encoding?: string): boolean {
+  const { flags } = state;
+  const size = (flags & OBJECT_MODE) !== 0 ? +(chunk !== null) : chunk instanceof Buffer ? chunk.length : 0;
+  if (size === 0 || (flags & (ENDED | DESTROYED | ERRORED | DECODING)) !== 0)
+    return pushUnusual(stream, state, chunk, encoding);
+  state.flags = flags & ~READING;
+  return accept(stream, state, chunk, size, false);
+}
+
+function pushUnusual(stream: Readable, state: ReadableState, chunk: unknown, encoding?: string): boolean {
   if (chunk === null) return pushEnd(stream, state);
   let isDecoded = Boolean(encoding);
   if (!state.objectMode) {
@@ -36,7 +60,7 @@ export function pushChunk(stream: Readable, state: ReadableState, chunk: unknown
     } else if (!(chunk instanceof Buffer)) {
       if (chunk === undefined) return pushNothing(stream, state);
       if (!ArrayBuffer.isView(chunk)) return refuse(stream, invalidChunk(chunk));
-      chunk = viewAsBuffer(chunk);
+      chunk = asBuffer(chunk);
     }
     if ((chunk as Buffer).length === 0) return pushNothing(stream, state);
   }
@@ -47,7 +71,7 @@ export function pushChunk(stream: Readable, state: ReadableState, chunk: unknown
     chunk = state.decoder.write(chunk as never);
     if (chunk === '' && !state.objectMode) return pushNothing(stream, state);
   }
-  return accept(stream, state, chunk, false);
+  return accept(stream, state, chunk, state.sizeOf(chunk), false);
 }
 
 export function unshiftChunk(stream: Readable, state: ReadableState, chunk: unknown, encoding?: string): boolean {
@@ -60,7 +84,7 @@ export function unshiftChunk(stream: Readable, state: ReadableState, chunk: unkn
         chunk = state.encoding ? bytes.toString(state.encoding as never) : bytes;
       }
     } else if (ArrayBuffer.isView(chunk)) {
-      if (!(chunk instanceof Buffer)) chunk = viewAsBuffer(chunk);
+      chunk = asBuffer(chunk);
     } else if (chunk !== undefined) {
       return refuse(stream, invalidChunk(chunk));
     }
@@ -70,7 +94,7 @@ export function unshiftChunk(stream: Readable, state: ReadableState, chunk: unkn
     fail(stream, unshiftAfterEnd());
     return state.hasRoom();
   }
-  return !state.destroyed && state.errored === null && accept(stream, state, chunk, true);
+  return !state.destroyed && state.errored === null && accept(stream, state, chunk, state.sizeOf(chunk), true);
 }
 
 function refuse(stream: Readable, error: Error): false {
@@ -84,15 +108,16 @@ function pushNothing(stream: Readable, state: ReadableState): boolean {
   return state.hasRoom();
 }
 
-function accept(stream: Readable, state: ReadableState, chunk: unknown, atFront: boolean): boolean {
-  if (state.flowing === true && state.length === 0 && !state.sync && stream._events.data !== undefined) {
-    state.forgetAwaitedDrains();
+function accept(stream: Readable, state: ReadableState, chunk: unknown, size: number, atFront: boolean): boolean {
+  const { flags } = state;
+  if ((flags & (FLOWING | SYNC)) === FLOWING && state.length === 0 && stream._events.data !== undefined) {
+    if ((flags & AWAITING_DRAIN) !== 0) state.forgetAwaitedDrains();
     emitData(stream, state, chunk);
   } else {
-    state.length += state.objectMode ? 1 : (chunk as Buffer).length;
+    state.length += size;
     if (atFront) state.queue.unshift(chunk);
     else state.queue.push(chunk);
-    if (state.needReadable) scheduleReadable(stream, state);
+    if ((flags & NEED_READABLE) !== 0) scheduleReadable(stream, state);
   }
   scheduleRefill(stream, state);
   return state.hasRoom();
@@ -118,10 +143,9 @@ function pushEnd(stream: Readable, state: ReadableState): false {
 }
 
 export function scheduleReadable(stream: Readable, state: ReadableState): void {
-  state.needReadable = false;
-  if (state.emittedReadable) return;
-  state.emittedReadable = true;
-  nextTick(announceReadable, stream, state);
+  const { flags } = state;
+  state.flags = (flags & ~NEED_READABLE) | EMITTED_READABLE;
+  if ((flags & EMITTED_READABLE) === 0) nextTick(announceReadable, stream, state);
 }
 
 function announceReadable(stream: Readable, state: ReadableState): void {
@@ -135,8 +159,8 @@ function announceReadable(stream: Readable, state: ReadableState): void {
 
 /** Reads ahead, up to the high-water mark, once the current call is over. */
 export function scheduleRefill(stream: Readable, state: ReadableState): void {
-  if (state.readingMore || state.reading || !state.constructed) return;
-  state.readingMore = true;
+  if ((state.flags & (READING_MORE | READING | CONSTRUCTED)) !== CONSTRUCTED) return;
+  state.flags |= READING_MORE;
   nextTick(refill, stream, state);
 }
 
@@ -150,7 +174,7 @@ function refill(stream: Readable, state: ReadableState): void {
 }
 
 export function flow(stream: Readable, state: ReadableState): void {
-  while (state.flowing === true && stream.read() !== null);
+  while ((state.flags & FLOWING) !== 0 && stream.read() !== null);
 }
 
 export function scheduleResume(stream: Readable, state: ReadableState): void {
@@ -178,16 +202,16 @@ export function admitSize(state: ReadableState, size: unknown): number | undefin
 }
 
 export function readChunk(stream: Readable, state: ReadableState, wanted: number | undefined): unknown {
-  if (wanted !== 0) state.emittedReadable = false;
+  if (wanted !== 0) state.flags &= ~EMITTED_READABLE;
   else if (announcesAtOnce(stream, state)) return null;
 
   let amount = state.available(wanted);
-  if (state.ended) {
+  if ((state.flags & ENDED) !== 0) {
     if (amount === 0) {
       if (state.length === 0) scheduleEnd(stream, state);
       return null;
     }
-  } else if (state.needReadable || state.length === 0 || state.length - amount < state.highWaterMark) {
+  } else if (state.length - amount < state.highWaterMark || state.length === 0 || (state.flags & NEED_READABLE) !== 0) {
     if (askSource(stream, state)) amount = state.available(wanted);
   }
 
@@ -196,13 +220,13 @@ export function readChunk(stream: Readable, state: ReadableState, wanted: number
     chunk = state.take(amount);
     state.forgetAwaitedDrains();
   } else if (state.length <= state.highWaterMark) {
-    state.needReadable = true;
+    state.flags |= NEED_READABLE;
   }
   if (state.length === 0) {
-    if (!state.ended) state.needReadable = true;
+    if ((state.flags & ENDED) === 0) state.flags |= NEED_READABLE;
     else if (wanted !== amount) scheduleEnd(stream, state);
   }
-  if (chunk !== null && !state.errorEmitted && !state.closeEmitted) emitData(stream, state, chunk);
+  if (chunk !== null && (state.flags & (ERROR_EMITTED | CLOSE_EMITTED)) === 0) emitData(stream, state, chunk);
   return chunk;
 }
 
@@ -217,16 +241,15 @@ function announcesAtOnce(stream: Readable, state: ReadableState): boolean {
 
 /** Calls `_read` if it may be called. Returns whether it pushed at once. */
 function askSource(stream: Readable, state: ReadableState): boolean {
-  if (state.reading || state.destroyed || state.errored !== null || !state.constructed) return false;
-  state.reading = state.sync = true;
-  if (state.length === 0) state.needReadable = true;
+  const { flags } = state;
+  if ((flags & (READING | DESTROYED | ERRORED | CONSTRUCTED)) !== CONSTRUCTED) return false;
+  state.flags = flags | READING | SYNC | (state.length === 0 ? NEED_READABLE : 0);
   try {
     stream._read(state.highWaterMark);
   } catch (error) {
     fail(stream, error);
   }
-  state.sync = false;
-  return !state.reading;
+  return ((state.flags &= ~SYNC) & READING) === 0;
 }
 
 function scheduleEnd(stream: Readable, state: ReadableState): void {

@@ -1,6 +1,7 @@
 import { invalidArgValue, unknownEncoding } from '../errors/common.ts';
 import { normalizeEncoding } from '../buffer/encodings.ts';
 import { validateInteger } from '../validators.ts';
+import * as bits from './flags.ts';
 import type { DuplexOptions } from './types.ts';
 
 const defaults = { bytes: 64 * 1024, objects: 16 };
@@ -29,33 +30,54 @@ export function checkEncoding(encoding: unknown): asserts encoding is string {
   if (!isKnown) throw unknownEncoding(encoding);
 }
 
-/** What the reading and the writing side of a stream both record. Packages read and set these fields. */
-export interface SideState {
-  objectMode: boolean;
-  highWaterMark: number;
-  defaultEncoding: string;
-  emitClose: boolean;
-  autoDestroy: boolean;
-  constructed: boolean;
-  destroyed: boolean;
-  errored: Error | null;
-  errorEmitted: boolean;
-  closed: boolean;
-  closeEmitted: boolean;
+/** What the reading and the writing side of a stream both record. Packages read and set these properties. */
+export abstract class SideState {
+  declare flags: number;
+  declare highWaterMark: number;
+  declare defaultEncoding: string;
+  declare emitClose: boolean;
+  declare autoDestroy: boolean;
+  declare closed: boolean;
+  declare protected error: Error | null;
+
+  declare objectMode: boolean;
+  declare sync: boolean;
+  declare constructed: boolean;
+  declare destroyed: boolean;
+  declare errorEmitted: boolean;
+  declare closeEmitted: boolean;
+
+  get errored(): Error | null {
+    return this.error;
+  }
+
+  set errored(error: Error | null) {
+    this.error = error || null;
+    this.flags = bits.withFlag(this.flags, bits.ERRORED, error);
+  }
+
+  sizeOf(chunk: unknown): number {
+    return (this.flags & bits.OBJECT_MODE) !== 0 ? 1 : (chunk as string | Uint8Array).length;
+  }
+
+  protected configure(options: DuplexOptions, sideObjectMode: boolean | undefined, mark: number | undefined): void {
+    const objectMode = options.objectMode || sideObjectMode;
+    if (objectMode) this.flags |= bits.OBJECT_MODE;
+    this.highWaterMark = mark ?? getDefaultHighWaterMark(objectMode);
+    this.emitClose = options.emitClose !== false;
+    this.autoDestroy = options.autoDestroy !== false;
+    const { defaultEncoding } = options;
+    if (defaultEncoding == null || defaultEncoding === 'utf-8') return;
+    checkEncoding(defaultEncoding);
+    this.defaultEncoding = defaultEncoding;
+  }
 }
 
-export function applyCommonOptions(
-  side: SideState,
-  options: DuplexOptions,
-  sideObjectMode: boolean | undefined,
-  mark: number | undefined,
-): void {
-  side.objectMode = Boolean(options.objectMode || sideObjectMode);
-  side.highWaterMark = mark ?? getDefaultHighWaterMark(side.objectMode);
-  side.emitClose = options.emitClose !== false;
-  side.autoDestroy = options.autoDestroy !== false;
-  const { defaultEncoding } = options;
-  if (defaultEncoding == null || defaultEncoding === 'utf-8') return;
-  checkEncoding(defaultEncoding);
-  side.defaultEncoding = defaultEncoding;
-}
+bits.nameFlags(SideState.prototype, {
+  objectMode: bits.OBJECT_MODE,
+  sync: bits.SYNC,
+  constructed: bits.CONSTRUCTED,
+  destroyed: bits.DESTROYED,
+  errorEmitted: bits.ERROR_EMITTED,
+  closeEmitted: bits.CLOSE_EMITTED,
+});

@@ -2,6 +2,7 @@ import { callable } from '../callable.ts';
 import { methodNotImplemented } from '../errors/common.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { Duplex } from './duplex.ts';
+import { ENDED } from './flags.ts';
 import { chosenHighWaterMark } from './side-state.ts';
 import { type Callback, ignore, type TransformCallback, type TransformOptions } from './types.ts';
 
@@ -21,9 +22,9 @@ class Relay {
       const { callback, lengthBefore } = this;
       if (error) return callback(error);
       if (output != null) stream.push(output);
-      const { ended, length, highWaterMark } = stream._readableState;
+      const { flags, length, highWaterMark } = stream._readableState;
       // A `push(null)` gets time to take effect before the next chunk comes.
-      if (ended) nextTick(callback);
+      if ((flags & ENDED) !== 0) nextTick(callback);
       else if (length < highWaterMark || length === lengthBefore || stream._writableState.ended) callback();
       else this.isHeld = true;
     };

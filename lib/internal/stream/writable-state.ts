@@ -1,5 +1,6 @@
 import { Fifo } from './fifo.ts';
-import { applyCommonOptions, chosenHighWaterMark, getDefaultHighWaterMark, type SideState } from './side-state.ts';
+import * as bits from './flags.ts';
+import { chosenHighWaterMark, getDefaultHighWaterMark, SideState } from './side-state.ts';
 import { type Callback, type DuplexOptions, ignore, type QueuedWrite } from './types.ts';
 
 /** Writes that finished at once and share a callback also share the tick that calls it. */
@@ -8,29 +9,21 @@ export interface Acknowledgement {
   count: number;
 }
 
-export class WritableState implements SideState {
-  objectMode = false;
-  highWaterMark = getDefaultHighWaterMark();
-  decodeStrings = true;
-  defaultEncoding = 'utf8';
+export class WritableState extends SideState {
+  override flags = bits.SYNC | bits.CONSTRUCTED;
+  override highWaterMark = getDefaultHighWaterMark();
   /** What is queued or being written. */
   length = 0;
-  corked = 0;
-  queue = new Fifo<QueuedWrite>();
-  writing = false;
-  /** Inside `_write` or `_final`: callbacks must wait for a tick. */
-  sync = true;
-  /** The callback that `_write` is given: one for the life of the stream. */
-  onwrite: Callback = ignore;
-  writecb: Callback = ignore;
   writelen = 0;
   /** Callbacks that must run before `finish`. */
   pendingcb = 0;
+  /** The callback that `_write` is given: one for the life of the stream. */
+  onwrite: Callback = ignore;
+  writecb: Callback = ignore;
+  queue = new Fifo<QueuedWrite>();
+  decodeStrings = true;
   bufferProcessing = false;
-  acknowledging = false;
   latestAcknowledgement: Acknowledgement | null = null;
-  needDrain = false;
-  ending = false;
   ended = false;
   finalCalled = false;
   prefinished = false;
@@ -38,20 +31,32 @@ export class WritableState implements SideState {
   endCallbacks: Callback[] | null = null;
   /** False for a side that was switched off. */
   writable: boolean | undefined = undefined;
-  emitClose = true;
-  autoDestroy = true;
-  constructed = true;
-  destroyed = false;
-  errored: Error | null = null;
-  errorEmitted = false;
-  closed = false;
-  closeEmitted = false;
+  override defaultEncoding = 'utf8';
+  override emitClose = true;
+  override autoDestroy = true;
+  override closed = false;
+  protected override error: Error | null = null;
+  private corks = 0;
+
+  declare writing: boolean;
+  declare ending: boolean;
+  declare needDrain: boolean;
 
   constructor(options?: DuplexOptions | null, _stream?: unknown, isDuplex?: boolean) {
+    super();
     if (!options) return;
     const mark = chosenHighWaterMark(options, isDuplex ? 'writableHighWaterMark' : undefined);
-    applyCommonOptions(this, options, isDuplex && options.writableObjectMode, mark);
+    this.configure(options, isDuplex && options.writableObjectMode, mark);
     this.decodeStrings = options.decodeStrings !== false;
+  }
+
+  get corked(): number {
+    return this.corks;
+  }
+
+  set corked(count: number) {
+    this.corks = count;
+    this.flags = bits.withFlag(this.flags, bits.CORKED, count !== 0);
   }
 
   get buffered(): QueuedWrite[] {
@@ -65,8 +70,6 @@ export class WritableState implements SideState {
   getBuffer(): QueuedWrite[] {
     return this.queue.toArray();
   }
-
-  sizeOf(chunk: unknown): number {
-    return this.objectMode ? 1 : (chunk as string | Uint8Array).length;
-  }
 }
+
+bits.nameFlags(WritableState.prototype, { writing: bits.WRITING, ending: bits.ENDING, needDrain: bits.NEED_DRAIN });

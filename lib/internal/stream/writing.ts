@@ -1,6 +1,7 @@
 // The writing side's engine: one `_write` at a time, a queue behind it, and the way to `finish`.
 
 import { Buffer } from '../buffer/buffer.ts';
+import { asBuffer } from '../buffer/memory.ts';
 import { nextTick } from '../loop/ticks.ts';
 import {
   alreadyFinished,
@@ -10,8 +11,21 @@ import {
   streamDestroyed,
   writeAfterEnd,
 } from './errors.ts';
+import {
+  ACKNOWLEDGING,
+  CONSTRUCTED,
+  CORKED,
+  DESTROYED,
+  ENDING,
+  ERRORED,
+  HAS_CALLBACK,
+  NEED_DRAIN,
+  OBJECT_MODE,
+  QUEUED,
+  SYNC,
+  WRITING,
+} from './flags.ts';
 import { fail, recordError } from './lifecycle.ts';
-import { viewAsBuffer } from './reading.ts';
 import { checkEncoding } from './side-state.ts';
 import { type AnyStream, type Callback, type DuplexOptions, ignore, type QueuedWrite } from './types.ts';
 import { type Acknowledgement, WritableState } from './writable-state.ts';
@@ -36,38 +50,59 @@ export function createWritingSide(stream: Sink, options: DuplexOptions | undefin
 /** Returns whether there is room for more, or the error with which the write was refused. */
 export function writeChunk(stream: Sink, chunk: unknown, encoding: unknown, callback: Callback): boolean | Error {
   const state = stream._writableState;
-  if (chunk === null) throw nullValues();
-  let size = 1;
-  if (!state.objectMode) {
-    if (encoding && encoding !== 'utf8' && encoding !== 'buffer') checkEncoding(encoding);
-    if (typeof chunk === 'string') {
-      encoding ||= state.defaultEncoding;
-      if (state.decodeStrings) {
-        chunk = Buffer.from(chunk, encoding as never);
-        encoding = 'buffer';
-      }
-    } else {
-      if (!(chunk instanceof Buffer)) {
-        if (!ArrayBuffer.isView(chunk)) throw invalidChunk(chunk);
-        chunk = viewAsBuffer(chunk);
-      }
-      encoding = 'buffer';
-    }
-    size = (chunk as Buffer).length;
+  if ((state.flags & OBJECT_MODE) !== 0) {
+    if (chunk === null) throw nullValues();
+    return submit(stream, state, chunk, 1, encoding as string, callback);
   }
-  if (state.ending || state.destroyed) return refuse(stream, state, callback);
+  if (encoding !== undefined || !(chunk instanceof Buffer))
+    return writeConverted(stream, state, chunk, encoding, callback);
+  return submit(stream, state, chunk, chunk.length, 'buffer', callback);
+}
 
+function writeConverted(
+  stream: Sink,
+  state: WritableState,
+  chunk: unknown,
+  given: unknown,
+  callback: Callback,
+): boolean | Error {
+  if (chunk === null) throw nullValues();
+  if (given && given !== 'utf8' && given !== 'buffer') checkEncoding(given);
+  let bytes: Buffer;
+  if (typeof chunk === 'string') {
+    const encoding = (given as string | undefined) || state.defaultEncoding;
+    if (!state.decodeStrings) return submit(stream, state, chunk, chunk.length, encoding, callback);
+    bytes = Buffer.from(chunk, encoding as never);
+  } else if (ArrayBuffer.isView(chunk)) {
+    bytes = asBuffer(chunk);
+  } else {
+    throw invalidChunk(chunk);
+  }
+  return submit(stream, state, bytes, bytes.length, 'buffer', callback);
+}
+
+function submit(
+  stream: Sink,
+  state: WritableState,
+  chunk: unknown,
+  size: number,
+  encoding: string,
+  callback: Callback,
+): boolean | Error {
+  const { flags } = state;
+  if ((flags & (ENDING | DESTROYED)) !== 0) return refuse(stream, state, callback);
   state.pendingcb++;
   state.length += size;
-  if (state.writing || state.corked !== 0 || state.errored !== null || !state.constructed) {
-    state.queue.push({ chunk, encoding: encoding as string, callback });
-  } else {
+  if ((flags & (WRITING | CORKED | ERRORED | CONSTRUCTED)) === CONSTRUCTED) {
     beginWrite(state, size, callback);
-    stream._write(chunk, encoding as string, state.onwrite);
-    state.sync = false;
+    stream._write(chunk, encoding, state.onwrite);
+    state.flags &= ~SYNC;
+  } else {
+    state.flags = flags | QUEUED;
+    state.queue.push({ chunk, encoding, callback });
   }
-  if (state.length < state.highWaterMark || state.length === 0) return !state.destroyed && state.errored === null;
-  state.needDrain = true;
+  if (state.length === 0 || state.length < state.highWaterMark) return (state.flags & (DESTROYED | ERRORED)) === 0;
+  state.flags |= NEED_DRAIN;
   return false;
 }
 
@@ -80,35 +115,44 @@ function refuse(stream: Sink, state: WritableState, callback: Callback): Error {
 
 function beginWrite(state: WritableState, size: number, callback: Callback): void {
   state.writelen = size;
+  state.flags |= WRITING | SYNC;
+  if (callback === ignore) return;
+  state.flags |= HAS_CALLBACK;
   state.writecb = callback;
-  state.writing = state.sync = true;
 }
 
 function onWritten(stream: Sink, state: WritableState, error?: Error | null): void {
-  if (!state.writing) return fail(stream, multipleCallback());
-  const { sync, writecb: callback } = state;
-  state.writing = false;
-  state.writecb = ignore;
+  const { flags } = state;
+  if ((flags & WRITING) === 0) return fail(stream, multipleCallback());
+  state.flags = flags & ~(WRITING | HAS_CALLBACK);
   state.length -= state.writelen;
-  state.writelen = 0;
+  const concerns = flags & (SYNC | HAS_CALLBACK | QUEUED | NEED_DRAIN | ENDING | DESTROYED | OBJECT_MODE);
+  // Nobody can tell whether such a write took a tick.
+  if (concerns === SYNC && !error) state.pendingcb--;
+  else followUp(stream, state, (flags & SYNC) !== 0, error);
+}
+
+function followUp(stream: Sink, state: WritableState, isSync: boolean, error?: Error | null): void {
+  const callback = state.writecb;
+  state.writecb = ignore;
   if (error) {
     recordError(stream, error);
-    if (sync) nextTick(onWriteFailed, stream, state, error, callback);
+    if (isSync) nextTick(onWriteFailed, stream, state, error, callback);
     else onWriteFailed(stream, state, error, callback);
     return;
   }
-  if (state.queue.size > 0) writeQueued(stream, state);
-  if (!sync) {
+  if ((state.flags & QUEUED) !== 0) writeQueued(stream, state);
+  const { flags } = state;
+  if (!isSync) {
     acknowledge(stream, state, callback, 1);
-  } else if (callback !== ignore || state.objectMode) {
+  } else if (callback !== ignore || (flags & OBJECT_MODE) !== 0) {
     acknowledgeLater(stream, state, callback);
-  } else if ((state.destroyed || (state.needDrain && state.length === 0)) && !state.acknowledging) {
-    state.acknowledging = true;
+  } else if ((flags & ACKNOWLEDGING) === 0 && (flags & DESTROYED || (flags & NEED_DRAIN && state.length === 0))) {
+    state.flags |= ACKNOWLEDGING;
     nextTick(acknowledge, stream, state, callback, 1);
   } else {
-    // Nobody can tell whether this write took a tick.
     state.pendingcb--;
-    if (state.ending) tryToFinish(stream, state, true);
+    if ((flags & ENDING) !== 0) tryToFinish(stream, state, true);
   }
 }
 
@@ -117,7 +161,7 @@ function acknowledgeLater(stream: Sink, state: WritableState, callback: Callback
     state.latestAcknowledgement.count++;
     return;
   }
-  state.acknowledging = true;
+  state.flags |= ACKNOWLEDGING;
   nextTick(acknowledgeBatch, stream, state, (state.latestAcknowledgement = { callback, count: 1 }));
 }
 
@@ -127,8 +171,8 @@ function acknowledgeBatch(stream: Sink, state: WritableState, batch: Acknowledge
 }
 
 function acknowledge(stream: Sink, state: WritableState, callback: Callback, count: number): void {
-  state.acknowledging = false;
-  if (state.needDrain && state.length === 0 && !state.ending && !state.destroyed) {
+  state.flags &= ~ACKNOWLEDGING;
+  if ((state.flags & (NEED_DRAIN | ENDING | DESTROYED)) === NEED_DRAIN && state.length === 0) {
     state.needDrain = false;
     stream.emit('drain');
   }
@@ -181,6 +225,7 @@ export function writeQueued(stream: Sink, state: WritableState): void {
     } while (queue.size > 0 && !state.writing);
   }
   state.bufferProcessing = false;
+  if (queue.size === 0) state.flags &= ~QUEUED;
 }
 
 function writeTogether(stream: Sink, state: WritableState, writes: QueuedWrite[] & { allBuffers?: boolean }): void {

@@ -1,6 +1,7 @@
 import { Buffer } from '../../internal/buffer/buffer.ts';
-import { viewAsBuffer } from '../../internal/stream/reading.ts';
+import { asBuffer } from '../../internal/buffer/memory.ts';
 import defer * as blobs from '../../whatwg/blob.ts';
+import { joinBytes } from '../../whatwg/blob/content.ts';
 import defer * as encoding from '../../whatwg/encoding.ts';
 
 type Chunks = AsyncIterable<unknown>;
@@ -12,17 +13,13 @@ async function blob(stream: Chunks): Promise<InstanceType<typeof blobs.Blob>> {
 /** Chunks count as a Blob's parts do. The result has memory of its own. */
 async function bytes(stream: Chunks): Promise<Uint8Array<ArrayBuffer>> {
   const parts: Uint8Array[] = [];
-  let size = 0;
   for await (const chunk of stream) {
     let part: Uint8Array;
-    if (ArrayBuffer.isView(chunk)) part = viewAsBuffer(chunk);
+    if (ArrayBuffer.isView(chunk)) part = asBuffer(chunk);
     else part = typeof chunk === 'string' ? Buffer.from(chunk) : await new blobs.Blob([chunk]).bytes();
     parts.push(part);
-    size += part.length;
   }
-  const all = new Uint8Array(size);
-  parts.reduce((offset, part) => (all.set(part, offset), offset + part.length), 0);
-  return all;
+  return joinBytes(parts);
 }
 
 async function arrayBuffer(stream: Chunks): Promise<ArrayBuffer> {
@@ -30,7 +27,7 @@ async function arrayBuffer(stream: Chunks): Promise<ArrayBuffer> {
 }
 
 async function buffer(stream: Chunks): Promise<Buffer> {
-  return viewAsBuffer(await bytes(stream));
+  return asBuffer(await bytes(stream));
 }
 
 async function text(stream: Chunks): Promise<string> {

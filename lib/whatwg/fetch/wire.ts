@@ -108,4 +108,8 @@ export function formatHead(
   return body ? `${head}transfer-encoding: chunked\r\n\r\n` : `${head}\r\n`;
 }
 
-export const targetOf = (url: URL) => url.pathname + url.search;
+export function targetOf({ href, protocol }: URL): string {
+  // Unlike `search`, the href shows a query that is empty.
+  const hash = href.indexOf('#');
+  return href.slice(href.indexOf('/', protocol.length + 2), hash < 0 ? undefined : hash);
+}

@@ -1,0 +1,123 @@
+const assert = require('node:assert/strict');
+const { once } = require('node:events');
+const { Duplex, PassThrough, Readable, Stream, Transform, Writable, finished } = require('node:stream');
+const { test } = require('node:test');
+const { setImmediate: turn } = require('node:timers/promises');
+const { inherits } = require('node:util');
+
+function record(stream, names, log = []) {
+  for (const name of names) stream.on(name, () => log.push(name));
+  return log;
+}
+
+test('a writable goes through final, prefinish, finish and close in that order', async () => {
+  const log = [];
+  const stream = new Writable({
+    write: (chunk, _, done) => (log.push(`write ${chunk}`), done()),
+    final: (done) => (log.push('final'), done()),
+  });
+  record(stream, ['prefinish', 'finish', 'close'], log);
+  stream.write('a', () => log.push('written'));
+  stream.end('b', () => log.push('ended'));
+  await once(stream, 'close');
+  assert.deepEqual(log, ['write a', 'write b', 'final', 'prefinish', 'written', 'ended', 'finish', 'close']);
+});
+
+test('corked writes reach writev together, and drain follows', async () => {
+  const batches = [];
+  const writev = (writes, done) => (batches.push(writes.map(({ chunk }) => `${chunk}`)), done());
+  const stream = new Writable({ highWaterMark: 2, writev });
+  stream.cork();
+  assert.deepEqual([stream.write('a'), stream.write('b'), stream.write('c')], [true, false, false]);
+  stream.uncork();
+  await once(stream, 'drain');
+  assert.deepEqual(batches, [['a', 'b', 'c']]);
+});
+
+test('read(n) cuts across chunks, in bytes and in characters', () => {
+  for (const encoding of [undefined, 'utf8']) {
+    const stream = new Readable({ encoding, read() {} });
+    for (const piece of ['ab', 'cde', 'f']) stream.push(piece);
+    assert.deepEqual([`${stream.read(1)}`, `${stream.read(3)}`, stream.read(3)], ['a', 'bcd', null]);
+    stream.unshift('z');
+    assert.equal(`${stream.read(3)}`, 'zef');
+  }
+});
+
+test('a long queue keeps its order while it grows and wraps around', () => {
+  const stream = new Readable({ objectMode: true, read() {} });
+  const seen = [];
+  for (let i = 0; i < 5000; i++) {
+    stream.push(i);
+    if (i % 3 === 0) seen.push(stream.read());
+  }
+  for (let item; (item = stream.read()) !== null;) seen.push(item);
+  assert.deepEqual(
+    seen,
+    Array.from({ length: 5000 }, (_, i) => i),
+  );
+});
+
+test('a slow destination holds the source back', async () => {
+  let produced = 0;
+  const source = new Readable({ objectMode: true, read: () => source.push(produced++) });
+  source.pipe(new PassThrough({ objectMode: true })).pipe(new Writable({ objectMode: true, write() {} }));
+  await turn();
+  assert.ok(produced < 80 && source.isPaused());
+});
+
+test('a piped chunk is seen by a wrapped emit and by other listeners', async () => {
+  const source = Readable.from(['a', 'b']);
+  const seen = [];
+  const { emit } = source;
+  source.emit = (name, ...values) => (name === 'data' && seen.push(values[0]), emit.call(source, name, ...values));
+  assert.deepEqual(await source.pipe(new PassThrough({ objectMode: true })).toArray(), ['a', 'b']);
+  assert.deepEqual(seen, ['a', 'b']);
+});
+
+test('destroy rejects queued writes, then reports the error and closes', async () => {
+  const stream = new Writable({ write: (_chunk, _, done) => setImmediate(done) });
+  const log = record(stream, ['finish', 'error', 'close']);
+  stream.write('a');
+  const refused = new Promise((resolve) => stream.write('b', resolve));
+  const error = new Error('stop');
+  stream.destroy(error);
+  assert.equal(await refused, error);
+  assert.deepEqual(log, ['error', 'close']);
+});
+
+test('construct comes before reads, also when nothing is buffered', async () => {
+  for (const highWaterMark of [0, 16]) {
+    const log = [];
+    const stream = new Readable({
+      highWaterMark,
+      construct: (done) => setImmediate(() => (log.push('constructed'), done())),
+      read: () => (log.push('read'), stream.push(null)),
+    });
+    await stream.toArray();
+    assert.deepEqual(log, ['constructed', 'read']);
+  }
+});
+
+test('constructors work on objects of old-style subclasses', async () => {
+  function Upper() {
+    Transform.call(this);
+  }
+  inherits(Upper, Transform);
+  Upper.prototype._transform = (chunk, _, done) => done(null, `${chunk}`.toUpperCase());
+  const stream = new Upper().end('ab');
+  assert.ok([Stream, Readable, Writable, Duplex].every((Class) => stream instanceof Class));
+  assert.equal((await stream.toArray()).join(''), 'AB');
+});
+
+test('misuse is reported with its code', async () => {
+  const sink = () => new Writable({ write: (_chunk, _, done) => done() });
+  assert.throws(() => sink().write(null), { code: 'ERR_STREAM_NULL_VALUES' });
+  assert.throws(() => sink().write(1), { code: 'ERR_INVALID_ARG_TYPE' });
+  assert.throws(() => new Readable({ highWaterMark: -1 }), { code: 'ERR_INVALID_ARG_VALUE' });
+  const ended = sink().end();
+  ended.write('late');
+  assert.equal((await once(ended, 'error'))[0].code, 'ERR_STREAM_WRITE_AFTER_END');
+  const early = await new Promise((resolve) => finished(sink().destroy(), resolve));
+  assert.equal(early.code, 'ERR_STREAM_PREMATURE_CLOSE');
+});

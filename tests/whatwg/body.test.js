@@ -1,0 +1,86 @@
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+
+test('a blob copies its parts, and slices across them', async () => {
+  const bytes = Buffer.from('cd');
+  const blob = new Blob(['ab', bytes, new Blob(['é'])], { type: 'Text/Plain' });
+  bytes.fill(0);
+  (await blob.bytes()).fill(0);
+  assert.deepEqual(
+    [blob.size, blob.type, await blob.text(), await blob.slice(1, -2).text()],
+    [6, 'text/plain', 'abcdé', 'bcd'],
+  );
+  const file = structuredClone(new File([blob], 'name', { lastModified: 5 }));
+  assert.deepEqual([file.name, file.lastModified, await new Response(file.stream()).text()], ['name', 5, 'abcdé']);
+});
+
+test('headers are sorted and joined, except cookies, and stay single lines', () => {
+  const headers = new Headers([
+    ['B', ' 1 '],
+    ['Set-Cookie', 'x=1'],
+    ['a', '2'],
+    ['b', '3'],
+    ['set-cookie', 'y=2'],
+  ]);
+  assert.deepEqual(
+    [...headers],
+    [
+      ['a', '2'],
+      ['b', '1, 3'],
+      ['set-cookie', 'x=1'],
+      ['set-cookie', 'y=2'],
+    ],
+  );
+  new Headers(headers).append('set-cookie', 'z=3');
+  assert.deepEqual(headers.getSetCookie(), ['x=1', 'y=2']);
+  for (const [name, value] of [
+    ['a b', ''],
+    ['a', 'x\r\ny: 1'],
+    ['a', '€'],
+  ])
+    assert.throws(() => headers.set(name, value), TypeError);
+});
+
+test('a body is used once, whichever way it is reached', async () => {
+  const response = Response.json({ a: 1 });
+  const [viaText, viaStream] = [response.clone(), response.clone()];
+  assert.deepEqual(await response.json(), { a: 1 });
+  await assert.rejects(response.text(), TypeError);
+  assert.ok(response.bodyUsed && response.body.locked);
+  assert.ok(viaText.body instanceof ReadableStream);
+  assert.equal(await viaText.text(), '{"a":1}');
+  await viaStream.body.getReader().read();
+  assert.throws(() => viaStream.clone(), TypeError);
+  assert.equal(await new Response('\ufeffmarked').text(), 'marked');
+});
+
+test('a request takes the body of the one that it is made from', async () => {
+  const first = new Request('http://localhost/', { method: 'post', body: new URLSearchParams({ a: 'b c' }) });
+  const second = new Request(first, { redirect: 'manual' });
+  assert.deepEqual([first.bodyUsed, second.method, (await second.formData()).get('a')], [true, 'POST', 'b c']);
+  assert.throws(() => new Request('http://localhost/', { body: 'x' }), TypeError);
+  assert.throws(() => new Request('http://localhost/', { method: 'PUT', body: new ReadableStream() }), /duplex/);
+});
+
+test('a form survives being a body, odd names included', async () => {
+  const form = new FormData();
+  form.append('quote"\r\nx: y', 'naïve');
+  form.append('file', new Blob(['\r\n--\r\n'], { type: 'a/b' }), 'é";.txt');
+  const parsed = await new Response(form).formData();
+  assert.equal(parsed.get('quote"\r\nx: y'), 'naïve');
+  const file = parsed.get('file');
+  assert.deepEqual([file.name, file.type, await file.text()], ['é";.txt', 'a/b', '\r\n--\r\n']);
+  const cut = new Response('--b\r\ncontent-disposition: form-data; name="a"\r\n\r\nv', {
+    headers: { 'content-type': 'multipart/form-data; boundary=b' },
+  });
+  await assert.rejects(cut.formData(), TypeError);
+});
+
+test('data: and blob: URLs need no network', async () => {
+  const data = await fetch('data:text/x;base64,aGk=#part');
+  assert.deepEqual([data.headers.get('content-type'), await data.text()], ['text/x', 'hi']);
+  const url = URL.createObjectURL(new Blob(['abcdef']));
+  assert.equal(await (await fetch(url, { headers: { range: 'bytes=1-2' } })).text(), 'bc');
+  URL.revokeObjectURL(url);
+  await assert.rejects(fetch(url), TypeError);
+});

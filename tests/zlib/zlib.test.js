@@ -1,0 +1,112 @@
+const assert = require('node:assert/strict');
+const { once } = require('node:events');
+const { Readable } = require('node:stream');
+const { buffer } = require('node:stream/consumers');
+const { test } = require('node:test');
+const { setImmediate: turn } = require('node:timers/promises');
+const { promisify } = require('node:util');
+const zlib = require('node:zlib');
+
+const { constants } = zlib;
+const FAST = { brotliCompress: { params: { [constants.BROTLI_PARAM_QUALITY]: 2 } } };
+const PAIRS = [
+  ['gzip', 'gunzip'],
+  ['gzip', 'unzip'],
+  ['deflate', 'inflate'],
+  ['deflate', 'unzip'],
+  ['deflateRaw', 'inflateRaw'],
+  ['brotliCompress', 'brotliDecompress'],
+  ['zstdCompress', 'zstdDecompress'],
+];
+const create = (verb) => zlib[`create${verb[0].toUpperCase()}${verb.slice(1)}`](FAST[verb]);
+
+function sample(size) {
+  let seed = size;
+  return Buffer.alloc(size).map(() => 97 + (((seed = Math.imul(seed, 1103515245) + 12345) >>> 16) % 5));
+}
+
+function* pieces(bytes, size) {
+  for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
+}
+
+for (const [pack, unpack] of PAIRS) {
+  test(`${pack} and ${unpack} give the input back through every interface`, async () => {
+    for (const size of [0, 1, 3000, 300_000]) {
+      const input = sample(size);
+      const packed = zlib[`${pack}Sync`](input, FAST[pack]);
+      assert.ok(input.equals(zlib[`${unpack}Sync`](packed)));
+      assert.ok(input.equals(await promisify(zlib[unpack])(await promisify(zlib[pack])(input, FAST[pack] ?? {}))));
+      assert.ok(input.equals(await buffer(Readable.from(pieces(packed, size > 3000 ? 9001 : 7)).pipe(create(unpack)))));
+      assert.ok(
+        input.equals(await buffer(Readable.from(pieces(input, 20_000)).pipe(create(pack)).pipe(create(unpack)))),
+      );
+    }
+  });
+
+  test(`${unpack} refuses truncated input, and more output than maxOutputLength (${pack})`, async () => {
+    const packed = zlib[`${pack}Sync`](Buffer.alloc(1 << 20), FAST[pack]);
+    assert.throws(() => zlib[`${unpack}Sync`](packed.subarray(0, -3)), { code: 'Z_BUF_ERROR' });
+    await assert.rejects(promisify(zlib[unpack])(packed, { maxOutputLength: (1 << 20) - 1 }), {
+      code: 'ERR_BUFFER_TOO_LARGE',
+    });
+    assert.equal(zlib[`${unpack}Sync`](packed, { maxOutputLength: 1 << 20 }).length, 1 << 20);
+  });
+}
+
+test('a failed call leaves nothing behind for the next', () => {
+  assert.throws(() => zlib.gunzipSync('not gzip'), { code: 'Z_DATA_ERROR', message: 'incorrect header check' });
+  assert.equal(`${zlib.gunzipSync(zlib.gzipSync('fine'))}`, 'fine');
+  assert.throws(() => zlib.zstdDecompressSync('not zstd'), { code: 'ZSTD_error_prefix_unknown' });
+  assert.equal(`${zlib.zstdDecompressSync(zlib.zstdCompressSync('fine'))}`, 'fine');
+});
+
+test('members and frames that follow each other are joined, unless that is refused', () => {
+  for (const [pack, unpack] of [
+    ['gzipSync', 'gunzipSync'],
+    ['zstdCompressSync', 'zstdDecompressSync'],
+  ]) {
+    const two = Buffer.concat([zlib[pack]('a'), zlib[pack]('b'), Buffer.alloc(4)]);
+    assert.equal(`${zlib[unpack](two)}`, 'ab');
+    assert.throws(() => zlib[unpack](two, { rejectGarbageAfterEnd: true }), {
+      code: 'ERR_TRAILING_JUNK_AFTER_STREAM_END',
+    });
+  }
+});
+
+test('a dictionary is needed to read what was written with it', () => {
+  const dictionary = sample(400);
+  for (const [pack, unpack] of PAIRS.slice(2)) {
+    const packed = zlib[`${pack}Sync`](dictionary, { dictionary });
+    assert.ok(packed.length < 50);
+    assert.ok(dictionary.equals(zlib[`${unpack}Sync`](packed, { dictionary })));
+    assert.throws(() => zlib[`${unpack}Sync`](packed));
+  }
+});
+
+test('flush makes all that was written readable', async () => {
+  for (const [pack, unpack] of PAIRS) {
+    const packer = create(pack);
+    const unpacker = packer.pipe(create(unpack));
+    packer.write('so far');
+    packer.flush();
+    assert.equal(`${await once(unpacker, 'data')}`, 'so far');
+    packer.destroy();
+  }
+});
+
+test('a stream that is not read stops expanding', async () => {
+  const stream = zlib.createGunzip().end(zlib.gzipSync(Buffer.alloc(8 << 20)));
+  await once(stream, 'readable');
+  for (let i = 0; i < 20; i++) await turn();
+  assert.ok(stream.readableLength <= stream.readableHighWaterMark + constants.Z_DEFAULT_CHUNK);
+  assert.equal((await buffer(stream)).length, 8 << 20);
+});
+
+test('checksums, and bad options', () => {
+  assert.equal(zlib.crc32('6789', zlib.crc32('12345')), 0xcbf43926);
+  assert.equal(zlib.crc32c('123456789'), 0xe3069283);
+  assert.throws(() => zlib.gzipSync('', { level: 10 }), { code: 'ERR_OUT_OF_RANGE' });
+  assert.throws(() => zlib.gzipSync(1), { code: 'ERR_INVALID_ARG_TYPE' });
+  assert.throws(() => zlib.createBrotliCompress({ params: { 99: 1 } }), { code: 'ERR_BROTLI_INVALID_PARAM' });
+  assert.throws(() => zlib.createZstdCompress({ params: { 3: 1 } }), { code: 'ERR_ZLIB_INITIALIZATION_FAILED' });
+});
