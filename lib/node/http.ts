@@ -13,6 +13,7 @@ import { defineLazy } from '../internal/lazy.ts';
 import { notBuilt } from '../internal/errors/common.ts';
 import { process } from '../internal/process/process.ts';
 import { validateInteger, validateObject } from '../internal/validators.ts';
+import { proxyChoice } from '../whatwg/fetch/proxy-choice.ts';
 import defer * as messages from '../whatwg/message-event.ts';
 import defer * as sockets from '../whatwg/websocket.ts';
 import defer * as https from './https.ts';
@@ -42,7 +43,12 @@ function setGlobalProxyFromEnv(proxyEnv: ProxyEnv = process.env): () => void {
   const earlier = owners.map((owner) => owner.globalAgent);
   const install = (chosen: typeof earlier) => owners.forEach((owner, index) => (owner.globalAgent = chosen[index]));
   install(owners.map(({ Agent }) => new Agent(options)));
-  return () => install(earlier);
+  const earlierEnv = proxyChoice.env;
+  proxyChoice.env = proxyEnv;
+  return () => {
+    install(earlier);
+    proxyChoice.env = earlierEnv;
+  };
 }
 
 const http = {

@@ -19,15 +19,22 @@ const { hasOwnProperty } = Object.prototype;
 const CLOSE = /(?:^|\W)close(?:$|\W)/i;
 export const CHUNKED = /(?:^|\W)chunked(?:$|\W)/i;
 
-const date = { from: 0.5, line: '' };
+const date = { from: 0.5, text: '', line: '' };
 const keepAlive = { timeout: 0, most: 0, lines: '' };
 
-function dateLine(): string {
+/** The value of Date, which is made once a second. */
+export function currentDate(): string {
   const time = now();
   if (!(time >= date.from && time < date.from + 1000)) {
     date.from = time - (time % 1000);
-    date.line = intern(`Date: ${new PlainDate(time).toUTCString()}\r\n`);
+    date.text = new PlainDate(time).toUTCString();
+    date.line = intern(`Date: ${date.text}\r\n`);
   }
+  return date.text;
+}
+
+function dateLine(): string {
+  currentDate();
   return date.line;
 }
 

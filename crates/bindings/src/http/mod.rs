@@ -7,6 +7,7 @@ mod input;
 mod output;
 mod supervise;
 
+pub use output::flushed_transport;
 use rondo_engine::{Subsystem, subsystem};
 pub use supervise::{Counters, close_idle, counters, drain};
 

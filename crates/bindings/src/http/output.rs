@@ -90,6 +90,12 @@ fn transport_of(id: Id) -> Option<Rc<dyn Transport>> {
     find(id)?.transport.borrow().clone()
 }
 
+/// The transport of a connection, with nothing gathered left ahead of it.
+pub fn flushed_transport(id: Id) -> Option<Rc<dyn Transport>> {
+    GATHERED.with_borrow_mut(Gathered::flush);
+    transport_of(id)
+}
+
 /// Sends Latin-1 text, a body of bytes or of text as UTF-8, and more Latin-1 text. With `has_more`,
 /// another call follows at once. Returns 0 if nothing is left to wait for, [`QUEUED`], or a negative errno.
 #[binding(fast)]
