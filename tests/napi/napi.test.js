@@ -1,5 +1,4 @@
 const assert = require('node:assert/strict');
-const { AsyncLocalStorage } = require('node:async_hooks');
 const { execFileSync } = require('node:child_process');
 const { test } = require('node:test');
 const project = require('../modules/fixtures/project.js');
@@ -42,15 +41,10 @@ test('work runs on the pool', async () => {
   assert.deepEqual(await Promise.all([1, 2, 3].map((value) => addon.twice(value))), [2, 4, 6]);
 });
 
-test('a thread calls in order through a short queue, in the async context', async () => {
-  const [seen, storage] = [[], new AsyncLocalStorage()];
-  await new Promise((resolve) =>
-    storage.run(1, addon.count, (at) => seen.push(at + storage.getStore()) === 100 && resolve()),
-  );
-  assert.deepEqual(
-    seen,
-    Array.from({ length: 100 }, (_, at) => at + 1),
-  );
+test('a thread calls in order through a short queue', async () => {
+  const seen = [];
+  await new Promise((resolve) => addon.count((at) => seen.push(at) === 100 && resolve()));
+  assert.deepEqual(seen, [...Array(100).keys()]);
 });
 
 test('finalizers run after collection, and clean-up hooks at the end', () => {

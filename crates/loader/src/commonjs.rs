@@ -6,6 +6,9 @@ use crate::failure::{Deprecation, Result, fail_at};
 use crate::targets::Asker;
 use crate::{Kind, Manifest, Resolver, file_url, path};
 
+const DEEPEST_LEXED: usize = 2000;
+const LEXER_PADDING: &str = "                                ";
+
 #[derive(Clone, Copy)]
 pub struct RequireOptions<'a> {
     /// Tried in order after a name that lacks one.
@@ -138,6 +141,17 @@ fn not_found<T>(name: &str, manifest: &Manifest) -> Result<T> {
 
 /// The names that a CommonJS source visibly exports, and the specifiers whose exports it passes on.
 pub fn lexed_exports(source: &str) -> (Vec<String>, Vec<String>) {
-    let Ok(found) = merve::parse_commonjs(source) else { return Default::default() };
+    // The lexer reads a little beyond both ends of its input, and does not check its stack of brackets.
+    let mut depths = source.bytes().scan(0usize, |depth, byte| {
+        *depth = depth.saturating_add_signed(isize::from(b"({[".contains(&byte)) - isize::from(b")}]".contains(&byte)));
+        Some(*depth)
+    });
+    if depths.any(|depth| depth > DEEPEST_LEXED) {
+        return Default::default();
+    }
+    let padded = [LEXER_PADDING, source, "\n", LEXER_PADDING].concat();
+    let Ok(found) = merve::parse_commonjs(&padded[LEXER_PADDING.len()..][..=source.len()]) else {
+        return Default::default();
+    };
     (found.exports().map(|it| it.name.into()).collect(), found.reexports().map(|it| it.name.into()).collect())
 }

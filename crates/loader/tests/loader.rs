@@ -161,3 +161,11 @@ fn a_damaged_pack_never_gives_wrong_code() {
         }
     }
 }
+
+#[test]
+fn the_lexer_sees_only_its_source() {
+    let text = "module.exports = { a, ...require('b') };\n((((";
+    let source = text.trim_end_matches('(');
+    assert_eq!(rondo_loader::lexed_exports(source), (vec!["a".into()], vec!["b".into()]));
+    assert_eq!(rondo_loader::lexed_exports(&"(".repeat(100_000)), (vec![], vec![]));
+}

@@ -11,7 +11,7 @@ use rondo_reactor::{KeepAlive, Mailbox, Remote};
 use rustc_hash::FxHashMap;
 
 use crate::abi::{Data, Finalize, Handle, Out, Outcome, Require, Status, expect};
-use crate::env::{Env, current_async_context};
+use crate::env::Env;
 use crate::references::Finalizer;
 
 /// So that a busy producer cannot starve the loop.
@@ -44,7 +44,6 @@ struct Receiver {
     function: Option<v8::Global<v8::Value>>,
     call_js: Option<CallJs>,
     finalizer: Finalizer,
-    async_context: v8::Global<v8::Value>,
     keep_alive: KeepAlive,
 }
 
@@ -96,7 +95,7 @@ impl Receiver {
     fn call(&self, data: Data) {
         self.shared.has_room.notify_one();
         let Finalizer { env, hint: context, .. } = self.finalizer;
-        env.call_from_loop(Some(&self.async_context), |scope| {
+        env.call_from_loop(None, |scope| {
             let function = self.function.as_ref().map(|function| v8::Local::new(scope, function));
             match (self.call_js, function.and_then(|function| function.try_cast().ok())) {
                 (Some(call_js), _) => call_js(Some(env), function, context, data),
@@ -223,7 +222,6 @@ api! {
             function: function.map(|function| v8::Global::new(scope, function)),
             call_js,
             finalizer: Finalizer { env, callback, data, hint: context },
-            async_context: current_async_context(scope),
             keep_alive: KeepAlive::held(),
         };
         RECEIVERS.with_borrow_mut(|receivers| receivers.insert(shared.key(), Rc::new(receiver)));

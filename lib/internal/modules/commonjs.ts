@@ -68,16 +68,21 @@ export function readFile(filename: string): string {
   return patchedFs()?.readFileSync(filename, 'utf8') ?? native.readSource(filename);
 }
 
+function hasPlainWrapper(): boolean {
+  return Module.wrap === wrap && Module.wrapper[0] === PLAIN_WRAPPER[0] && Module.wrapper[1] === PLAIN_WRAPPER[1];
+}
+
+export function compileWrapper(source: string, filename: string): native.Wrapper {
+  if (hasPlainWrapper()) return native.compileCommonjs(withoutBom(source), filename);
+  return native.runScript(Module.wrap(withoutBom(source).replace(/^#!/, '//')), filename) as native.Wrapper;
+}
+
 /** Gives `undefined` if the source turns out to be an ES module. */
 function compile(source: string, filename: string, mayBeModule: boolean): native.Wrapper | undefined {
   const known = prepared.get(filename);
-  const { 0: head, 1: tail } = Module.wrapper;
-  if (Module.wrap !== wrap || head !== PLAIN_WRAPPER[0] || tail !== PLAIN_WRAPPER[1]) {
-    return native.runScript(Module.wrap(source.replace(/^#!/, '//')), filename) as native.Wrapper;
-  }
-  if (known?.wrapper !== undefined && known.source === source) return known.wrapper;
+  if (known?.wrapper !== undefined && known.source === source && hasPlainWrapper()) return known.wrapper;
   try {
-    return native.compileCommonjs(withoutBom(source), filename);
+    return compileWrapper(source, filename);
   } catch (error) {
     if (mayBeModule && isMeantAsModule(error, source)) return undefined;
     if (isModuleSyntaxError(error)) {

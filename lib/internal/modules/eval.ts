@@ -7,7 +7,7 @@ import { getOption } from '../options.ts';
 import { resolve } from '../path/posix.ts';
 import { process } from '../process/process.ts';
 import { plainBuiltins, requireBuiltin } from './builtins.ts';
-import { moduleAt, requireOf } from './commonjs.ts';
+import { compileWrapper, moduleAt, requireOf } from './commonjs.ts';
 import { workingFolderUrl } from './dynamic-import.ts';
 import { codeOf, evalCannotPrint } from './errors.ts';
 import defer * as entry from './esm/entry.ts';
@@ -82,7 +82,7 @@ export function check(source: string, filename = '[stdin]'): void {
   const format = filename === '[stdin]' ? getOption('--input-type') : declaredFormat(filename);
   if (format?.endsWith('typescript')) source = typescript.strip(source, filename);
   try {
-    if (!format?.startsWith('module')) return void native.compileCommonjs(source, filename);
+    if (!format?.startsWith('module')) return void compileWrapper(source, filename);
   } catch (error) {
     if (format?.startsWith('commonjs') || !settings.detectsModules || !isMeantAsModule(error, source)) throw error;
   }

@@ -5,6 +5,7 @@ import { codedError } from '../errors/coded.ts';
 import { validateBoolean, validateObject, validateOneOf, validateString } from '../validators.ts';
 import { typesInDependency } from './errors.ts';
 import { isInDependency, withoutBom } from './formats.ts';
+import { settings } from './settings.ts';
 import { warnExperimental } from '../process/warnings.ts';
 
 export function strip(source: string, filename: string): string {
@@ -26,7 +27,11 @@ export function strip(source: string, filename: string): string {
 
 export function stripFile(source: string, filename: string): string {
   if (isInDependency(filename)) throw typesInDependency(filename);
-  return strip(withoutBom(source), filename);
+  // A debugger takes the comment as the sign that the code is generated.
+  return (
+    strip(withoutBom(source), filename) +
+    (settings.isInspected ? `\n\n//# sourceURL=${native.pathToUrl(filename)}` : '')
+  );
 }
 
 export function stripTypeScriptTypes(code: unknown, options: unknown = {}): string {

@@ -25,8 +25,10 @@ let support: Readonly<Record<string, boolean | null>> = Object.freeze({
   generatedCode: false,
 });
 
+let notesAll = false;
+
 function note(filename: string, source: string, code: native.Wrapper | native.Handle): void {
-  const mapUrl = (support.nodeModules || !isInDependency(filename)) && native.sourceMapUrl(code);
+  const mapUrl = (notesAll || support.nodeModules || !isInDependency(filename)) && native.sourceMapUrl(code);
   if (!mapUrl) return;
   const url = urlOfFile(filename);
   noted.set(url, { url, source, mapUrl });
@@ -75,6 +77,26 @@ export function setSourceMapsSupport(enabled: unknown, options: unknown = {}): v
   validateBoolean(nodeModules, 'options.nodeModules');
   validateBoolean(generatedCode, 'options.generatedCode');
   support = Object.freeze({ __proto__: null, enabled, nodeModules, generatedCode });
-  settings.onSource = enabled ? note : undefined;
+  settings.onSource = enabled || notesAll ? note : undefined;
   traces.mapTraces(enabled);
+}
+
+/** For coverage, which needs every map but leaves stack traces alone. */
+export function noteSourceMaps(): void {
+  notesAll = true;
+  settings.onSource = note;
+}
+
+export function describeSourceMaps(): Record<
+  string,
+  { lineLengths?: number[]; data: Payload | null; url: string | null }
+> {
+  const entries = [...noted.values()].map(({ url, mapUrl }) => {
+    const map = findSourceMap(url);
+    return [
+      url,
+      { lineLengths: map?.lineLengths, data: map?.payload ?? null, url: mapUrl.startsWith('data:') ? null : mapUrl },
+    ];
+  });
+  return Object.fromEntries(entries);
 }
