@@ -1,4 +1,6 @@
 export function start(name: string, isMain: boolean, onMessage: (session: number, message: string) => void): void;
+/** Returns whether the worker has waited for a debugger. */
+export function announceWorker(threadId: number, url: string): boolean;
 export function addContext(global: object, name: string): void;
 
 /** `undefined` if the main thread is wanted and its inspector has not been started. */

@@ -8,11 +8,12 @@ const { Session } = require('node:inspector/promises');
 const os = require('node:os');
 const { test } = require('node:test');
 const { pathToFileURL } = require('node:url');
+const vm = require('node:vm');
 
 const script = `${__dirname}/fixtures/server.ts`;
 
-async function startPaused(t) {
-  const child = spawn(process.execPath, ['--inspect-brk=0', script]);
+async function startPaused(t, ...program) {
+  const child = spawn(process.execPath, ['--inspect-brk=0', ...program]);
   t.after(() => child.kill('SIGKILL'));
   return [child, new URL(/ws:\S+/.exec(await once(child.stderr, 'data'))[0])];
 }
@@ -34,7 +35,7 @@ async function attach(url) {
 }
 
 test('a debugger stops in a TypeScript request handler and reads a variable', async (t) => {
-  const [child, url] = await startPaused(t);
+  const [child, url] = await startPaused(t, script);
   const { socket, events, send } = await attach(url);
   await send('Debugger.enable');
   await send('Debugger.setBreakpointByUrl', { url: pathToFileURL(script).href, lineNumber: 4 });
@@ -53,7 +54,7 @@ test('a debugger stops in a TypeScript request handler and reads a variable', as
 });
 
 test('the list of targets is refused under a foreign host name', async (t) => {
-  const [, { port }] = await startPaused(t);
+  const [, { port }] = await startPaused(t, script);
   const statusFor = async (host) =>
     (await once(http.get({ host: '127.0.0.1', port, path: '/json', headers: { host } }), 'response'))[0].resume()
       .statusCode;
@@ -72,4 +73,31 @@ test('--cpu-prof writes a profile at exit', () => {
   using folder = fs.mkdtempDisposableSync(`${os.tmpdir()}/profile-`);
   execFileSync(process.execPath, ['--cpu-prof', '--cpu-prof-name=out', '-e', 'process.exit()'], { cwd: folder.path });
   assert.strictEqual(JSON.parse(fs.readFileSync(`${folder.path}/out`)).nodes[0].callFrame.functionName, '(root)');
+});
+
+test('a debugger reaches a worker through the main thread', async (t) => {
+  const [, url] = await startPaused(t, '-e', "new worker_threads.Worker('console.log(1)', { eval: true })");
+  const { events, send } = await attach(url);
+  await send('NodeWorker.enable', { waitForDebuggerOnStart: true });
+  const [[worker]] = await Promise.all([
+    once(events, 'NodeWorker.attachedToWorker'),
+    send('Runtime.runIfWaitingForDebugger'),
+  ]);
+  const message = JSON.stringify({ id: 1, method: 'Runtime.evaluate', params: { expression: '6 * 7' } });
+  const answered = once(events, 'NodeWorker.receivedMessageFromWorker');
+  await send('NodeWorker.sendMessageToWorker', { sessionId: worker.sessionId, message });
+  assert.deepStrictEqual(
+    [worker.waitingForDebugger, JSON.parse((await answered)[0].message).result.result.value],
+    [true, 42],
+  );
+});
+
+test('a pause that only this thread hears of does not block it', async () => {
+  const session = new Session();
+  session.connect();
+  await session.post('Debugger.enable');
+  const paused = once(session, 'Debugger.paused');
+  vm.runInThisContext('debugger');
+  assert.strictEqual((await paused)[0].params.reason, 'other');
+  session.disconnect();
 });

@@ -68,3 +68,8 @@ test('a snapshot is written on request and checked afterwards', () => {
     [1, 0, 0, 1],
   );
 });
+
+test('an error in the file itself ends it as it ends any program', () => {
+  const { status, stderr } = rondo('-e', "require('node:test')('unreached'); throw new Error('at the top')");
+  assert.deepStrictEqual([status, /Error: at the top/.test(stderr)], [1, true]);
+});

@@ -7,11 +7,14 @@ const COLOR_CODES = /\x1b\[\d\d?m/g;
 const MOST_COLUMNS = 15;
 /** How much taller than wide a character is, roughly. */
 const CELL_RATIO = 2.5;
-const margins: string[] = [];
+const SPACES = Array.from({ length: 64 }, (_, width) => ' '.repeat(width));
+const MARGINS = SPACES.map((blank) => `\n${blank}`);
+
+const spaces = (width: number) => SPACES[width] ?? ' '.repeat(width);
 
 /** A line break and `width` spaces. */
 export function newLine(width: number): string {
-  return width > 200 ? `\n${' '.repeat(width)}` : (margins[width] ??= `\n${' '.repeat(width)}`);
+  return MARGINS[width] ?? `\n${spaces(width)}`;
 }
 
 export function withoutColors(text: string): string {
@@ -66,7 +69,7 @@ function toGrid(printer: Printer, entries: string[], list: ArrayLike<unknown> | 
     const last = Math.min(first + columns, count) - 1;
     let row = '';
     for (let index = first; index <= last; index++) {
-      const gap = ' '.repeat(columnWidths[index - first] - widths[index]);
+      const gap = spaces(columnWidths[index - first] - widths[index]);
       if (alignsRight) row += gap + entries[index] + (index < last ? ', ' : '');
       else row += index < last ? `${entries[index]}, ${gap}` : entries[index];
     }

@@ -29,7 +29,7 @@ export function highlightRegExp(literal: string, paint: Paint): string {
 
   function emit(text: string | undefined, offset: number): void {
     if (!text) return;
-    shown += paint(text, level + offset);
+    shown += paint(text, Math.max(0, level + offset));
     at += text.length;
   }
   /** Emits each group of a match, or the whole of one that has no groups, at its own level. */
@@ -60,7 +60,7 @@ export function highlightRegExp(literal: string, paint: Paint): string {
     } else if (take(GROUP_START, 0, 0, 1, 0)) {
       level++;
     } else if (sign === ')') {
-      level = Math.max(1, level - 1);
+      level = Math.max(0, level - 1);
       emit(sign, 0);
     } else if (!take(REPEAT, 0, 2, 1, 2, 0)) {
       emit(sign, SIGN_LEVELS[sign] ?? 1);

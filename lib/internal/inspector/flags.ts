@@ -4,7 +4,9 @@ import * as native from 'binding:inspector';
 import * as host from 'binding:process';
 import { settings } from '../modules/settings.ts';
 import { getOption } from '../options.ts';
-import { process } from '../process/process.ts';
+import { process, thread } from '../process/process.ts';
+import { pathToFileURL } from '../url/file.ts';
+import { shareConsole, startAgent } from './agent.ts';
 import { open, preferred, url } from './server.ts';
 
 const FLAGS = ['--inspect', '--inspect-brk', '--inspect-wait', '--inspect-port'];
@@ -35,9 +37,19 @@ export function applyInspectFlags(given: string[]): void {
   open(undefined, undefined, breaks || waits);
   if (!breaks && !waits) return;
   if (url() === undefined) process.exit(PORT_UNAVAILABLE);
-  if (!breaks) return;
+  if (breaks) pauseAtEntry();
+}
+
+function pauseAtEntry(): void {
   settings.beforeEntry = () => {
     settings.beforeEntry = undefined;
     native.pauseOnNextCall();
   };
+}
+
+export function offerWorker(): void {
+  startAgent();
+  shareConsole();
+  const script = process.argv[1];
+  if (native.announceWorker(thread.id, script?.startsWith('/') ? pathToFileURL(script).href : '')) pauseAtEntry();
 }

@@ -62,7 +62,7 @@ export class SuiteContext {
   }
 
   get passed(): boolean {
-    return this.#node.failure === undefined && this.#node.state !== 'waiting';
+    return this.#node.failure === undefined && (this.#node.state === 'closing' || this.#node.state === 'ended');
   }
 
   get attempt(): number {

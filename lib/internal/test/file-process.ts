@@ -67,7 +67,7 @@ export function runInProcess(node: TestNode, { options, workerId, variables, dep
     if (type === 'test:plan' && data.nesting === 0) return;
     const isResult = type === 'test:pass' || type === 'test:fail';
     if (isResult) reported++;
-    hasFailed ||= type === 'test:fail' && !data.todo;
+    hasFailed ||= type === 'test:fail' && !data.todo && !data.skip;
     session.inTurn(node, () => {
       if (isResult) session.count(data);
       session.emit(type, { ...data, entryFile });

@@ -4,6 +4,7 @@ import { relative } from '../path/posix.ts';
 import { process } from '../process/process.ts';
 import { isError } from '../util/types.ts';
 import defer * as inspection from '../inspect/inspect.ts';
+import { reportUncaught } from '../loop/uncaught.ts';
 import { getOption } from '../options.ts';
 import defer * as coverageOptions from './coverage/flags.ts';
 import defer * as coverage from './coverage/measure.ts';
@@ -41,7 +42,7 @@ export function catchStrayErrors(session: Session): void {
       if (session.isOver || (activity === undefined && session.root.childCount === 0)) {
         process.removeListener(event, onError);
         session.listeners.length = 0;
-        throw error;
+        return reportUncaught(error, event === 'unhandledRejection');
       }
       session.root.diagnostics.push(describeStray(session, error, event));
       session.isSuccess = false;
@@ -56,7 +57,7 @@ export function endWithProcess(session: Session, written: Promise<unknown>): voi
     if (event === undefined && !session.isSuccess) process.exitCode ||= 1;
   });
   process.once('beforeExit', () => session.close());
-  process.once('exit', () => session.summarize());
+
   if (!session.settings.forceExit) return;
   session.whenDrained = async () => {
     await session.close();

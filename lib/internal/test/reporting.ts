@@ -38,11 +38,15 @@ function inBatches(format: Formatter, write: (text: string) => unknown): Listene
     if (pending !== '') write(pending);
     pending = '';
   };
+  process.once('exit', flush);
+  let isFirst = true;
   return (event) => {
     const text = format(event);
     if (pending === '' && text !== '') nextTick(flush);
     pending += text;
-    if (event === undefined) flush();
+    // A header comes before anything that a test prints.
+    if (isFirst || event === undefined) flush();
+    isFirst = false;
   };
 }
 

@@ -72,6 +72,7 @@ async function runHere(session: Session, files: string[], options: RunOptions): 
       void addFileNode(session, file, options, () => failure && Promise.reject(failure));
   }
   session.currentFile = undefined;
+  session.isFullyDeclared = true;
   await new Promise<void>((done) => {
     session.whenDrained = done;
     process.once('beforeExit', done);

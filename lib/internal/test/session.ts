@@ -33,6 +33,7 @@ export class Session {
   attempt = 0;
   isSuccess = true;
   isOver = false;
+  isFullyDeclared = false;
   /** The file whose top-level tests are being declared. */
   currentFile: string | undefined;
   /** Called whenever no test is left to run; more may yet be declared. */
@@ -127,7 +128,7 @@ export class Session {
     const counts = this.#counts;
     const { error, type } = result.details;
     if (result.nesting === 0) result.testNumber = ++counts.topLevel;
-    if (error !== undefined && !result.todo) this.isSuccess = false;
+    if (error !== undefined && !result.todo && !result.skip) this.isSuccess = false;
     if (type === 'suite') return void counts.suites++;
     counts.tests++;
     counts[
@@ -136,11 +137,14 @@ export class Session {
   }
 
   onIdle(): void {
+    const finish = async () => {
+      if (!this.root.isIdle) return;
+      if (this.root.childCount > 0) await this.#runAfterHooks();
+      this.whenDrained?.();
+    };
     // The program may be about to declare its next test.
-    setImmediate(() => {
-      if (this.root.isIdle && this.root.childCount > 0) void this.#runAfterHooks().then(() => this.whenDrained?.());
-      else if (this.root.isIdle) this.whenDrained?.();
-    });
+    if (this.isFullyDeclared) void finish();
+    else setImmediate(finish);
   }
 
   #runAfterHooks(): Promise<void> {
@@ -155,15 +159,13 @@ export class Session {
     this.root.cancelChildren('Promise resolution is still pending but the event loop has already resolved');
     await this.#runAfterHooks();
     for (const closer of this.closers.splice(0)) await closer();
-    this.summarize();
+    this.#summarize();
   }
 
-  /** Needs no turn of the loop, so it also serves a process that is exiting. */
-  summarize(): void {
-    if (this.isOver) return;
+  #summarize(): void {
     const { root } = this;
     root.cancelChildren();
-    if (root.failure !== undefined) {
+    if (root.failure !== undefined && this.isSuccess) {
       const result = { name: this.currentFile ?? root.name, nesting: 0, details: root.details() } as EventData;
       this.emit('test:start', { nesting: 0, name: result.name });
       this.count(result);

@@ -76,6 +76,7 @@ export class TestNode implements Activity {
   duration = 0;
   #activeCount = 0;
   #failedCount = 0;
+  #isStopped = false;
   #startTime: number | undefined;
   #built: unknown;
   #drained: PromiseWithResolvers<void> | undefined;
@@ -114,7 +115,7 @@ export class TestNode implements Activity {
 
   get signal(): aborting.AbortSignal {
     this.#signal ??= aborting.createAbortSignal();
-    if (this.state === 'ended') aborting.abortSignal(this.#signal);
+    if (this.state === 'ended' || this.#isStopped) aborting.abortSignal(this.#signal);
     return this.#signal;
   }
 
@@ -316,6 +317,7 @@ export class TestNode implements Activity {
     if (this.state === 'ended') return false;
     this.fail(failure);
     if (this.#signal !== undefined) aborting.abortSignal(this.#signal);
+    this.#isStopped = true;
     this.#stopped.resolve();
     return true;
   }
@@ -339,7 +341,7 @@ export class TestNode implements Activity {
     this.duration = this.#startTime === undefined ? 0 : Number((now() - this.#startTime).toFixed(6));
     if (this.#signal !== undefined) aborting.abortSignal(this.#signal);
     this.mocks?.reset();
-    if (this.failure !== undefined && !this.todo) this.parent!.#failedCount++;
+    if (this.failure !== undefined && !this.todo && !this.skip) this.parent!.#failedCount++;
     this.session.onEnded(this);
     this.#ended.resolve();
   }

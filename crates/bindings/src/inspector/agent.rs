@@ -14,7 +14,8 @@ use rondo_reactor::Mailbox;
 use serde_json::json;
 
 use super::context::LastingContext;
-use super::inbox::{Event, Inbox};
+use super::inbox::{Event, Inbox, Peer};
+use super::workers::Workers;
 
 const CONTEXT_GROUP: i32 = 1;
 
@@ -66,7 +67,7 @@ impl ChannelImpl for Replies {
 struct Session {
     inner: V8InspectorSession,
     replies: Replies,
-    is_debugger: bool,
+    peer: Peer,
     hears_of_waiting: Cell<bool>,
     hears_of_exit: Cell<bool>,
 }
@@ -85,7 +86,8 @@ impl V8InspectorClientImpl for Client {
     fn run_message_loop_on_pause(&self, _: i32) {
         if let Some(agent) = current() {
             agent.is_paused.set(true);
-            agent.serve_while(|| agent.is_paused.get());
+            let can_be_resumed = || agent.sessions.borrow().values().any(|session| session.peer != Peer::ThisThread);
+            agent.serve_while(|| agent.is_paused.get() && can_be_resumed());
         }
     }
 
@@ -112,6 +114,7 @@ pub struct Agent {
     sessions: RefCell<BTreeMap<u32, Rc<Session>>>,
     inspector: V8Inspector,
     pub inbox: Arc<Inbox>,
+    workers: Workers,
     is_paused: Cell<bool>,
     is_waiting: Cell<bool>,
     is_handling: Cell<bool>,
@@ -126,6 +129,7 @@ impl Agent {
             sessions: RefCell::default(),
             inspector: V8Inspector::create(scope, V8InspectorClient::new(Box::new(client))),
             inbox: Arc::new(Inbox::new(mailbox.remote(), scope.thread_safe_handle())),
+            workers: Workers::default(),
             is_paused: Cell::new(false),
             is_waiting: Cell::new(false),
             is_handling: Cell::new(false),
@@ -157,48 +161,55 @@ impl Agent {
         self.sessions.borrow().contains_key(&id)
     }
 
-    pub fn connect(&self, id: u32, is_debugger: bool, reply: Box<dyn Fn(String)>) {
+    pub fn connect(&self, id: u32, peer: Peer, reply: Box<dyn Fn(String)>) {
         let replies = Replies(reply.into());
         let channel = Channel::new(Box::new(replies.clone()));
         let trust = V8InspectorClientTrustLevel::FullyTrusted;
         let inner = self.inspector.connect(CONTEXT_GROUP, channel, StringView::empty(), trust);
-        let session =
-            Session { inner, replies, is_debugger, hears_of_waiting: false.into(), hears_of_exit: false.into() };
+        let session = Session { inner, replies, peer, hears_of_waiting: false.into(), hears_of_exit: false.into() };
         self.sessions.borrow_mut().insert(id, Rc::new(session));
     }
 
     pub fn handle(&self, event: Event) {
         match event {
-            Event::Connect { id, is_debugger, reply } => self.connect(id, is_debugger, reply),
+            Event::Connect { id, peer, reply } => self.connect(id, peer, reply),
             Event::Reply(id, message) => super::deliver(id, &message),
             Event::Message(id, message) => {
                 let session = self.sessions.borrow().get(&id).cloned();
-                if let Some(session) = session.filter(|session| self.answer_runtime(session, &message).is_none()) {
+                if let Some(session) = session.filter(|session| self.answer_own(id, session, &message).is_none()) {
                     with_view(&message, |message| session.inner.dispatch_protocol_message(message));
                 }
             }
+            Event::Relay(id, message) => {
+                let session = self.sessions.borrow().get(&id).cloned();
+                session.inspect(|session| session.replies.0(message));
+            }
+            Event::WorkerStarted(worker) => self.workers.add(self, worker),
+            Event::WorkerEnded(id) => self.workers.remove(self, id),
+            Event::StopWaiting => self.is_waiting.set(false),
             Event::Disconnect(id) => {
+                self.workers.release(self, id);
                 let session = self.sessions.borrow_mut().remove(&id);
                 drop(session);
-                if self.sessions.borrow().is_empty() {
-                    self.is_paused.set(false);
-                }
             }
         }
     }
 
-    /// The `NodeRuntime` domain, which V8 does not know.
-    fn answer_runtime(&self, session: &Session, message: &str) -> Option<()> {
-        let request: serde_json::Value =
-            serde_json::from_str(message.contains("NodeRuntime.").then_some(message)?).ok()?;
-        let command = request["method"].as_str()?.strip_prefix("NodeRuntime.")?;
-        match command {
-            "enable" | "disable" => session.hears_of_waiting.set(command == "enable"),
-            "notifyWhenWaitingForDisconnect" => session.hears_of_exit.set(request["params"]["enabled"] == true),
+    /// The domains that V8 does not know. Returns nothing for any other message.
+    fn answer_own(&self, id: u32, session: &Session, message: &str) -> Option<()> {
+        let request: serde_json::Value = serde_json::from_str(message.contains("\"Node").then_some(message)?).ok()?;
+        let params = &request["params"];
+        match request["method"].as_str()?.split_once('.')? {
+            ("NodeWorker", command) => self.workers.answer(self, id, command, params)?,
+            ("NodeRuntime", "enable") => {
+                session.hears_of_waiting.set(true);
+                if self.is_waiting.get() {
+                    session.notify("NodeRuntime.waitingForDebugger");
+                }
+            }
+            ("NodeRuntime", "disable") => session.hears_of_waiting.set(false),
+            ("NodeRuntime", "notifyWhenWaitingForDisconnect") => session.hears_of_exit.set(params["enabled"] == true),
             _ => return None,
-        }
-        if command == "enable" && self.is_waiting.get() {
-            session.notify("NodeRuntime.waitingForDebugger");
         }
         session.replies.0(json!({ "id": request["id"], "result": {} }).to_string());
         Some(())
@@ -240,7 +251,7 @@ impl Agent {
     }
 
     fn wait_for_debuggers_to_leave(&self) {
-        let has_debugger = || self.sessions.borrow().values().any(|session| session.is_debugger);
+        let has_debugger = || self.sessions.borrow().values().any(|session| session.peer == Peer::Debugger);
         self.drain();
         if !has_debugger() {
             return;

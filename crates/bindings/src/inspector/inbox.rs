@@ -9,17 +9,33 @@ use std::time::Duration;
 use rondo_engine::v8;
 use rondo_reactor::Remote;
 
+use super::workers::Worker;
+
+/// Who is at the other end of a session.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Peer {
+    /// It does its work while it hears of a pause, so nothing waits for it.
+    ThisThread,
+    OtherThread,
+    /// It also holds the process up at its end.
+    Debugger,
+}
+
 pub enum Event {
-    /// A debugger, unlike a script's session, holds the process up at its end.
     Connect {
         id: u32,
-        is_debugger: bool,
+        peer: Peer,
         reply: Box<dyn Fn(String) + Send>,
     },
     Message(u32, String),
     Disconnect(u32),
     /// From the main thread, for a worker's session.
     Reply(u32, String),
+    /// About a worker, for a session of the main thread.
+    Relay(u32, String),
+    WorkerStarted(Worker),
+    WorkerEnded(u32),
+    StopWaiting,
 }
 
 pub fn next_session_id() -> u32 {
@@ -49,7 +65,7 @@ impl Inbox {
 
     pub fn post(&self, event: Event) {
         // A reply runs a script's listener, which must not cut into other code of that script.
-        let may_interrupt = !matches!(event, Event::Reply(..));
+        let may_interrupt = !matches!(event, Event::Reply(..) | Event::Relay(..));
         self.events().push_back(event);
         self.arrival.notify_one();
         self.waker.send(());

@@ -5,6 +5,7 @@ mod context;
 mod inbox;
 mod server;
 mod websocket;
+mod workers;
 
 use std::cell::{Cell, RefCell};
 use std::sync::{Arc, OnceLock};
@@ -12,12 +13,25 @@ use std::sync::{Arc, OnceLock};
 use rondo_engine::{Error, Hook, Result, Scope, Subsystem, Value, binding, enter, subsystem, v8};
 
 use self::agent::{Agent, current};
-use self::inbox::{Event, Inbox, next_session_id};
+use self::inbox::{Event, Inbox, Peer, next_session_id};
 use self::server::{Server, Target};
 
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "inspector",
-    [start, add_context, connect, send, disconnect, listen, close, wait_for_debugger, pause_on_next_call, at_exit, tee]
+    [
+        start,
+        add_context,
+        announce_worker,
+        connect,
+        send,
+        disconnect,
+        listen,
+        close,
+        wait_for_debugger,
+        pause_on_next_call,
+        at_exit,
+        tee
+    ]
 );
 
 /// Hears what the sessions of scripts receive: `(id, message)`.
@@ -52,17 +66,34 @@ fn add_context(scope: &mut Scope, global: v8::Local<v8::Object>, name: &str) -> 
     Ok(())
 }
 
+/// Lets the main thread's sessions reach this worker, and waits for one of them if it asked for that.
+#[binding]
+fn announce_worker(id: u32, url: String) -> Result<bool> {
+    let (agent, Some(main)) = (agent()?, MAIN_INBOX.get()) else { return Ok(false) };
+    let is_waiting = workers::must_wait();
+    main.post(Event::WorkerStarted(workers::Worker { id, url, is_waiting, inbox: agent.inbox.clone() }));
+    crate::process::at_exit(move || main.post(Event::WorkerEnded(id)));
+    if is_waiting {
+        agent.wait_for_debugger();
+    }
+    Ok(is_waiting)
+}
+
 /// Returns nothing if the main thread is wanted and its inspector has not been started.
 #[binding]
 fn connect(to_main_thread: bool) -> Result<Option<u32>> {
     let (agent, id) = (agent()?, next_session_id());
     if !to_main_thread {
-        agent.connect(id, false, Box::new(move |message| deliver(id, &message)));
+        agent.connect(id, Peer::ThisThread, Box::new(move |message| deliver(id, &message)));
         return Ok(Some(id));
     }
     let Some(main) = MAIN_INBOX.get() else { return Ok(None) };
     let own = agent.inbox.clone();
-    main.post(Event::Connect { id, is_debugger: false, reply: Box::new(move |text| own.post(Event::Reply(id, text))) });
+    main.post(Event::Connect {
+        id,
+        peer: Peer::OtherThread,
+        reply: Box::new(move |text| own.post(Event::Reply(id, text))),
+    });
     crate::process::at_exit(move || main.post(Event::Disconnect(id)));
     Ok(Some(id))
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use rondo_reactor::sys::process::write_standard;
 use serde_json::json;
 
-use super::inbox::{Event, Inbox, next_session_id};
+use super::inbox::{Event, Inbox, Peer, next_session_id};
 use super::websocket::{self, CLOSE, PING, PONG, TEXT};
 
 const LARGEST_HEAD: u64 = 16 << 10;
@@ -152,7 +152,7 @@ fn debug(stream: &Arc<TcpStream>, reader: &mut impl Read, key: &str, target: &Ta
     let write = move |bytes: &[u8]| drop((&**writer.lock().unwrap_or_else(PoisonError::into_inner)).write_all(bytes));
     let (id, write_reply) = (next_session_id(), write.clone());
     let reply = Box::new(move |message: String| write_reply(&websocket::frame(TEXT, message.as_bytes())));
-    target.inbox.post(Event::Connect { id, is_debugger: true, reply });
+    target.inbox.post(Event::Connect { id, peer: Peer::Debugger, reply });
     let _ = write_standard(true, b"Debugger attached.\n");
     let fields =
         format!("Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: {}", websocket::accept_key(key));

@@ -39,6 +39,8 @@ interface Line {
 const IGNORE_NEXT = /\/\* node:coverage ignore next (\d+ )?\*\//;
 const SWITCH = /\/\* node:coverage (enable|disable) \*\//;
 
+const keyOf = (range: Range) => `${range.startOffset}-${range.endOffset}`;
+
 function linesOf(source: string): Line[] {
   let [start, toIgnore, isOn] = [0, 0, true];
   return source.split(/(?<=\n)/).map((text) => {
@@ -87,28 +89,36 @@ export function summarizeFile(path: string, source: string, runs: ScriptCoverage
   function measure(found: (readonly [Range, string])[]) {
     const unique = new Map(
       found.map(([range, name]) => [
-        `${range.startOffset}-${range.endOffset}`,
-        { start: range.startOffset, end: range.endOffset, name },
+        keyOf(range),
+        { start: range.startOffset, end: range.endOffset, name, key: keyOf(range) },
       ]),
     );
     const spans = [...unique.values()].sort((a, b) => a.start - b.start || b.end - a.end);
     let first = 0;
     return sum(spans).map((count, index) => {
-      const { start, end, name } = spans[index];
+      const { start, end, name, key } = spans[index];
       while (first < lines.length - 1 && lines[first].end < start) first++;
       let last = first;
       while (count === 0 && lines[last]?.isIgnored && lines[last].end < end) last++;
-      return { name, count, line: first + 1, isCovered: count > 0 || (lines[last]?.isIgnored ?? true) };
+      return { name, key, count, line: first + 1, isCovered: count > 0 || (lines[last]?.isIgnored ?? true) };
     });
   }
   const all = runs.flatMap((run) => run.functions.map((fn, index) => ({ ...fn, isScript: index === 0 })));
+  const blocks = all.flatMap(({ isBlockCoverage, ranges }) =>
+    isBlockCoverage ? ranges.map((range) => [range, keyOf(ranges[0])] as const) : [],
+  );
+  const listings = Map.groupBy(blocks, ([range]) => keyOf(range));
+  // V8 lists a block only where its count differs from that around it. One that some process ran without
+  // listing it does not count as a branch.
+  const isListedByAll = (key: string, functionKey: string) =>
+    listings.get(key)!.length === listings.get(functionKey)!.length;
   const measured = {
     Line: sum(lines).map((count, index) => ({
       line: index + 1,
       count,
       isCovered: count > 0 || lines[index].isIgnored,
     })),
-    Branch: measure(all.flatMap((fn) => (fn.isBlockCoverage ? fn.ranges.map((range) => [range, ''] as const) : []))),
+    Branch: measure(blocks).filter(({ count, key, name }) => count === 0 || isListedByAll(key, name)),
     Function: measure(all.flatMap((fn) => (fn.isScript ? [] : [[fn.ranges[0], fn.functionName] as const]))),
   };
   return {

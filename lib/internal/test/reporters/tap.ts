@@ -19,7 +19,7 @@ const ESCAPES: Record<string, string> = {
   '#': '#',
 };
 /** Failures whose cause is the error that the user's code threw. */
-const THROWN = ['testCodeFailure', 'hookFailed', 'uncaughtException', 'unhandledRejection'];
+const THROWN = ['testCodeFailure', 'hookFailed', 'testAborted', 'uncaughtException', 'unhandledRejection'];
 
 const PLACED_FIELDS = ['code', 'failureType', 'message', 'stack', 'expected', 'actual', 'operator', 'cause'];
 
@@ -27,7 +27,7 @@ const escape = (text: unknown) => `${text}`.replace(/[\b\f\t\n\r\v\\#]/g, (sign)
 const margin = (nesting: number) => '    '.repeat(nesting);
 
 function errorFields(error: Error & Bag): Bag {
-  const { code, failureType, message } = error;
+  const { code, failureType } = error;
   const rest = Object.fromEntries(Object.entries(error).filter(([key]) => !PLACED_FIELDS.includes(key)));
   const cause = causeOf(error);
   const inner = (THROWN.includes(failureType as string) && isError(cause) ? cause : error) as Error & Bag;
@@ -36,8 +36,7 @@ function errorFields(error: Error & Bag): Bag {
   return {
     failureType,
     ...rest,
-    error:
-      (inner === error && cause !== error && failureType === 'hookFailed' ? message : inner.message) ?? '<unknown>',
+    error: typeof cause === 'string' ? cause : inner.message,
     code: inner.code ?? code,
     name: inner.name === 'Error' ? undefined : inner.name,
     ...(isAssertion && { expected: inner.expected, actual: inner.actual, operator: inner.operator }),
