@@ -7,6 +7,8 @@ import { Hash, hash, Hmac } from '../internal/crypto/hash.ts';
 import * as random from '../internal/crypto/random.ts';
 import { notBuilt } from '../internal/errors/common.ts';
 import { defineLazy } from '../internal/lazy.ts';
+import { getOption } from '../internal/options.ts';
+import { deprecate } from '../internal/util/deprecate.ts';
 import defer * as web from '../whatwg/crypto.ts';
 
 type Constructor = new (...given: unknown[]) => object;
@@ -57,8 +59,8 @@ const missing = (name: string) => (): never => {
 const crypto = {
   ...random,
   hash,
-  Hash,
-  Hmac,
+  Hash: deprecate(Hash, 'crypto.Hash constructor is deprecated.', 'DEP0179'),
+  Hmac: deprecate(Hmac, 'crypto.Hmac constructor is deprecated.', 'DEP0181'),
   createHash: (algorithm: string, options?: object) => new Hash(algorithm, options),
   createHmac: (algorithm: string, key: unknown, options?: object) => new Hmac(algorithm, key, options),
   createCipheriv: factory('cipher', 'Cipheriv'),
@@ -96,7 +98,10 @@ for (const [file, names] of Object.entries(PARTS)) {
 defineLazy(constants, 'OPENSSL_VERSION_NUMBER', () => native.opensslVersion());
 defineLazy(crypto, 'webcrypto', () => web.crypto);
 defineLazy(crypto, 'subtle', () => web.crypto.subtle);
-for (const name of ['prng', 'pseudoRandomBytes', 'rng']) defineLazy(crypto, name, () => random.randomBytes, false);
+for (const name of ['prng', 'pseudoRandomBytes', 'rng']) {
+  const warning = () => deprecate(random.randomBytes, `crypto.${name} is deprecated.`, 'DEP0115');
+  defineLazy(crypto, name, () => (getOption('--pending-deprecation') ? warning() : random.randomBytes), false);
+}
 Object.defineProperties(crypto, {
   constants: { value: constants, enumerable: true },
   fips: { get: crypto.getFips, set: setFips },

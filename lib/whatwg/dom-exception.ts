@@ -1,5 +1,6 @@
 import { invalidThis } from '../internal/errors/common.ts';
 import { defineCloning } from '../internal/serialize.ts';
+import { isNativeError } from '../internal/util/types.ts';
 import { defineConstants, defineInterface } from './webidl.ts';
 
 /** In the order of their legacy codes, from 1: each constant, and the name that has its code, if one does. */
@@ -97,13 +98,17 @@ export class QuotaExceededError extends DOMException {
 
 type Packed = [message: string, name: string, stack?: string, amounts?: { quota?: number; requested?: number }];
 
-export function reviveException([message, name, stack, amounts]: Packed): DOMException {
+export function reviveException(packed: Packed | object): object {
+  if (!Array.isArray(packed)) return packed;
+  const [message, name, stack, amounts] = packed as Packed;
   return Object.assign(amounts ? new QuotaExceededError(message, amounts) : new DOMException(message, name), { stack });
 }
 
 defineCloning(DOMException, {
   revive: ['whatwg/dom-exception', 'reviveException'],
-  clone(exception): Packed {
+  clone(exception): Packed | object {
+    // An object that only borrows the prototype is cloned as any other.
+    if (!isNativeError(exception as object)) return { ...exception };
     const { quota, requested } = exception as QuotaExceededError;
     const amounts =
       exception instanceof QuotaExceededError

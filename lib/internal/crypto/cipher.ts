@@ -6,23 +6,22 @@ import type { Buffer } from '../buffer/buffer.ts';
 import { normalizeEncoding } from '../buffer/encodings.ts';
 import { FastBuffer, fromText } from '../buffer/memory.ts';
 import { callable } from '../callable.ts';
-import { defineError } from '../errors/coded.ts';
 import { invalidArgType, invalidArgValue, unknownEncoding } from '../errors/common.ts';
 import type { TransformCallback, TransformOptions } from '../stream/types.ts';
 import { validateString } from '../validators.ts';
 import { type Bytes, inputEncoding, privateCopy, toBytes, VIEW_OR_TEXT_TYPES } from './bytes.ts';
 import { type CipherInfo, findCipher, fitsIv, isAuthenticated } from './cipher-info.ts';
-import { invalidCryptoState, unknownCipher } from './errors.ts';
+import { defineBareError, invalidCryptoState, unknownCipher } from './errors.ts';
 import { secretOf } from './key-input.ts';
 import { LazyTransform } from './lazy-transform.ts';
 
 type CipherOptions = TransformOptions & { authTagLength?: number; encoding?: string; plaintextLength?: number };
 
-const invalidIv = defineError(TypeError, 'ERR_CRYPTO_INVALID_IV', 'Invalid initialization vector');
-const invalidKeyLength = defineError(RangeError, 'ERR_CRYPTO_INVALID_KEYLEN', 'Invalid key length');
-const invalidTag = defineError(TypeError, 'ERR_CRYPTO_INVALID_AUTH_TAG', (message: string) => message);
-const invalidMessageLength = defineError(RangeError, 'ERR_CRYPTO_INVALID_MESSAGELEN', 'Invalid message length');
-const noMessageLength = defineError(
+const invalidIv = defineBareError(TypeError, 'ERR_CRYPTO_INVALID_IV', 'Invalid initialization vector');
+const invalidKeyLength = defineBareError(RangeError, 'ERR_CRYPTO_INVALID_KEYLEN', 'Invalid key length');
+const invalidTag = defineBareError(TypeError, 'ERR_CRYPTO_INVALID_AUTH_TAG', (message: string) => message);
+const invalidMessageLength = defineBareError(RangeError, 'ERR_CRYPTO_INVALID_MESSAGELEN', 'Invalid message length');
+const noMessageLength = defineBareError(
   TypeError,
   'ERR_MISSING_ARGS',
   'options.plaintextLength required for CCM mode with AAD',

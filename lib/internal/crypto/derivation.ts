@@ -3,7 +3,6 @@
 import * as native from 'binding:crypto';
 import type { Buffer } from '../buffer/buffer.ts';
 import { FastBuffer } from '../buffer/memory.ts';
-import { defineError } from '../errors/coded.ts';
 import { incompatibleOptions, invalidArgType, outOfRange } from '../errors/common.ts';
 import {
   validateFunction,
@@ -16,18 +15,19 @@ import {
 } from '../validators.ts';
 import { type BufferCallback, type Bytes, BYTES_TYPES, givingBuffer, isBytes, toBytes } from './bytes.ts';
 import { type Digest, requireDigest } from './digests.ts';
+import { defineBareError } from './errors.ts';
 import { materialOf } from './key-object.ts';
 import { secretOf } from './key-input.ts';
 
 export type Derivation = [name: string, params: native.Params, length: number];
 
-const invalidKeyLength = defineError(RangeError, 'ERR_CRYPTO_INVALID_KEYLEN', 'Invalid key length');
-const invalidScrypt = defineError(
+const invalidKeyLength = defineBareError(RangeError, 'ERR_CRYPTO_INVALID_KEYLEN', 'Invalid key length');
+const invalidScrypt = defineBareError(
   RangeError,
   'ERR_CRYPTO_INVALID_SCRYPT_PARAMS',
   (why: string) => `Invalid scrypt params${why}`,
 );
-const noArgon2 = defineError(Error, 'ERR_CRYPTO_ARGON2_NOT_SUPPORTED', 'Argon2 algorithm not supported');
+const noArgon2 = defineBareError(Error, 'ERR_CRYPTO_ARGON2_NOT_SUPPORTED', 'Argon2 algorithm not supported');
 
 const now = (derivation: Derivation) => new FastBuffer(native.derive(...derivation));
 

@@ -7,7 +7,7 @@ import { validateString } from '../validators.ts';
 import { type Bytes, encoded, privateCopy, toBytes, viewOf } from './bytes.ts';
 import { constants } from './constants.ts';
 import { withoutLeadingZeros } from './diffie-hellman.ts';
-import { invalidCurve, operationFailed } from './errors.ts';
+import { defineBareError, invalidCurve, operationFailed } from './errors.ts';
 import { findCurve } from './key-details.ts';
 
 const invalidFormat = defineError(
@@ -20,12 +20,12 @@ const invalidPublicKey = defineError(
   'ERR_CRYPTO_ECDH_INVALID_PUBLIC_KEY',
   'Public key is not valid for specified curve',
 );
-const invalidPrivateKey = defineError(
+const invalidPrivateKey = defineBareError(
   RangeError,
   'ERR_CRYPTO_INVALID_KEYTYPE',
   'Private key is not valid for specified curve.',
 );
-const invalidPair = defineError(RangeError, 'ERR_CRYPTO_INVALID_KEYPAIR', 'Invalid key pair');
+const invalidPair = defineBareError(RangeError, 'ERR_CRYPTO_INVALID_KEYPAIR', 'Invalid key pair');
 
 const FORMS = new Map([
   ['compressed', constants.POINT_CONVERSION_COMPRESSED],

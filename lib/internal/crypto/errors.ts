@@ -1,26 +1,39 @@
-import { defineError } from '../errors/coded.ts';
+import { type CodedError, defineError } from '../errors/coded.ts';
+
+/** Like `defineError`, for those that Node makes in C++: their names do not show the code. */
+export function defineBareError<Values extends unknown[] = []>(
+  Class: ErrorConstructor,
+  code: string,
+  message: string | ((...values: Values) => string),
+) {
+  return function make(...values: Values): CodedError {
+    const error = Object.assign(new Class(typeof message === 'string' ? message : message(...values)), { code });
+    Error.captureStackTrace(error, make);
+    return error;
+  };
+}
 
 const said = (message: string) => message;
 
 export const hashFinalized = defineError(Error, 'ERR_CRYPTO_HASH_FINALIZED', 'Digest already called');
-export const invalidDigest = defineError(TypeError, 'ERR_CRYPTO_INVALID_DIGEST', (name?: string) => {
+export const invalidDigest = defineBareError(TypeError, 'ERR_CRYPTO_INVALID_DIGEST', (name?: string) => {
   return name === undefined ? 'Invalid digest' : `Invalid digest: ${name}`;
 });
-export const unequalLengths = defineError(
+export const unequalLengths = defineBareError(
   RangeError,
   'ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH',
   'Input buffers must have the same byte length',
 );
-export const wrongType = defineError(TypeError, 'ERR_INVALID_ARG_TYPE', said);
-export const wrongValue = defineError(TypeError, 'ERR_INVALID_ARG_VALUE', said);
-export const wrongRange = defineError(RangeError, 'ERR_OUT_OF_RANGE', said);
-export const operationFailed = defineError(Error, 'ERR_CRYPTO_OPERATION_FAILED', said);
-export const unsupportedOperation = defineError(
+export const wrongType = defineBareError(TypeError, 'ERR_INVALID_ARG_TYPE', said);
+export const wrongValue = defineBareError(TypeError, 'ERR_INVALID_ARG_VALUE', said);
+export const wrongRange = defineBareError(RangeError, 'ERR_OUT_OF_RANGE', said);
+export const operationFailed = defineBareError(Error, 'ERR_CRYPTO_OPERATION_FAILED', said);
+export const unsupportedOperation = defineBareError(
   Error,
   'ERR_CRYPTO_UNSUPPORTED_OPERATION',
   (message: string = 'Unsupported crypto operation') => message,
 );
-export const invalidCryptoState = defineError(Error, 'ERR_CRYPTO_INVALID_STATE', said);
+export const invalidCryptoState = defineBareError(Error, 'ERR_CRYPTO_INVALID_STATE', said);
 
 export const invalidKeyObjectType = defineError(
   TypeError,
@@ -39,19 +52,19 @@ export const incompatibleKeyOptions = defineError(
 export const incompatibleKey = defineError(Error, 'ERR_CRYPTO_INCOMPATIBLE_KEY', (purpose: string, why: string) => {
   return `Incompatible ${purpose}: ${why}`;
 });
-export const invalidJwk = defineError(
+export const invalidJwk = defineBareError(
   TypeError,
   'ERR_CRYPTO_INVALID_JWK',
   (message: string = 'Invalid JWK data') => message,
 );
-export const jwkUnsupportedType = defineError(
+export const jwkUnsupportedType = defineBareError(
   Error,
   'ERR_CRYPTO_JWK_UNSUPPORTED_KEY_TYPE',
   'Unsupported JWK Key Type.',
 );
-export const jwkUnsupportedCurve = defineError(Error, 'ERR_CRYPTO_JWK_UNSUPPORTED_CURVE', (curve: string) => {
+export const jwkUnsupportedCurve = defineBareError(Error, 'ERR_CRYPTO_JWK_UNSUPPORTED_CURVE', (curve: string) => {
   return `Unsupported JWK EC curve: ${curve}.`;
 });
-export const invalidCurve = defineError(TypeError, 'ERR_CRYPTO_INVALID_CURVE', 'Invalid EC curve name');
-export const unknownCipher = defineError(Error, 'ERR_CRYPTO_UNKNOWN_CIPHER', 'Unknown cipher');
-export const unknownDhGroup = defineError(Error, 'ERR_CRYPTO_UNKNOWN_DH_GROUP', 'Unknown DH group');
+export const invalidCurve = defineBareError(TypeError, 'ERR_CRYPTO_INVALID_CURVE', 'Invalid EC curve name');
+export const unknownCipher = defineBareError(Error, 'ERR_CRYPTO_UNKNOWN_CIPHER', 'Unknown cipher');
+export const unknownDhGroup = defineBareError(Error, 'ERR_CRYPTO_UNKNOWN_DH_GROUP', 'Unknown DH group');

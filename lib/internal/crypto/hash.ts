@@ -131,8 +131,7 @@ export function hash(
   if (encodingCode(encoding) === UNKNOWN && encoding.toLowerCase() !== 'buffer')
     throw invalidArgValue('outputEncoding', encoding);
   const digest = findDigest(algorithm);
-  if (digest === undefined)
-    throw codedError(Error, 'ERR_OSSL_EVP_UNSUPPORTED', `Digest method ${algorithm} is not supported`);
+  if (digest === undefined) throw new Error(`Digest method ${algorithm} is not supported`);
   const asked = typeof options === 'string' ? undefined : options?.outputLength;
   const refusal = () => new Error(`Output length ${asked} is invalid for ${algorithm}, which does not support XOF`);
   const length = chosenLength(digest, asked, refusal);

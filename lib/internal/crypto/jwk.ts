@@ -2,9 +2,8 @@
 
 import * as native from 'binding:crypto';
 import { Buffer } from '../buffer/buffer.ts';
-import { validateOneOf, validateString } from '../validators.ts';
 import { privateCopy } from './bytes.ts';
-import { invalidJwk, jwkUnsupportedCurve, jwkUnsupportedType } from './errors.ts';
+import { invalidCurve, invalidJwk, jwkUnsupportedCurve, jwkUnsupportedType } from './errors.ts';
 import {
   curveOf,
   findCurve,
@@ -38,7 +37,7 @@ const text = (bytes: Buffer | undefined) => bytes?.toString('base64url');
 /** In memory of its own, with the pool's copy wiped. */
 export function decodeMember(jwk: Jwk, name: string): Buffer {
   const value = jwk[name];
-  validateString(value, `key.${name}`);
+  if (typeof value !== 'string') throw invalidJwk(`Invalid JWK ${jwk.kty} key`);
   const pooled = Buffer.from(value, 'base64url');
   const bytes = privateCopy(pooled);
   pooled.fill(0);
@@ -107,7 +106,8 @@ function sized(number: Buffer, size: number): Buffer {
 
 export function importJwk(jwk: Jwk, wantsPrivate: boolean): PairMaterial {
   const { kty, crv, alg } = jwk;
-  validateOneOf(kty, 'key.kty', ['RSA', 'EC', 'OKP', 'AKP']);
+  if (kty !== 'RSA' && kty !== 'EC' && kty !== 'OKP' && kty !== 'AKP')
+    throw invalidJwk(`${String(kty)} is not a supported JWK key type`);
   const secretIn = (name: string) => (wantsPrivate ? decodeMember(jwk, name) : undefined);
   if (kty === 'RSA') {
     const numbers = RSA_NUMBERS.slice(0, wantsPrivate ? undefined : 2).map(([member, name]) => [
@@ -120,14 +120,18 @@ export function importJwk(jwk: Jwk, wantsPrivate: boolean): PairMaterial {
     );
   }
   if (kty === 'AKP') {
-    validateString(alg, 'key.alg');
-    const isKnown = isPostQuantum(alg.toLowerCase()) && /^[A-Z0-9-]+[fs]?$/.test(alg) && native.isKeyKindKnown(alg);
+    const isKnown =
+      typeof alg === 'string' &&
+      isPostQuantum(alg.toLowerCase()) &&
+      /^[A-Z0-9-]+[fs]?$/.test(alg) &&
+      native.isKeyKindKnown(alg);
     if (!isKnown) throw invalidJwk('Unsupported JWK AKP "alg"');
     if (wantsPrivate && jwk.priv === undefined) throw invalidJwk('JWK does not contain private key material');
     return fromRawMembers(kty, alg.toLowerCase(), decodeMember(jwk, 'pub'), secretIn('priv'));
   }
-  validateString(crv, 'key.crv');
-  validateOneOf(crv, 'key.crv', kty === 'EC' ? EC_CURVES : OKP_CURVES);
+  if (typeof crv !== 'string' || (kty === 'OKP' && !OKP_CURVES.includes(crv)))
+    throw invalidJwk(`Invalid JWK ${kty} key`);
+  if (kty === 'EC' && !EC_CURVES.includes(crv)) throw invalidCurve();
   if (kty === 'OKP') return fromRawMembers(kty, crv.toLowerCase(), decodeMember(jwk, 'x'), secretIn('d'));
   const { fieldSize, orderSize } = findCurve(crv)!;
   const point = Buffer.concat([Buffer.of(4), ...['x', 'y'].map((name) => sized(decodeMember(jwk, name), fieldSize))]);

@@ -51,7 +51,7 @@ const LONGEST_RECENT_KEY = 8192;
 
 function decode(data: unknown, options: KeyOptions, wantsPrivate: boolean): PairMaterial {
   const { format = 'pem', type, passphrase, encoding } = options;
-  if (format !== 'pem' && format !== 'der') throw invalidArgValue('options.format', format);
+  if (format !== 'pem' && format !== 'der') throw invalidArgValue('key.format', format);
   const allowed: unknown[] = [
     'pkcs1',
     'pkcs8',
@@ -59,10 +59,10 @@ function decode(data: unknown, options: KeyOptions, wantsPrivate: boolean): Pair
     ...(wantsPrivate ? [] : ['spki']),
     ...(format === 'pem' ? [undefined] : []),
   ];
-  if (!allowed.includes(type)) throw invalidArgValue('options.type', type);
+  if (!allowed.includes(type)) throw invalidArgValue('key.type', type);
   const hasPassphrase = passphrase !== undefined;
   if (hasPassphrase && typeof passphrase !== 'string' && !isBytes(passphrase))
-    throw invalidArgValue('options.passphrase', passphrase);
+    throw invalidArgValue('key.passphrase', passphrase);
 
   return withBytes(data, encoding, (bytes) => {
     const pem =

@@ -24,8 +24,7 @@ interface RsaOptions {
 
 function rsaOperation(operation: number, keyOf: (given: unknown) => PairMaterial, defaultPadding: number) {
   return (options: unknown, buffer: unknown): Buffer => {
-    const { handle } = keyOf(options);
-    const { padding: asked, oaepHash, oaepLabel, encoding } = options as RsaOptions;
+    const { padding: asked, oaepHash, oaepLabel, encoding } = (options ?? {}) as RsaOptions;
     const padding = asked || defaultPadding;
     if (oaepHash !== undefined) validateString(oaepHash, 'key.oaepHash');
     const label = oaepLabel === undefined ? undefined : toBytes(oaepLabel, 'key.oaepLabel', encoding);
@@ -42,7 +41,7 @@ function rsaOperation(operation: number, keyOf: (given: unknown) => PairMaterial
       throw wrongValue('RSA_PKCS1_PADDING is no longer supported for private decryption');
     }
     const params = { 'pad-mode': padding, digest: digest?.name, 'oaep-label': label?.byteLength ? label : undefined };
-    return new FastBuffer(native.applyKey(operation, handle, params, data));
+    return new FastBuffer(native.applyKey(operation, keyOf(options).handle, params, data));
   };
 }
 

@@ -3,21 +3,17 @@
 use std::cell::RefCell;
 
 use openssl::nid::Nid;
-use rondo_engine::{Callback, Error, ErrorClass, Result, Scope, binding};
+use rondo_engine::{Callback, Error, Result, Scope, binding};
 
+use super::Outcome;
 use super::failure::{now, run};
 use super::ffi::cipher::{Cipher, Ciphering};
 use super::ffi::digest::Algorithm;
 use super::ffi::names;
-use super::{Failure, Outcome};
 use crate::owned::Owned;
 
 /// Emptied at the end of the message, so that the key is wiped then and not when the handle is collected.
 type State = Owned<RefCell<Option<Ciphering>>>;
-
-fn fetch(name: &str) -> Outcome<Cipher> {
-    Cipher::fetch(name).ok_or_else(|| Failure::coded(ErrorClass::Error, "ERR_CRYPTO_UNKNOWN_CIPHER", "Unknown cipher"))
-}
 
 fn with_state<T>(scope: &mut Scope, state: &State, work: impl FnOnce(&mut Ciphering) -> Outcome<T>) -> Result<T> {
     now(scope, || work(state.borrow_mut().as_mut().ok_or_else(|| Error::wrong_type("a cipher that has not finished"))?))
@@ -52,7 +48,7 @@ pub fn start_cipher(
     iv: &[u8],
     tag_length: i32,
 ) -> Result<State> {
-    now(scope, || Ciphering::start(&fetch(name)?, encrypts, key, iv, tag_length))
+    now(scope, || Ciphering::start(&Cipher::require(name)?, encrypts, key, iv, tag_length))
         .map(|started| Owned::new(RefCell::new(Some(started))))
 }
 

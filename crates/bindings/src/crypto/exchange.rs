@@ -6,7 +6,7 @@ use openssl::ec::{EcGroup, EcPoint, PointConversionForm};
 use rondo_engine::{ErrorClass, Result, Scope, binding};
 
 use super::failure::now;
-use super::ffi::{checks, names};
+use super::ffi::{checks, names, operations};
 use super::numbers::big;
 use super::{Failure, Outcome};
 
@@ -87,10 +87,8 @@ pub fn group_secret(scope: &mut Scope, prime: &[u8], generator: &[u8], private: 
         if peer > largest {
             return refusal("Supplied key is too large");
         }
-        let width = group.prime_p().num_bytes();
         // The public number plays no part.
-        let secret = group.set_key(BigNum::new()?, big(private)?)?.compute_key(&peer)?;
-        Ok(big(&secret)?.to_vec_padded(width)?)
+        operations::padded_secret(&group.set_key(BigNum::new()?, big(private)?)?, &peer)
     })
 }
 

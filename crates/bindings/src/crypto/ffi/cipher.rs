@@ -4,8 +4,9 @@ use std::ffi::{c_char, c_int};
 use std::ptr::{null, null_mut};
 
 use openssl_sys::{self as sys, EVP_CIPHER, EVP_CIPHER_CTX};
+use rondo_engine::ErrorClass;
 
-use super::{Boxed, Outcome, borrow_text, c_int_length, c_string, check, errors};
+use super::{Boxed, Failure, Outcome, borrow_text, c_int_length, c_string, check, errors};
 
 unsafe extern "C" {
     fn EVP_CIPHER_get0_name(cipher: *const EVP_CIPHER) -> *const c_char;
@@ -18,7 +19,7 @@ const SET_TAG: c_int = 0x11;
 /// More than any cipher adds to its input: a block, or a key wrap's header and padding.
 const MOST_GROWTH: usize = 64;
 
-pub struct Cipher(Boxed<EVP_CIPHER>);
+pub struct Cipher(pub(super) Boxed<EVP_CIPHER>);
 
 impl Cipher {
     pub fn fetch(name: &str) -> Option<Self> {
@@ -33,6 +34,11 @@ impl Cipher {
         };
         errors::clear();
         found.map(Self)
+    }
+
+    pub fn require(name: &str) -> Outcome<Self> {
+        Self::fetch(name)
+            .ok_or_else(|| Failure::coded(ErrorClass::Error, "ERR_CRYPTO_UNKNOWN_CIPHER", "Unknown cipher"))
     }
 
     /// Its name, NID, mode, and the lengths of its key, IV and block.

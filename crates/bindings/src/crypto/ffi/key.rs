@@ -8,6 +8,7 @@ use openssl::bn::BigNum;
 use openssl::pkey::{PKey, Private, Public};
 use openssl_sys::{self as sys, BIGNUM, EVP_PKEY, EVP_PKEY_CTX, OSSL_PARAM};
 
+use super::cipher::Cipher;
 use super::params::Params;
 use super::{Boxed, Outcome, borrow_text, c_int_length, c_string, check, errors, sized_output};
 
@@ -24,7 +25,6 @@ unsafe extern "C" {
         name: *const c_char,
         properties: *const c_char,
     ) -> *mut EVP_PKEY_CTX;
-    pub(super) fn EVP_PKEY_CTX_set_params(context: *mut EVP_PKEY_CTX, params: *const OSSL_PARAM) -> c_int;
     fn EVP_PKEY_generate(context: *mut EVP_PKEY_CTX, key: *mut *mut EVP_PKEY) -> c_int;
     fn EVP_PKEY_fromdata_init(context: *mut EVP_PKEY_CTX) -> c_int;
     fn EVP_PKEY_fromdata(
@@ -58,6 +58,15 @@ unsafe extern "C" {
         structure: *const c_char,
         properties: *const c_char,
     ) -> *mut c_void;
+    fn PEM_write_bio_PrivateKey_traditional(
+        output: *mut sys::BIO,
+        key: *const EVP_PKEY,
+        cipher: *const sys::EVP_CIPHER,
+        passphrase: *const u8,
+        length: c_int,
+        ask: sys::pem_password_cb,
+        argument: *mut c_void,
+    ) -> c_int;
     fn OSSL_ENCODER_CTX_free(encoder: *mut c_void);
     fn OSSL_ENCODER_CTX_set_cipher(encoder: *mut c_void, name: *const c_char, properties: *const c_char) -> c_int;
     fn OSSL_ENCODER_CTX_set_passphrase(encoder: *mut c_void, passphrase: *const u8, length: usize) -> c_int;
@@ -98,7 +107,7 @@ fn generate_in(context: &Boxed<EVP_PKEY_CTX>, only_domain: bool, params: Option<
     unsafe {
         check(if only_domain { sys::EVP_PKEY_paramgen_init(context) } else { sys::EVP_PKEY_keygen_init(context) })?;
         if let Some(params) = params {
-            check(EVP_PKEY_CTX_set_params(context, params.build()?.as_ptr()))?;
+            params.apply_to(context)?;
         }
         check(EVP_PKEY_generate(context, &mut key))?;
         adopt(key)
@@ -201,6 +210,24 @@ pub fn encode(
     structure: &str,
     cipher: Option<(&str, &[u8])>,
 ) -> Outcome<Vec<u8>> {
+    // For these, the encoder takes an empty passphrase for none.
+    if structure == "type-specific"
+        && let Some((cipher, passphrase)) = cipher
+    {
+        let (cipher, length) = (Cipher::require(cipher)?, c_int_length(passphrase)?);
+        // SAFETY: live objects, and the passphrase comes with its length.
+        return super::written_by(|output| unsafe {
+            PEM_write_bio_PrivateKey_traditional(
+                output,
+                key.as_ptr(),
+                cipher.0.as_ptr(),
+                passphrase.as_ptr(),
+                length,
+                None,
+                null_mut(),
+            )
+        });
+    }
     let (format, structure) = (c_string(format)?, c_string(structure)?);
     let selection = if is_private { KEY_PAIR } else { PUBLIC_KEY };
     // SAFETY: live objects and C strings; the output is copied before its BIO is freed.

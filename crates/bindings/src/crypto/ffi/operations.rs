@@ -4,9 +4,12 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::ptr::{null, null_mut};
 
 use foreign_types::ForeignType;
+use openssl::bn::BigNum;
+use openssl::dh::Dh;
+use openssl::pkey::Private;
 use openssl_sys::{self as sys, EVP_MD_CTX, EVP_PKEY, EVP_PKEY_CTX, OSSL_PARAM};
 
-use super::key::{EVP_PKEY_CTX_set_params, Key, context_for};
+use super::key::{Key, context_for};
 use super::params::Params;
 use super::{Boxed, Outcome, c_string, check, errors, sized_output};
 
@@ -29,6 +32,7 @@ unsafe extern "C" {
         key: *mut EVP_PKEY,
         params: *const OSSL_PARAM,
     ) -> c_int;
+    fn DH_compute_key_padded(secret: *mut u8, peer: *const sys::BIGNUM, own: *mut sys::DH) -> c_int;
     fn EVP_PKEY_encapsulate_init(context: *mut EVP_PKEY_CTX, params: *const OSSL_PARAM) -> c_int;
     fn EVP_PKEY_encapsulate(
         context: *mut EVP_PKEY_CTX,
@@ -55,7 +59,7 @@ fn started(key: &Key, start: Start, params: &Params) -> Outcome<Boxed<EVP_PKEY_C
     // SAFETY: a live context and list.
     unsafe {
         check(start(context.as_ptr()))?;
-        check(EVP_PKEY_CTX_set_params(context.as_ptr(), params.build()?.as_ptr()))?;
+        params.apply_to(context.as_ptr())?;
     }
     Ok(context)
 }
@@ -105,7 +109,7 @@ fn started_on_message(key: &Key, digest: Option<&str>, params: &Params, signs: b
     unsafe {
         let context = Boxed::new(sys::EVP_MD_CTX_new(), sys::EVP_MD_CTX_free)?;
         check(start(context.as_ptr(), &mut inner, digest, null_mut(), null(), key.as_ptr(), null()))?;
-        check(EVP_PKEY_CTX_set_params(inner, params.build()?.as_ptr()))?;
+        params.apply_to(inner)?;
         Ok(context)
     }
 }
@@ -133,6 +137,14 @@ pub fn agree(key: &Key, peer: &Key, params: &Params) -> Outcome<Vec<u8>> {
         check(sys::EVP_PKEY_derive_set_peer(context.as_ptr(), peer.as_ptr()))?;
         sized_output(|output, size| sys::EVP_PKEY_derive(context.as_ptr(), output, size))
     }
+}
+
+/// As long as the prime. The crate's `compute_key` puts a short secret's zeros at the wrong end.
+pub fn padded_secret(own: &Dh<Private>, peer: &BigNum) -> Outcome<Vec<u8>> {
+    let mut secret = vec![0; own.prime_p().num_bytes() as usize];
+    // SAFETY: live objects, and OpenSSL writes as many bytes as the prime has.
+    check(unsafe { DH_compute_key_padded(secret.as_mut_ptr(), peer.as_ptr(), own.as_ptr()) })?;
+    Ok(secret)
 }
 
 /// The shared secret, and what is sent to the key's owner.

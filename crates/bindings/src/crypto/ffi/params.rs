@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char, c_int, c_void};
 
 use foreign_types::ForeignType;
 use openssl::bn::BigNum;
-use openssl_sys::{BIGNUM, OSSL_PARAM};
+use openssl_sys::{BIGNUM, EVP_PKEY_CTX, OSSL_PARAM};
 use rondo_engine::{Error, FromJs, Result, Scope, Value};
 
 use super::{Boxed, Outcome, check};
@@ -27,6 +27,7 @@ unsafe extern "C" {
         length: usize,
     ) -> c_int;
     fn OSSL_PARAM_BLD_to_param(builder: *mut c_void) -> *mut OSSL_PARAM;
+    fn EVP_PKEY_CTX_set_params(context: *mut EVP_PKEY_CTX, params: *const OSSL_PARAM) -> c_int;
     fn OSSL_PARAM_free(params: *mut OSSL_PARAM);
 }
 
@@ -67,6 +68,15 @@ impl<'s> FromJs<'s, '_> for Params {
 }
 
 impl Params {
+    /// An algorithm that has no settings refuses even an empty list.
+    pub(super) fn apply_to(&self, context: *mut EVP_PKEY_CTX) -> Outcome {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: callers in this module pass a live context.
+        check(unsafe { EVP_PKEY_CTX_set_params(context, self.build()?.as_ptr()) })
+    }
+
     pub(super) fn build(&self) -> Outcome<Boxed<OSSL_PARAM>> {
         let mut numbers = Vec::new();
         // SAFETY: the builder keeps pointers into `self` and `numbers`, which outlive `to_param`; that copies the
