@@ -2,8 +2,9 @@
 
 import { emitWarning } from '../process/warnings.ts';
 import { isProxy } from '../util/types.ts';
-import { type Module, cycles } from './commonjs.ts';
+import type { Module } from './commonjs.ts';
 import { requireCycle } from './errors.ts';
+import { stateOf } from './state.ts';
 
 function warn(name: string | symbol): void {
   // Transpiled code probes for this one.
@@ -31,13 +32,11 @@ function inherits(exports: unknown, prototype: object): exports is { __esModule?
   );
 }
 
-/** The stand-ins of ES modules that `require` is running. */
-export const runningModules = new WeakSet<Module>();
-
-export function watch(module: Module, parent?: string | null): void {
-  if (runningModules.has(module)) throw requireCycle(`require() ES Module ${module.filename}`, parent);
+export function watch(module: Module): void {
+  const state = stateOf(module);
+  if (state.isStandIn) throw requireCycle(`require() ES Module ${module.filename}`, state.parent?.filename);
   if (!inherits(module.exports, Object.prototype) || module.exports.__esModule) return;
-  cycles.add(module);
+  state.isWatched = true;
   Reflect.setPrototypeOf(module.exports, lookout);
 }
 

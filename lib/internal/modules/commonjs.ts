@@ -15,6 +15,7 @@ import { declaredFormat, isMeantAsModule, isModuleSyntaxError, parseJson, withou
 import defer * as hooked from './hooked-require.ts';
 import { type Parent, type ResolveOptions, lookupSteps } from './lookup.ts';
 import { readSettings, settings, warnNow, warnOnce } from './settings.ts';
+import { stateOf } from './state.ts';
 import defer * as typescript from './typescript.ts';
 
 /** What hooks or the ES module loader already know of a file that is about to be required. */
@@ -31,30 +32,17 @@ export interface Prepared {
 type Handler = (module: Module, filename: string) => void;
 
 const PLAIN_WRAPPER = ['(function (exports, require, module, __filename, __dirname) { ', '\n});'];
-const kParent = Symbol('parent');
-const kIsRunning = Symbol('isRunning');
-/** `import` sees the exports as they were when the module had loaded. */
-export const kFirstExports = Symbol('firstExports');
 
 export const prepared = new Map<string, Prepared>();
 /** For each folder, the files that its modules' requests have led to. */
 const resolvedIn = new Map<string, Map<string, string>>();
 let depth = 0;
 
-function parentOf(module: object): Parent {
-  return (module as Module)[kParent];
-}
-
 function warnOfParent(): void {
   if (getOption('--pending-deprecation') !== true) return;
   const message =
     'module.parent is deprecated due to accuracy issues. Please use require.main to find program entry point instead.';
   warnOnce(message, 'DeprecationWarning', 'DEP0144');
-}
-
-/** Whether the module's own code is on the stack. */
-export function isRunning(module: Module): boolean {
-  return module[kIsRunning];
 }
 
 function sourceOf(filename: string, format: string | undefined): { source: string; format?: string } {
@@ -119,9 +107,6 @@ class ModuleMembers {
   declare loaded: boolean;
   declare children: ModuleMembers[];
   declare paths: string[];
-  declare [kParent]: Parent;
-  declare [kIsRunning]: boolean;
-  declare [kFirstExports]: unknown;
 
   get isPreloading(): boolean {
     return settings.isPreloading;
@@ -129,12 +114,12 @@ class ModuleMembers {
 
   get parent(): Parent {
     warnOfParent();
-    return this[kParent];
+    return stateOf(this).parent;
   }
 
   set parent(parent: Parent) {
     warnOfParent();
-    this[kParent] = parent;
+    stateOf(this).parent = parent;
   }
 
   load(filename: string): void {
@@ -165,18 +150,19 @@ class ModuleMembers {
     const wrapper = format === 'module' ? undefined : compile(source, filename, mayBeModule);
     const known = prepared.get(filename);
     if (wrapper === undefined)
-      return interop.requireModule(this, source, filename, known?.url, this[kParent]?.filename);
+      return interop.requireModule(this, source, filename, known?.url, stateOf(this).parent?.filename);
     settings.onSource?.(filename, source, wrapper);
     if (known?.require) this.require = known.require;
     const { exports } = this;
     const require = requireOf(this);
     const folder = dirname(filename);
-    this[kIsRunning] = true;
+    const state = stateOf(this);
+    state.isRunning = true;
     try {
       if (this.id === '.') settings.beforeEntry?.();
       return wrapper.call(exports, exports, require, this, filename, folder);
     } finally {
-      this[kIsRunning] = false;
+      state.isRunning = false;
     }
   }
 }
@@ -187,7 +173,7 @@ function adopt(parent: Parent, child: Module): void {
 
 function reuse(module: Module, parent: Parent): unknown {
   adopt(parent, module);
-  if (module.loaded === false) circular.watch(module, module[kParent]?.filename);
+  if (module.loaded === false) circular.watch(module);
   return module.exports;
 }
 
@@ -211,13 +197,11 @@ function loadFile(filename: string, parent: Parent, isMain: boolean | undefined)
       if (place !== -1) parent!.children!.splice(place, 1);
     }
   }
-  if (cycles.has(module)) circular.unwatch(module);
-  module[kFirstExports] = module.exports;
+  const state = stateOf(module);
+  if (state.isWatched) circular.unwatch(module);
+  state.firstExports = module.exports;
   return module.exports;
 }
-
-/** The modules that were required while they loaded. */
-export const cycles = new WeakSet<Module>();
 
 function shortcutsOf(parent: Parent): Map<string, string> | undefined {
   const folder = parent?.path;
@@ -256,7 +240,7 @@ function loadScript(module: Module, filename: string): void {
   if (format === 'json') module.exports = parseJson(source, filename);
   else if (format?.startsWith('module') && !settings.requiresModules && module.id !== '.') {
     const manifest = interop.mayBeCommonjs(source, filename) ? native.packageScope(filename) : undefined;
-    throw requireOfModule(filename, module[kParent]?.filename, manifest);
+    throw requireOfModule(filename, stateOf(module).parent?.filename, manifest);
   } else module._compile(source, filename, format);
 }
 
@@ -279,9 +263,7 @@ const constructor = callable(ModuleMembers, function Module(this: Module, id: st
   this.filename = null;
   this.loaded = false;
   this.children = [];
-  Object.defineProperty(this, kParent, { value: parent, writable: true });
-  Object.defineProperty(this, kIsRunning, { value: false, writable: true });
-  Object.defineProperty(this, kFirstExports, { value: undefined, writable: true });
+  stateOf(this).parent = parent;
   parent?.children?.push(this);
 });
 
@@ -296,7 +278,7 @@ interface Statics extends ReturnType<typeof lookupSteps> {
 export type Module = ModuleMembers;
 export const Module: typeof constructor & Statics = Object.assign(
   constructor,
-  lookupSteps(() => Module, parentOf),
+  lookupSteps(() => Module),
   {
     _cache: Object.create(null),
     _extensions: extensions,
@@ -327,7 +309,10 @@ export function requireOf(module: Module) {
   };
   require.resolve = resolve;
   const main = (process as { mainModule?: Module }).mainModule;
-  Object.defineProperty(require, 'main', { value: main, enumerable: true, writable: true, configurable: true });
+  // Assigning is much the quicker, but would run a setter that a script has put on a prototype.
+  if ('main' in Function.prototype)
+    Object.defineProperty(require, 'main', { value: main, enumerable: true, writable: true });
+  else require.main = main;
   require.extensions = Module._extensions;
   require.cache = Module._cache;
   return require;

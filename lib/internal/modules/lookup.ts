@@ -9,6 +9,7 @@ import { validateString } from '../validators.ts';
 import { isBuiltin } from './builtins.ts';
 import type { Module } from './commonjs.ts';
 import { settings } from './settings.ts';
+import { stateOf } from './state.ts';
 
 export type Parent = Partial<Module> | null | undefined;
 
@@ -28,18 +29,34 @@ function absolute(folder: string): string {
   return folder[0] === '/' ? folder : resolve(folder);
 }
 
+function absoluteList(folders: string[]): string {
+  const list = folders.join('\0');
+  return /(^|\0)([^/]|$)/.test(list) ? folders.map(absolute).join('\0') : list;
+}
+
 function conditionList(conditions: Iterable<string> | undefined): string {
   return conditions === undefined ? settings.requireConditions : [...conditions].join('\0');
 }
 
+const knownFolders = new Map([['/', ['/node_modules']]]);
+
+function packageFoldersAbove(folder: string): string[] {
+  const known = knownFolders.get(folder);
+  if (known !== undefined) return known;
+  const above = packageFoldersAbove(dirname(folder));
+  const found = folder.endsWith('/node_modules') ? above : [`${folder}/node_modules`].concat(above);
+  knownFolders.set(folder, found);
+  return found;
+}
+
 /** The file of `module` and of each module that led to it. */
-function requirersOf(module: Parent, parentOf: (module: object) => Parent): string[] {
+function requirersOf(module: Parent): string[] {
   const chain = new Set<Partial<Module>>();
-  for (let link = module; link && !chain.has(link); link = parentOf(link)) chain.add(link);
+  for (let link = module; link && !chain.has(link); link = stateOf(link).parent) chain.add(link);
   return [...chain].map((link) => link.filename || link.id!);
 }
 
-export function lookupSteps(host: () => typeof Module, parentOf: (module: object) => Parent) {
+export function lookupSteps(host: () => typeof Module) {
   function foldersFor(request: string, parent: Parent, roots: unknown): string[] {
     if (roots === undefined) return host()._resolveLookupPaths(request, parent) ?? [];
     if (!Array.isArray(roots)) throw invalidArgValue('options.paths', roots);
@@ -64,13 +81,7 @@ export function lookupSteps(host: () => typeof Module, parentOf: (module: object
     },
 
     _nodeModulePaths(start: string): string[] {
-      const folder = resolve(start);
-      const found = [];
-      for (let end = folder === '/' ? 0 : folder.length; end > 0; end = folder.lastIndexOf('/', end - 1)) {
-        if (!folder.endsWith('/node_modules', end)) found.push(`${folder.slice(0, end)}/node_modules`);
-      }
-      found.push('/node_modules');
-      return found;
+      return (knownFolders.get(start) ?? packageFoldersAbove(resolve(start))).slice();
     },
 
     _resolveLookupPaths(request: string, parent?: Parent): string[] | null {
@@ -87,7 +98,7 @@ export function lookupSteps(host: () => typeof Module, parentOf: (module: object
       conditions?: Iterable<string>,
     ): string | false {
       if (request.includes('\0')) return false;
-      const list = request[0] === '/' || !folders ? '' : folders.map(absolute).join('\0');
+      const list = request[0] === '/' || !folders ? '' : absoluteList(folders);
       const { _pathCache: known, _extensions: handlers } = host();
       const key = `${request}\0${list}`;
       const remembered = conditions === undefined && known[key];
@@ -116,7 +127,7 @@ export function lookupSteps(host: () => typeof Module, parentOf: (module: object
           native.findInOwnPackage(request, absolute(asker), conditionList(conditions), settings.keepsLinks)) ||
         host()._findPath(request, folders, isMain, conditions);
       if (found) return found;
-      const requireStack = requirersOf(parent, parentOf);
+      const requireStack = requirersOf(parent);
       const trail = requireStack.length > 0 ? ['\nRequire stack:', ...requireStack].join('\n- ') : '';
       throw Object.assign(new Error(`Cannot find module '${request}'${trail}`), {
         code: 'MODULE_NOT_FOUND',

@@ -3,11 +3,11 @@
 import * as native from 'binding:modules';
 import { getOption } from '../../options.ts';
 import { warnExperimental } from '../../process/warnings.ts';
-import { runningModules } from '../circular.ts';
-import { Module, isRunning } from '../commonjs.ts';
+import { Module } from '../commonjs.ts';
 import { requireCycle, requireOfAsyncModule } from '../errors.ts';
 import { isInDependency, withoutBom } from '../formats.ts';
 import { fileOfUrl, urlOfFile } from '../hooked-require.ts';
+import { stateOf } from '../state.ts';
 import { warnOfMissingType } from './defaults.ts';
 import defer * as entry from './entry.ts';
 import { complete, explainFailure, fetchUnit, instantiate, runNow, units } from './graph.ts';
@@ -24,7 +24,7 @@ function refuseCycles(root: Unit): void {
       const { status, format, url } = dependency;
       if (status >= STATUS.evaluated) continue;
       const module = format === 'commonjs' ? Module._cache[fileOfUrl(url)] : undefined;
-      if (module ? isRunning(module) : status === STATUS.evaluating) {
+      if (module ? stateOf(module).isRunning : status === STATUS.evaluating) {
         throw requireCycle(`import ${module ? 'CommonJS ' : ''}Module ${specifier}`, fileOfUrl(unit.url));
       }
       reached.add(dependency);
@@ -82,7 +82,7 @@ export function requireModule(
   const unit = units.get(url) ?? sourceUnit(url, withoutBom(source));
   units.set(url, unit);
   if (module.id !== '.') {
-    runningModules.add(module);
+    stateOf(module).isStandIn = true;
     module.exports = exportsOf(unit, parent);
     trace(filename, parent);
   } else {

@@ -1,13 +1,14 @@
 // Makes a module of each format.
 
 import * as native from 'binding:modules';
-import { Module, type Prepared, kFirstExports, moduleAt, prepared, readFile } from '../commonjs.ts';
+import { Module, type Prepared, moduleAt, prepared, readFile } from '../commonjs.ts';
 import { unknownFormat } from '../errors.ts';
 import { extensionOf, parseJson, withoutBom } from '../formats.ts';
 import { fileOfUrl } from '../hooked-require.ts';
 import { type Loaded, textOf } from '../hooks.ts';
 import { settings } from '../settings.ts';
 import { warnExperimental } from '../../process/warnings.ts';
+import { stateOf } from '../state.ts';
 import defer * as typescript from '../typescript.ts';
 import { BuiltinUnit } from './builtin.ts';
 import { lastCompiled } from './defaults.ts';
@@ -73,7 +74,8 @@ function commonjsUnit(url: string, source: string | undefined, isMain: boolean):
   return new Unit(url, 'commonjs', [...names, 'default', 'module.exports'], () => {
     prepared.set(filename, known);
     const current = loadPrepared(filename, isMain);
-    const exports = Module._cache[filename]?.[kFirstExports] ?? current;
+    const module = Module._cache[filename];
+    const exports = (module && stateOf(module).firstExports) ?? current;
     return [
       ...names.map((name): [string, unknown] => [name, readExport(exports, name)]),
       ['default', exports],
