@@ -91,3 +91,16 @@ export type OnChange = (watch: number, name: ArrayBuffer, isEdit: boolean, isDir
 export function watch(path: Path, onChange: OnChange): number;
 export function unwatch(watch: number): void;
 export function keepWatching(keepsLoopAlive: boolean): void;
+
+/** How many bytes a local, regular file has from `position` on; 0 for any other. */
+export function bytesLeft(fd: number, position: Position): number;
+/** Sends `head` and up to `length` cached bytes, and gives their count. If that is 0, nothing went and `done` is never called. */
+export function relay(
+  done: Done<void>,
+  connection: number,
+  head: string,
+  fd: number,
+  position: Position,
+  length: number,
+  isChunked: boolean,
+): number;

@@ -1,12 +1,13 @@
 // The functions of node:fs whose callbacks or results follow no common pattern.
 
 import * as native from 'binding:fs';
+import { unmanagedFds } from '../process/active.ts';
 import { kCustomPromisify, kPromisifyNames } from '../util/promisify.ts';
 import defer * as deprecation from '../util/deprecate.ts';
 import { validateFunction } from '../validators.ts';
 import { toPath } from './arguments.ts';
 import * as files from './descriptor-operations.ts';
-import { type Operation, callbackForm, checkOnly } from './forms.ts';
+import { type Done, type Operation, callbackForm, checkOnly, runAs } from './forms.ts';
 import { mkdtempDisposable } from './path-operations.ts';
 import { access } from './status-operations.ts';
 
@@ -36,6 +37,24 @@ function throwIfFailed(error: Error | null): void {
 export function close(fd: unknown, callback = throwIfFailed): void {
   validateFunction(callback, 'cb');
   files.close(callback, fd);
+  unmanagedFds.closed?.(fd as number);
+}
+
+export function closeSync(fd: unknown): void {
+  files.close(undefined, fd);
+  unmanagedFds.closed?.(fd as number);
+}
+
+function track(fd: number): number {
+  unmanagedFds.opened?.(fd);
+  return fd;
+}
+
+/** A worker closes what it has left open. */
+export function open(done: Done<number>, path: unknown, flags?: unknown, mode?: unknown): number {
+  return unmanagedFds.opened === undefined
+    ? files.open(done, path, flags, mode)
+    : runAs(track, done, files.open, path, flags, mode);
 }
 
 export function exists(path: unknown, callback: (isThere: boolean) => void): void {

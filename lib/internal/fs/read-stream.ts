@@ -16,6 +16,7 @@ import {
   openFile,
   toStreamOptions,
 } from './file-stream.ts';
+import defer * as relaying from './relay.ts';
 
 class ReadStreamMembers extends Readable {
   declare fd: number | null;
@@ -44,8 +45,10 @@ class ReadStreamMembers extends Readable {
   }
 
   _read(size: number): void {
-    const wanted = Math.min(size, this.end - (this.pos ?? this.bytesRead) + 1);
-    if (wanted <= 0) return void this.push(null);
+    const left = this.end - (this.pos ?? this.bytesRead) + 1;
+    if (left <= 0) return void this.push(null);
+    if (this._readableState.pipes.length > 0 && relaying.relay(this, left)) return;
+    const wanted = Math.min(size, left);
     const file = this[kFile];
     const room = Buffer.allocUnsafeSlow(wanted);
     file.isBusy = true;

@@ -6,6 +6,7 @@ mod directory;
 pub mod dispatch;
 mod open_file;
 mod paths;
+mod relay;
 mod status;
 mod tree;
 pub mod values;
@@ -47,6 +48,8 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         paths::truncate,
         paths::unlink,
         paths::utimes,
+        relay::bytes_left,
+        relay::relay,
         status::fstat,
         status::stat,
         status::statfs,

@@ -20,7 +20,7 @@ pub fn send_file(done: Callback, stream: Id, file: Fd, position: u64, length: us
     // The job has a descriptor of its own, so the connection may close meanwhile.
     match plain.filter(|it| it.queued() == 0).and_then(|it| it.with_descriptor(|socket| socket.duplicate()).ok()) {
         Some(socket) => {
-            rondo_engine::spawn_blocking(done, move || Ok(file.0.send_to(socket.as_fd(), position, length)))
+            rondo_engine::spawn_blocking(done, move || Ok(file.0.send_to(socket.as_fd(), &[], position, length)))
         }
         None => complete_later(done, Ok(0)),
     }

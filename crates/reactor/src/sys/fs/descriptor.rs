@@ -104,16 +104,30 @@ impl Descriptor {
         io::Write::write_all(&mut *self.file(), bytes)
     }
 
-    /// Copies to a non-blocking socket inside the kernel, until the socket is full or the file ends.
-    /// It gives 0 where that cannot be done, and leaves errors for a plain read and write to meet.
+    /// Sends `prefix`, and then part of the file without copying it, until the non-blocking socket is full.
+    /// Gives how many bytes went in all. Errors are left for a plain read and write to meet.
     #[cfg(target_os = "linux")]
-    pub fn send_to(self, socket: BorrowedFd, position: u64, length: usize) -> usize {
-        retry_on_intr(|| rustix::fs::sendfile(socket, self, Some(&mut { position }), length)).unwrap_or(0)
+    pub fn send_to(self, socket: BorrowedFd, prefix: &[u8], position: u64, length: usize) -> usize {
+        use rustix::net::{SendFlags, send};
+        let flags = SendFlags::MORE | SendFlags::NOSIGNAL;
+        let sent = if prefix.is_empty() { 0 } else { retry_on_intr(|| send(socket, prefix, flags)).unwrap_or(0) };
+        if sent < prefix.len() {
+            return sent;
+        }
+        sent + retry_on_intr(|| rustix::fs::sendfile(socket, self, Some(&mut { position }), length)).unwrap_or(0)
     }
 
     #[cfg(not(target_os = "linux"))]
-    pub fn send_to(self, _: BorrowedFd, _: u64, _: usize) -> usize {
+    pub fn send_to(self, _: BorrowedFd, _: &[u8], _: u64, _: usize) -> usize {
         0
+    }
+
+    pub fn position(self) -> io::Result<u64> {
+        Ok(rustix::fs::tell(self)?)
+    }
+
+    pub fn seek(self, position: u64) -> io::Result<()> {
+        Ok(rustix::fs::seek(self, rustix::fs::SeekFrom::Start(position)).map(drop)?)
     }
 
     pub fn set_length(self, length: u64) -> io::Result<()> {

@@ -11,6 +11,7 @@ use rustix::io::{Errno, ReadWriteFlags};
 
 use super::Progress;
 use super::mounts::{Backing, backing_of};
+use super::recent::Key;
 use crate::sys::fs::{Descriptor, Status, Timestamp};
 
 /// This also rules out 5.9 and 5.10, where `RWF_NOWAIT` can report an end of file that is none.
@@ -31,8 +32,12 @@ fn open_cached(path: &Path, flags: OFlags) -> Result<OwnedFd, Errno> {
 }
 
 fn inspect(file: impl AsFd) -> Option<(Status, Backing)> {
+    inspect_at(file, c"", AtFlags::EMPTY_PATH)
+}
+
+fn inspect_at(start: impl AsFd, path: impl rustix::path::Arg, flags: AtFlags) -> Option<(Status, Backing)> {
     let wanted = StatxFlags::BASIC_STATS | StatxFlags::BTIME | StatxFlags::MNT_ID;
-    let it = rustix::fs::statx(file, c"", AtFlags::EMPTY_PATH | AtFlags::STATX_DONT_SYNC, wanted).ok()?;
+    let it = rustix::fs::statx(start, path, flags | AtFlags::STATX_DONT_SYNC, wanted).ok()?;
     let time = |time: StatxTimestamp| Timestamp { seconds: time.tv_sec, nanoseconds: time.tv_nsec.into() };
     let status = Status {
         device: makedev(it.stx_dev_major, it.stx_dev_minor),
@@ -63,8 +68,15 @@ fn conclude(opened: Result<OwnedFd, Errno>) -> Option<io::Result<(Status, Backin
 
 /// `O_PATH` opens nothing: a FIFO's writer does not wake, and no device is touched.
 fn probe(path: &Path, follow: bool) -> Option<io::Result<(Status, Backing)>> {
+    let key = Key::of(path, follow);
+    let flags = if follow { AtFlags::NO_AUTOMOUNT } else { AtFlags::NO_AUTOMOUNT | AtFlags::SYMLINK_NOFOLLOW };
+    if let Some(found) = key.is_proven().then(|| inspect_at(CWD, path, flags)).flatten() {
+        return Some(Ok(found));
+    }
     let flags = if follow { OFlags::PATH } else { OFlags::PATH | OFlags::NOFOLLOW };
-    conclude(IS_SUPPORTED.then(|| open_cached(path, flags))?)
+    let outcome = conclude(IS_SUPPORTED.then(|| open_cached(path, flags))?);
+    key.set_proven(matches!(outcome, Some(Ok(_))));
+    outcome
 }
 
 /// Answers only if no link leads out of `root`. `relative` has no `..` in it.
@@ -153,6 +165,20 @@ pub fn read(file: Descriptor, into: &mut [u8], position: Option<u64>) -> Progres
         }
     }
     Progress::Complete(filled)
+}
+
+/// Whether every page of the range is in memory. Kernels before 6.5 cannot tell, and later ones tell only
+/// those who own the file or may write to it.
+pub fn is_in_memory(file: Descriptor, position: u64, length: usize) -> bool {
+    /// The same on every architecture; libc has it for only some.
+    const SYS_CACHESTAT: libc::c_long = 451;
+    let page = rustix::param::page_size() as u64;
+    let range = [position, length as u64];
+    // The first of these counts the pages that are cached.
+    let mut counts = [0u64; 5];
+    // SAFETY: the arrays have the layouts of `cachestat_range` and `cachestat`.
+    let outcome = unsafe { libc::syscall(SYS_CACHESTAT, file.number(), range.as_ptr(), counts.as_mut_ptr(), 0) };
+    outcome == 0 && counts[0] >= (position + length as u64).div_ceil(page) - position / page
 }
 
 /// Closing waits when it flushes writes or frees a deleted file's blocks.

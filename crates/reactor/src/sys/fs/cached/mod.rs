@@ -9,6 +9,8 @@ mod linux;
 mod mounts;
 #[cfg(not(target_os = "linux"))]
 mod portable;
+#[cfg(target_os = "linux")]
+mod recent;
 
 #[cfg(target_os = "linux")]
 pub use linux::*;

@@ -27,6 +27,10 @@ pub fn read(_: Descriptor, _: &mut [u8], _: Option<u64>) -> Progress {
     Progress::Partial(0)
 }
 
+pub fn is_in_memory(_: Descriptor, _: u64, _: usize) -> bool {
+    false
+}
+
 pub fn closes_at_once(_: Descriptor) -> bool {
     false
 }
