@@ -1,5 +1,50 @@
-//! Embedded SQLite.
+//! `node:sqlite`, as a thin wrapper of SQLite's C interface.
+//!
+//! A script's callbacks run inside SQLite's calls. The library refuses whatever would then free or
+//! re-enter something that is in use.
+
+#![allow(unsafe_code)]
+
+mod backup;
+mod callbacks;
+mod changesets;
+mod connection;
+mod statement;
+mod values;
 
 use rondo_engine::{Subsystem, subsystem};
 
-pub const SUBSYSTEM: Subsystem = subsystem!("sqlite", []);
+pub const SUBSYSTEM: Subsystem = subsystem!(
+    "sqlite",
+    [
+        backup::begin_backup,
+        backup::continue_backup,
+        backup::end_backup,
+        callbacks::connect,
+        callbacks::define_function,
+        callbacks::set_authorizer,
+        changesets::apply_changeset,
+        changesets::begin_session,
+        changesets::end_session,
+        changesets::session_changes,
+        connection::close,
+        connection::configure,
+        connection::deserialize,
+        connection::error_for,
+        connection::execute,
+        connection::is_in_transaction,
+        connection::limit,
+        connection::load_extension,
+        connection::location,
+        connection::open,
+        connection::serialize,
+        statement::columns,
+        statement::counter,
+        statement::fetch,
+        statement::finalize,
+        statement::prepare,
+        statement::reset,
+        statement::run,
+        statement::text,
+    ]
+);

@@ -1,0 +1,179 @@
+//! Prepared statements.
+
+use std::ptr::null_mut;
+
+use rondo_engine::{IntoJs, Result, Scope, Value, binding};
+use rondo_reactor::Id;
+use rusqlite::ffi::{self, SQLITE_ROW, SQLITE_TRANSIENT, sqlite3, sqlite3_stmt};
+
+use super::connection::{check, copy_text, raw, with_connection};
+use super::values::{Datum, from_sqlite, integer, with_datum};
+
+/// Both are live until the binding that asked for them returns.
+fn find(id: Id, statement: Id) -> Result<(*mut sqlite3, *mut sqlite3_stmt)> {
+    with_connection(id, |connection| Some((connection.raw, *connection.statements.get(statement)?)))
+}
+
+/// The statement's id and its parameters' names, or nothing if `sql` holds no statement.
+#[binding]
+pub fn prepare(scope: &mut Scope, id: Id, sql: &str) -> Result<Option<(Id, Vec<Option<String>>)>> {
+    let (connection, mut statement) = (raw(id)?, null_mut());
+    let length = i32::try_from(sql.len()).unwrap_or(i32::MAX);
+    // SAFETY: the connection is live, and `sql` has at least `length` bytes.
+    check(scope, connection, unsafe {
+        ffi::sqlite3_prepare_v2(connection, sql.as_ptr().cast(), length, &mut statement, null_mut())
+    })?;
+    if statement.is_null() {
+        return Ok(None);
+    }
+    // SAFETY: the statement is live, and each name is a C string or null.
+    let names = unsafe {
+        (1..=ffi::sqlite3_bind_parameter_count(statement))
+            .map(|index| copy_text(ffi::sqlite3_bind_parameter_name(statement, index)))
+            .collect()
+    };
+    with_connection(id, |connection| Some(Some((connection.statements.insert(statement), names))))
+}
+
+#[binding]
+pub fn finalize(id: Id, statement: Id) {
+    if let Ok(statement) = with_connection(id, |connection| connection.statements.remove(statement)) {
+        // SAFETY: the statement was live, and can no longer be found.
+        unsafe { ffi::sqlite3_finalize(statement) };
+    }
+}
+
+#[binding]
+pub fn reset(scope: &mut Scope, id: Id, statement: Id) -> Result {
+    let (connection, statement) = find(id, statement)?;
+    // SAFETY: the statement is live.
+    check(scope, connection, unsafe { ffi::sqlite3_reset(statement) })
+}
+
+/// Starts the statement afresh. There is a value for each parameter, so none keeps an old one.
+fn bind<'s>(
+    scope: &mut Scope<'s, '_>,
+    (connection, statement): (*mut sqlite3, *mut sqlite3_stmt),
+    values: Vec<Value<'s>>,
+) -> Result {
+    // SAFETY: the statement is live. An error that this repeats has been reported.
+    unsafe { ffi::sqlite3_reset(statement) };
+    for (index, value) in (1..).zip(values) {
+        // SAFETY: the statement is live, and SQLite copies the bytes.
+        let code = with_datum(scope, value, |datum| unsafe {
+            match datum {
+                Datum::Null => ffi::sqlite3_bind_null(statement, index),
+                Datum::Integer(value) => ffi::sqlite3_bind_int64(statement, index, value),
+                Datum::Real(value) => ffi::sqlite3_bind_double(statement, index, value),
+                Datum::Text(text) => ffi::sqlite3_bind_text64(
+                    statement,
+                    index,
+                    text.as_ptr().cast(),
+                    text.len() as u64,
+                    SQLITE_TRANSIENT(),
+                    ffi::SQLITE_UTF8 as u8,
+                ),
+                Datum::Blob(bytes) => ffi::sqlite3_bind_blob64(
+                    statement,
+                    index,
+                    bytes.as_ptr().cast(),
+                    bytes.len() as u64,
+                    SQLITE_TRANSIENT(),
+                ),
+            }
+        })?;
+        check(scope, connection, code)?;
+    }
+    Ok(())
+}
+
+/// Runs the statement to its end, and gives the count of changed rows and the last inserted row's id.
+#[binding]
+pub fn run<'s>(
+    scope: &mut Scope<'s, '_>,
+    id: Id,
+    statement: Id,
+    values: Vec<Value<'s>>,
+    as_bigint: bool,
+) -> Result<(Value<'s>, Value<'s>)> {
+    let (connection, statement) = find(id, statement)?;
+    bind(scope, (connection, statement), values)?;
+    // SAFETY: both are live. A statement that changes rows does so in its first step.
+    let (code, changes, row) = unsafe {
+        ffi::sqlite3_step(statement);
+        (ffi::sqlite3_reset(statement), ffi::sqlite3_changes64(connection), ffi::sqlite3_last_insert_rowid(connection))
+    };
+    check(scope, connection, code)?;
+    Ok((integer(scope, changes, as_bigint)?, integer(scope, row, as_bigint)?))
+}
+
+/// The cells of up to `most` rows, and last a number that changes whenever the columns may have. With
+/// `values` it starts afresh. The statement is reset when it ends or fails, or if this `is_last`.
+#[binding]
+pub fn fetch<'s>(
+    scope: &mut Scope<'s, '_>,
+    id: Id,
+    statement: Id,
+    values: Option<Vec<Value<'s>>>,
+    most: u32,
+    as_bigint: bool,
+    is_last: bool,
+) -> Result<Vec<Value<'s>>> {
+    let (connection, statement) = find(id, statement)?;
+    values.map(|values| bind(scope, (connection, statement), values)).transpose()?;
+    let (mut cells, mut rows) = (Vec::new(), 0);
+    // SAFETY: the statement is live, and its columns are read before it steps again.
+    let (code, revision) = unsafe {
+        while rows < most && ffi::sqlite3_step(statement) == SQLITE_ROW {
+            rows += 1;
+            for column in 0..ffi::sqlite3_column_count(statement) {
+                cells.push(from_sqlite(scope, ffi::sqlite3_column_value(statement, column), as_bigint)?);
+            }
+        }
+        let code = if rows < most || is_last { ffi::sqlite3_reset(statement) } else { ffi::SQLITE_OK };
+        (code, ffi::sqlite3_stmt_status(statement, ffi::SQLITE_STMTSTATUS_REPREPARE, 0))
+    };
+    check(scope, connection, code)?;
+    cells.push(revision.into_js(scope)?);
+    Ok(cells)
+}
+
+/// For each: its name, the column, table and schema that it comes from, and its declared type.
+#[binding]
+pub fn columns(id: Id, statement: Id) -> Result<Vec<Vec<Option<String>>>> {
+    let (_, statement) = find(id, statement)?;
+    let facts = [
+        ffi::sqlite3_column_name,
+        ffi::sqlite3_column_origin_name,
+        ffi::sqlite3_column_table_name,
+        ffi::sqlite3_column_database_name,
+        ffi::sqlite3_column_decltype,
+    ];
+    // SAFETY: the statement is live, and each fact is a C string or null.
+    Ok(unsafe {
+        (0..ffi::sqlite3_column_count(statement))
+            .map(|column| facts.map(|fact| copy_text(fact(statement, column))).into())
+            .collect()
+    })
+}
+
+#[binding]
+pub fn text(id: Id, statement: Id, with_values: bool) -> Result<Option<String>> {
+    let (_, statement) = find(id, statement)?;
+    // SAFETY: the statement is live. The expanded text is ours to free.
+    unsafe {
+        if !with_values {
+            return Ok(copy_text(ffi::sqlite3_sql(statement)));
+        }
+        let expanded = ffi::sqlite3_expanded_sql(statement);
+        let text = copy_text(expanded);
+        ffi::sqlite3_free(expanded.cast());
+        Ok(text)
+    }
+}
+
+#[binding]
+pub fn counter(id: Id, statement: Id, which: i32, clears: bool) -> Result<i32> {
+    // SAFETY: the statement is live, and this build of SQLite checks `which`.
+    Ok(unsafe { ffi::sqlite3_stmt_status(find(id, statement)?.1, which, clears.into()) })
+}

@@ -1,0 +1,250 @@
+// A prepared statement.
+
+import * as native from 'binding:sqlite';
+import {
+  checkFitsNumber,
+  illegalConstructor,
+  isStorable,
+  isTooWide,
+  required,
+  wrongState,
+  wrongType,
+  wrongValue,
+} from './arguments.ts';
+import { Link } from './link.ts';
+
+export interface Manners {
+  readBigInts: boolean;
+  returnArrays: boolean;
+  allowBareNamedParameters: boolean;
+  allowUnknownNamedParameters: boolean;
+}
+
+type Row = Record<string, native.Cell> | native.Cell[];
+
+const ROWS_AT_ONCE = 256;
+const COUNTERS = new Map(
+  Object.entries({
+    fullscanStep: 1,
+    sort: 2,
+    autoindex: 3,
+    vmStep: 4,
+    reprepare: 5,
+    run: 6,
+    filterMiss: 7,
+    filterHit: 8,
+    memused: 99,
+  }),
+);
+
+const forgotten = new FinalizationRegistry<[number, number]>((ids) => native.finalize(...ids));
+
+function toStorable(value: unknown, index: number): native.Storable {
+  if (typeof value === 'boolean') return value ? 1n : 0n;
+  if (!isStorable(value)) throw wrongType(`Provided value cannot be bound to SQLite parameter ${index + 1}.`);
+  if (isTooWide(value)) throw wrongValue('BigInt value is too large to bind.');
+  return value;
+}
+
+export class Statement {
+  readonly #link: Link;
+  readonly #id: number;
+  readonly #manners: Manners;
+  readonly #parameters: (string | undefined)[];
+  #places: Map<string, number> | undefined;
+  #names: string[] = [];
+  #namesRevision = -1;
+  #isFinalized = false;
+  #isRunning = false;
+  /** Counts the starts, so that an iterator can tell that another has taken over. */
+  #runs = 0;
+
+  constructor(link: Link, sql: string, manners: Manners) {
+    if (!(link instanceof Link)) throw illegalConstructor();
+    const prepared = link.call(native.prepare, sql);
+    if (prepared === undefined) throw wrongValue('The SQL query contains no statements.');
+    this.#link = link;
+    [this.#id, this.#parameters] = prepared;
+    this.#manners = manners;
+    forgotten.register(this, [link.id, this.#id], this);
+    for (const [name, withValues] of Object.entries({ sourceSQL: false, expandedSQL: true })) {
+      Object.defineProperty(this, name, { enumerable: true, get: () => this.#call(native.text, withValues) });
+    }
+  }
+
+  #checkUsable(): void {
+    if (this.#isFinalized || !this.#link.isOpen) throw wrongState('statement has been finalized');
+  }
+
+  #call<Values extends unknown[], T>(
+    binding: (id: number, statement: number, ...values: Values) => T,
+    ...values: Values
+  ): T {
+    this.#checkUsable();
+    if (this.#isRunning) throw wrongState('statement is already being executed');
+    this.#isRunning = true;
+    try {
+      return this.#link.call(binding, this.#id, ...values);
+    } finally {
+      this.#isRunning = false;
+    }
+  }
+
+  /** Where each name goes, with its prefix and, if that is allowed, without. */
+  #findPlaces(): Map<string, number> {
+    const places = new Map<string, number>();
+    for (const [index, name] of this.#parameters.entries()) {
+      if (name === undefined) continue;
+      places.set(name, index);
+      if (!this.#manners.allowBareNamedParameters) continue;
+      const rival = places.get(name.slice(1));
+      if (rival !== undefined) {
+        throw wrongState(
+          `Cannot create bare named parameter '${name.slice(1)}' because of conflicting names '${this.#parameters[rival]}' and '${name}'.`,
+        );
+      }
+      places.set(name.slice(1), index);
+    }
+    return places;
+  }
+
+  /** A value for each parameter, in SQLite's order. Any that are left over follow, for SQLite to refuse. */
+  #arrange(given: unknown[]): native.Storable[] {
+    this.#checkUsable();
+    const parameters = this.#parameters;
+    const values: native.Storable[] = parameters.map(() => null);
+    const [named] = given;
+    const hasNames = typeof named === 'object' && !isStorable(named);
+    for (const name of hasNames ? Object.keys(named!) : []) {
+      const index = (this.#places ??= this.#findPlaces()).get(name);
+      if (index !== undefined) values[index] = toStorable((named as Record<string, unknown>)[name], index);
+      else if (!this.#manners.allowUnknownNamedParameters) throw wrongState(`Unknown named parameter '${name}'`);
+    }
+    for (let at = hasNames ? 1 : 0, index = 0; at < given.length; at++, index++) {
+      while (parameters[index] !== undefined && parameters[index]![0] !== '?') index++;
+      values[index] = toStorable(given[at], index);
+    }
+    if (!this.#isRunning) this.#runs++;
+    return values;
+  }
+
+  /** Adds up to `most` rows to `rows`, and gives whether there may be more. */
+  #fetch(rows: Row[], values: native.Storable[] | undefined, most: number, isLast: boolean): boolean {
+    const { readBigInts, returnArrays } = this.#manners;
+    const cells = this.#call(native.fetch, values, most, readBigInts, isLast);
+    const revision = cells.pop() as number;
+    if (revision !== this.#namesRevision) this.#names = this.#call(native.columns).map(([name]) => name);
+    this.#namesRevision = revision;
+    const names = this.#names;
+    const tooLarge = readBigInts ? undefined : cells.find((cell) => typeof cell === 'bigint');
+    if (tooLarge !== undefined) {
+      this.#call(native.reset);
+      checkFitsNumber(tooLarge);
+    }
+    for (let at = 0; at < cells.length; at += names.length) {
+      if (returnArrays) {
+        rows.push(cells.slice(at, at + names.length));
+        continue;
+      }
+      const row: Record<string, native.Cell> = Object.create(null);
+      for (let column = 0; column < names.length; column++) row[names[column]] = cells[at + column];
+      rows.push(row);
+    }
+    return cells.length > 0 && cells.length === most * names.length;
+  }
+
+  all(...given: unknown[]): Row[] {
+    const rows: Row[] = [];
+    let hasMore = this.#fetch(rows, this.#arrange(given), ROWS_AT_ONCE, false);
+    while (hasMore) hasMore = this.#fetch(rows, undefined, ROWS_AT_ONCE, false);
+    return rows;
+  }
+
+  get(...given: unknown[]): Row | undefined {
+    const rows: Row[] = [];
+    this.#fetch(rows, this.#arrange(given), 1, true);
+    return rows[0];
+  }
+
+  run(...given: unknown[]): { changes: number | bigint; lastInsertRowid: number | bigint } {
+    const [changes, lastInsertRowid] = this.#call(native.run, this.#arrange(given), this.#manners.readBigInts);
+    return { changes, lastInsertRowid };
+  }
+
+  iterate(...given: unknown[]): object {
+    this.#fetch([], this.#arrange(given), 0, false);
+    const run = this.#runs;
+    let isOver = false;
+    const result = (row?: Row) => ({ __proto__: null, done: row === undefined, value: row ?? null });
+    const next = () => {
+      this.#checkUsable();
+      if (isOver) return result();
+      if (run !== this.#runs) throw wrongState('iterator was invalidated');
+      const rows: Row[] = [];
+      // After a failure the statement has been reset, and would begin again.
+      isOver = true;
+      isOver = !this.#fetch(rows, undefined, 1, false);
+      return result(rows[0]);
+    };
+    const finish = () => {
+      if (!isOver && run === this.#runs) this.#call(native.reset);
+      isOver = true;
+      return result();
+    };
+    return { __proto__: Iterator.prototype, next, return: finish };
+  }
+
+  columns(): object[] {
+    return this.#call(native.columns).map(([name, column = null, table = null, database = null, type = null]) => ({
+      __proto__: null,
+      column,
+      database,
+      name,
+      table,
+      type,
+    }));
+  }
+
+  stat(counter: unknown): number {
+    const which = COUNTERS.get(required(counter, 'counter', 'a string'));
+    if (which === undefined) throw wrongValue('The "counter" argument is not a valid statistic name.');
+    return this.#call(native.counter, which, false);
+  }
+
+  resetStats(): void {
+    for (const which of COUNTERS.values()) this.#call(native.counter, which, true);
+    this.#namesRevision = -1;
+  }
+
+  #adopt(name: keyof Manners, value: unknown, label: string = name): void {
+    this.#checkUsable();
+    this.#manners[name] = required(value, label, 'a boolean');
+    this.#places = undefined;
+  }
+
+  setAllowBareNamedParameters(isOn: unknown): void {
+    this.#adopt('allowBareNamedParameters', isOn);
+  }
+
+  setAllowUnknownNamedParameters(isOn: unknown): void {
+    this.#adopt('allowUnknownNamedParameters', isOn, 'enabled');
+  }
+
+  setReadBigInts(isOn: unknown): void {
+    this.#adopt('readBigInts', isOn);
+  }
+
+  setReturnArrays(isOn: unknown): void {
+    this.#adopt('returnArrays', isOn);
+  }
+
+  close(): void {
+    this.#call(native.finalize);
+    this.#isFinalized = true;
+    forgotten.unregister(this);
+  }
+
+  [Symbol.dispose](): void {
+    if (!this.#isFinalized && this.#link.isOpen) this.close();
+  }
+}
