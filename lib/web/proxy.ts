@@ -1,6 +1,7 @@
 // The `trust proxy` setting.
 
 import { invalidArgValue } from '../internal/errors/common.ts';
+import defer * as blockLists from '../internal/net/block-list.ts';
 import defer * as net from '../node/net.ts';
 
 /** Whether the peer at `address`, `hop` steps from the server, is a proxy of ours. */
@@ -28,8 +29,8 @@ export function toTrust(setting: unknown): Trust {
   if (setting === true) return () => true;
   if (typeof setting === 'number') return (_, hop) => hop < setting;
   if (!setting) return TRUST_NONE;
-  const { BlockList, isIP } = net.default;
-  const trusted = new BlockList();
+  const { isIP } = net.default;
+  const trusted = new blockLists.BlockList();
   const entries = [setting]
     .flat()
     .flatMap((entry) => String(entry).split(','))

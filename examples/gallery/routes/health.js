@@ -1,0 +1,1 @@
+export const GET = (_req, res) => res.json({ pid: process.pid });
