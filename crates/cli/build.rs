@@ -8,6 +8,7 @@ fn main() {
         println!("cargo::rustc-link-arg-bins=-Wl,--export-dynamic-symbol=napi_*,--export-dynamic-symbol=node_api_*");
     }
     if let Ok(folder) = std::env::var("DEP_RONDO_V8_RPATH") {
-        println!("cargo::rustc-link-arg=-Wl,-rpath,{folder}");
+        // The first is where scripts/package.js puts the libraries.
+        println!("cargo::rustc-link-arg=-Wl,-rpath,$ORIGIN/../lib/rondo:{folder}");
     }
 }
