@@ -175,7 +175,7 @@ type Portable = [pieces: Uint8Array[], type: string, file?: File[typeof kFile]];
 function toPortable(blob: Blob): Portable {
   const { pieces, type } = blob[kContent];
   if (!pieces.every(isInMemory)) throw invalidStateType('File-backed Blobs are not cloneable');
-  return [[joinBytes(pieces)], type, (blob as Partial<File>)[kFile]];
+  return [pieces.map((piece) => new Uint8Array(piece)), type, (blob as Partial<File>)[kFile]];
 }
 
 export function reviveBlob([pieces, type, file]: Portable): Blob {

@@ -29,6 +29,7 @@ pub mod url;
 pub mod util;
 pub mod vm;
 pub mod web;
+pub mod websocket;
 pub mod worker;
 pub mod zlib;
 
@@ -62,6 +63,7 @@ pub const SUBSYSTEMS: &[Subsystem] = &[
     util::SUBSYSTEM,
     vm::SUBSYSTEM,
     web::SUBSYSTEM,
+    websocket::SUBSYSTEM,
     worker::SUBSYSTEM,
     zlib::SUBSYSTEM,
 ];

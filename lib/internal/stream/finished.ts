@@ -207,6 +207,7 @@ export function finishedPromise(stream: unknown, options?: FinishedOptions | nul
   });
 }
 
+Object.defineProperty(finishedPromise, 'name', { value: 'finished' });
 Object.defineProperty(finished, Symbol.for('nodejs.util.promisify.custom'), {
   enumerable: true,
   value: finishedPromise,

@@ -274,6 +274,7 @@ export function pipelinePromise(...stages: unknown[]): Promise<unknown> {
   });
 }
 
+Object.defineProperty(pipelinePromise, 'name', { value: 'pipeline' });
 Object.defineProperty(pipeline, Symbol.for('nodejs.util.promisify.custom'), {
   enumerable: true,
   value: pipelinePromise,

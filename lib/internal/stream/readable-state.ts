@@ -26,6 +26,7 @@ export class ReadableState extends SideState {
   endEmitted = false;
   readableListening = false;
   resumeScheduled = false;
+  pendingAnnouncements = 0;
   pipes: AnyStream[] = [];
   /** The newest pipe. While it is the only `data` listener, chunks go straight to it. */
   latestPipe: Pipe | null = null;

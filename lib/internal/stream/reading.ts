@@ -30,6 +30,7 @@ import type { Readable } from './readable.ts';
 import type { AnyStream } from './types.ts';
 
 const LARGEST_READ = 2 ** 30;
+const MOST_PENDING_ANNOUNCEMENTS = 16;
 const plainEmit = EventEmitter.prototype.emit;
 
 function emitData(stream: Readable, state: ReadableState, chunk: unknown): void {
@@ -145,7 +146,15 @@ function pushEnd(stream: Readable, state: ReadableState): false {
 export function scheduleReadable(stream: Readable, state: ReadableState): void {
   const { flags } = state;
   state.flags = (flags & ~NEED_READABLE) | EMITTED_READABLE;
-  if ((flags & EMITTED_READABLE) === 0) nextTick(announceReadable, stream, state);
+  // A loop of microtasks over a source that never waits would otherwise queue a tick for each chunk.
+  if ((flags & EMITTED_READABLE) !== 0 || state.pendingAnnouncements >= MOST_PENDING_ANNOUNCEMENTS) return;
+  state.pendingAnnouncements++;
+  nextTick(announceInTurn, stream, state);
+}
+
+function announceInTurn(stream: Readable, state: ReadableState): void {
+  state.pendingAnnouncements--;
+  announceReadable(stream, state);
 }
 
 function announceReadable(stream: Readable, state: ReadableState): void {

@@ -75,13 +75,16 @@ export function readPieces(pieces: readonly Piece[]): ByteSource {
   let offset = 0;
   return {
     async next() {
-      while (index < pieces.length && offset === pieces[index].length) [index, offset] = [index + 1, 0];
-      if (index === pieces.length) return undefined;
-      const piece = pieces[index];
-      if (isInMemory(piece)) return (index++, new Uint8Array(piece));
-      const from = offset;
-      offset = Math.min(from + LARGEST_CHUNK, piece.length);
-      return load(cut(piece, from, offset) as LazyPiece);
+      while (index < pieces.length) {
+        const piece = pieces[index];
+        const from = offset;
+        const to = isInMemory(piece) ? piece.length : Math.min(from + LARGEST_CHUNK, piece.length);
+        [index, offset] = to === piece.length ? [index + 1, 0] : [index, to];
+        // An empty file is read too, to learn whether it has changed.
+        const chunk = isInMemory(piece) ? new Uint8Array(piece) : await load(cut(piece, from, to) as LazyPiece);
+        if (chunk.length > 0) return chunk;
+      }
+      return undefined;
     },
   };
 }

@@ -119,6 +119,14 @@ export class Body {
     return pieces.every(isInMemory) ? (pieces as Chunks) : loadPieces(pieces);
   }
 
+  /** A body made of a string need not become bytes to be read as one. */
+  takeText(): string | undefined {
+    const { known } = this;
+    if (typeof known !== 'string' || this.isUnusable || known.charCodeAt(0) === 0xfeff) return undefined;
+    this.markTaken();
+    return known.toWellFormed();
+  }
+
   private markTaken(): void {
     this.isTaken = true;
     const core = this.stream && streams.readableCoreOf(this.stream)!;
@@ -208,6 +216,16 @@ export function defineBodyMethods<Owner>(prototype: Owner, messageOf: (owner: Ow
       return Promise.reject(error);
     }
   }
+  function consumeText(owner: Owner, convert: (text: string) => unknown): Promise<unknown> {
+    try {
+      const text = messageOf(owner).body?.takeText();
+      return text === undefined
+        ? consume(owner, (chunks) => convert(decodeText(chunks)))
+        : Promise.resolve(convert(text));
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
   const typeOf = (message: Message) => message.headers.get('content-type');
   const methods: ThisType<Owner> = {
     get body() {
@@ -223,10 +241,10 @@ export function defineBodyMethods<Owner>(prototype: Owner, messageOf: (owner: Ow
       return consume(this, (chunks) => joinBytes(chunks).buffer);
     },
     text() {
-      return consume(this, decodeText);
+      return consumeText(this, String);
     },
     json() {
-      return consume(this, parseJson);
+      return consumeText(this, JSON.parse);
     },
     formData() {
       return consume(this, (chunks, message) => multipart.decodeForm(chunks, typeOf(message)));
@@ -240,5 +258,3 @@ export function defineBodyMethods<Owner>(prototype: Owner, messageOf: (owner: Ow
   };
   Object.defineProperties(prototype, Object.getOwnPropertyDescriptors(methods));
 }
-
-const parseJson = (chunks: Chunks): unknown => JSON.parse(decodeText(chunks));

@@ -87,8 +87,7 @@ export class ByteCore extends ReadableCore {
 
   takeQueued(): Uint8Array {
     this.isDisturbed = true;
-    const chunk = this.queue.shift();
-    this.queuedBytes -= chunk.length;
+    const chunk = this.dequeue();
     this.afterTaking();
     return chunk;
   }
@@ -115,7 +114,8 @@ export class ByteCore extends ReadableCore {
       }
     }
     this.targets.push(target);
-    super.wait(request);
+    if (this.targets.size > 1) this.lease!.requests.push(request);
+    else super.wait(request);
   }
 
   /** Takes the chunk's memory away from the script. */
@@ -141,7 +141,7 @@ export class ByteCore extends ReadableCore {
     } else {
       // Memory allocated for a plain read is not needed when a chunk comes with its own.
       if (this.waitingReads > 0 && this.targets.size > 0) this.targets.shift();
-      while (this.waitingReads > 0 && this.hasQueued()) this.lease!.requests.shift().onChunk(this.takeQueued());
+      while (this.waitingReads > 0 && this.hasQueued()) this.lease!.requests.shift().onChunk(this.dequeue());
     }
     this.pullIfWanted();
   }
@@ -224,6 +224,12 @@ export class ByteCore extends ReadableCore {
   private store(chunk: Uint8Array): void {
     this.queue.push(chunk);
     this.queuedBytes += chunk.length;
+  }
+
+  private dequeue(): Uint8Array {
+    const chunk = this.queue.shift();
+    this.queuedBytes -= chunk.length;
+    return chunk;
   }
 
   private revokeInvitation(): void {

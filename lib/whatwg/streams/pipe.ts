@@ -44,8 +44,9 @@ class Piping implements ReadRequest, WriteRequest {
     const { signal } = this.options;
     if (signal?.aborted) return this.abort();
     if (signal) this.abortListener = aborts.addAbortListener(signal as never, () => this.abort());
-    this.reader.closed.watcher = this.writer.closed.watcher = this.writer.ready.watcher = this.pump;
-    if (!this.stopIfOver()) void RESOLVED.then(this.pump);
+    this.reader.closed.watcher = this.writer.closed.watcher = this.writer.onRoom = this.pump;
+    if (!this.stopIfOver() && !this.sink.hasBackpressure) this.read();
+    void RESOLVED.then(this.pump);
   }
 
   /** The source's `enqueue` must not run the sink's `write`, so the chunk waits for a microtask. */
@@ -71,14 +72,15 @@ class Piping implements ReadRequest, WriteRequest {
     const { source, sink } = this;
     this.writeHeld();
     while (!this.stopIfOver() && !this.isReading && sink.state === 'writable' && !sink.hasBackpressure) {
-      if (source.hasQueued()) {
-        this.write(source.takeQueued());
-      } else {
-        this.isReading = true;
-        source.read(this);
-      }
+      if (source.hasQueued()) this.write(source.takeQueued());
+      else this.read();
     }
   };
+
+  private read(): void {
+    this.isReading = true;
+    this.source.read(this);
+  }
 
   private write(chunk: unknown): void {
     this.unwritten++;
@@ -131,6 +133,7 @@ class Piping implements ReadRequest, WriteRequest {
   private stop(failure: Failure, action: () => unknown): void {
     if (this.isStopping) return;
     this.isStopping = true;
+    this.reader.requests.clear();
     const act = () => {
       this.writeHeld();
       if (this.unwritten > 0 && isWritable) return;
@@ -147,9 +150,8 @@ class Piping implements ReadRequest, WriteRequest {
   }
 
   private finish(failure: Failure): void {
-    this.reader.closed.watcher = this.writer.closed.watcher = this.writer.ready.watcher = undefined;
+    this.reader.closed.watcher = this.writer.closed.watcher = undefined;
     this.writer.release();
-    this.reader.requests.clear();
     this.reader.release();
     this.abortListener?.[Symbol.dispose]();
     if (failure) this.outcome.reject(failure.error);

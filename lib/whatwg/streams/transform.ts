@@ -6,11 +6,11 @@ import {
 } from '../../internal/errors/common.ts';
 import { ValueCore } from './readable-core.ts';
 import { type ReadableStream, wrapReadable } from './readable.ts';
-import { asDictionary, attempt, INTERNAL, methodOf, readStrategy, type Strategy } from './support.ts';
+import { asDictionary, attempt, INTERNAL, methodOf, readStrategy, RESOLVED, type Strategy } from './support.ts';
 import defer * as transfers from './transfer.ts';
 import { defineCloning } from '../../internal/serialize.ts';
 import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../webidl.ts';
-import { WritableCore } from './writable-core.ts';
+import { POSTPONED, WritableCore } from './writable-core.ts';
 import { type WritableStream, wrapWritable } from './writable.ts';
 
 /** Each may return a promise. Without `transform`, chunks pass unchanged. */
@@ -26,7 +26,9 @@ export class TransformCore {
   hasBackpressure = true;
   /** Gone once the stream has failed or has begun to end. */
   private transformer: Transformer | undefined;
-  private onRelieved: (() => void) | undefined;
+  /** A chunk that waits for the reader. */
+  private held: unknown = POSTPONED;
+  private isResuming = false;
   /** The outcome of `flush` or `cancel`, whichever came first. */
   private ending: Promise<void> | undefined;
 
@@ -38,7 +40,7 @@ export class TransformCore {
   begin(transformer: Transformer, start?: () => unknown): this {
     this.transformer = transformer;
     const started = start?.();
-    const write = (chunk: unknown) => (this.hasBackpressure ? this.transformLater(chunk) : this.transform(chunk));
+    const write = (chunk: unknown) => (this.hasBackpressure ? this.hold(chunk) : this.transform(chunk));
     this.input.begin({ write, close: () => this.flush(), abort: (reason) => this.abort(reason) }, started);
     this.output.begin({ pull: () => this.relieve(), cancel: (reason) => this.cancel(reason) }, started);
     return this;
@@ -74,8 +76,9 @@ export class TransformCore {
 
   private relieve(): void {
     this.hasBackpressure = false;
-    this.onRelieved?.();
-    this.onRelieved = undefined;
+    if (this.held === POSTPONED || this.isResuming) return;
+    this.isResuming = true;
+    void RESOLVED.then(this.resume);
   }
 
   private readonly onTransformFailed = (error: unknown): never => {
@@ -92,12 +95,17 @@ export class TransformCore {
     return result === undefined ? result : Promise.resolve(result).catch(this.onTransformFailed);
   }
 
-  private async transformLater(chunk: unknown): Promise<void> {
-    await new Promise<void>((resolve) => (this.onRelieved = resolve));
-    this.checkInput();
-    const result = this.transform(chunk);
-    if (result !== undefined) await result;
+  private hold(chunk: unknown): symbol {
+    this.held = chunk;
+    return POSTPONED;
   }
+
+  private readonly resume = () => {
+    const { held, input } = this;
+    this.held = POSTPONED;
+    this.isResuming = false;
+    input.resumeWrite(input.state === 'writable' ? this.transform(held) : Promise.reject(input.storedError));
+  };
 
   private checkInput(): void {
     if (this.input.state === 'erroring' || this.input.state === 'errored') throw this.input.storedError;

@@ -12,6 +12,9 @@ export interface Sink {
   abort?(reason: unknown): unknown;
 }
 
+/** A sink's `write` returns this to say that it will call `resumeWrite` itself. */
+export const POSTPONED = Symbol('postponed');
+
 export interface WriteRequest {
   resolve(): void;
   reject(error: unknown): void;
@@ -28,6 +31,8 @@ export class WriteLease {
   stream: WritableCore | undefined;
   readonly ready = new Outcome();
   readonly closed = new Outcome();
+  /** For a pipe: called after each write. */
+  onRoom: (() => void) | undefined;
 
   constructor(stream: WritableCore) {
     if (stream.lease) throw invalidStateType('WritableStream is locked');
@@ -147,6 +152,12 @@ export class WritableCore {
     this.advance();
   }
 
+  /** Takes the result of a postponed write. Only for a caller that runs in a microtask of its own. */
+  resumeWrite(result: unknown): void {
+    if (result === undefined) this.onWritten();
+    else whenSettled(result, this.onWritten, this.onWriteFailed);
+  }
+
   private isOver(): boolean {
     return this.state === 'closed' || this.state === 'errored';
   }
@@ -166,11 +177,8 @@ export class WritableCore {
       this.finishErroring(sink);
     } else if (this.queue.chunks.size > 0) {
       this.isBusy = true;
-      whenSettled(
-        sink.write && attempt(sink.write, sink, this.queue.chunks.first()),
-        this.onWritten,
-        this.onWriteFailed,
-      );
+      const result = sink.write && attempt(sink.write, sink, this.queue.chunks.first());
+      if (result !== POSTPONED) whenSettled(result, this.onWritten, this.onWriteFailed);
     } else if (this.isClosing) {
       this.isBusy = true;
       const result = sink.close && attempt(sink.close, sink, undefined);
@@ -188,6 +196,7 @@ export class WritableCore {
     this.queue.shift();
     this.updateBackpressure();
     this.advance();
+    this.lease?.onRoom?.();
   };
 
   private readonly onWriteFailed = (error: unknown) => {

@@ -1,5 +1,6 @@
 // WebSocket frames (RFC 6455) as a client writes and reads them.
 
+import * as native from 'binding:websocket';
 import { Buffer } from '../../internal/buffer/buffer.ts';
 import { Fifo } from '../../internal/stream/fifo.ts';
 import { takeBytes } from '../../internal/stream/pieces.ts';
@@ -31,7 +32,7 @@ export interface Frame {
   length: number;
 }
 
-const keys = new Int32Array(1024);
+const keys = new Uint32Array(1024);
 let keysLeft = 0;
 
 function nextKey(): number {
@@ -45,19 +46,17 @@ function nextKey(): number {
 export function encodeFrame(opcode: number, payload: Uint8Array): Buffer {
   const { length } = payload;
   const lengthBytes = length < 126 ? 0 : length < 65536 ? 2 : 8;
-  // The frame starts so far in that its key and payload can be masked as aligned words.
-  const start = lengthBytes === 2 ? 0 : 2;
-  const keyAt = start + 2 + lengthBytes;
-  const memory = Buffer.allocUnsafe(keyAt + 4 + ((length + 3) & ~3));
-  memory[start] = 0x80 | opcode;
-  memory[start + 1] = 0x80 | (lengthBytes === 0 ? length : lengthBytes === 2 ? 126 : 127);
-  if (lengthBytes === 2) memory.writeUInt16BE(length, start + 2);
-  else if (lengthBytes === 8) memory.writeBigUInt64BE(BigInt(length), start + 2);
-  memory.set(payload, keyAt + 4);
-  const words = new Int32Array(memory.buffer, memory.byteOffset + keyAt, (memory.length - keyAt) / 4);
-  const key = (words[0] = nextKey());
-  for (let i = 1; i < words.length; i++) words[i] ^= key;
-  return memory.subarray(start, keyAt + 4 + length) as Buffer;
+  const start = 6 + lengthBytes;
+  const frame = Buffer.allocUnsafe(start + length);
+  frame[0] = 0x80 | opcode;
+  frame[1] = 0x80 | (lengthBytes === 0 ? length : lengthBytes === 2 ? 126 : 127);
+  if (lengthBytes === 2) frame.writeUInt16BE(length, 2);
+  else if (lengthBytes === 8) frame.writeBigUInt64BE(BigInt(length), 2);
+  const key = nextKey();
+  frame.writeUInt32LE(key, start - 4);
+  frame.set(payload, start);
+  native.mask(frame, start, frame.length, key);
+  return frame;
 }
 
 export class FrameReader {

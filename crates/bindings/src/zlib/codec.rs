@@ -8,7 +8,6 @@ use super::{brotli, deflate, zstd};
 /// The numbers are those of `zlib.constants`.
 pub mod mode {
     pub const DEFLATE: u32 = 1;
-    pub const INFLATE: u32 = 2;
     pub const GZIP: u32 = 3;
     pub const GUNZIP: u32 = 4;
     pub const DEFLATE_RAW: u32 = 5;
@@ -20,7 +19,7 @@ pub mod mode {
     pub const ZSTD_DECOMPRESS: u32 = 11;
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Settings {
     pub mode: u32,
     /// For zlib: window bits, level, memory level and strategy. Otherwise keys and values in turn.
@@ -40,6 +39,13 @@ impl Settings {
             mode::ZSTD_DECOMPRESS => Box::new(zstd::Decoder::new(self)?),
             _ => Box::new(deflate::Zlib::new(self)?),
         })
+    }
+
+    /// Compares item by item: `memcmp` is slow on the dangling pointer of an empty vector.
+    pub fn matches(&self, other: &Self) -> bool {
+        (self.mode, self.pledged_size, self.is_single) == (other.mode, other.pledged_size, other.is_single)
+            && self.parameters.iter().eq(&other.parameters)
+            && self.dictionary.iter().eq(&other.dictionary)
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = (i32, i32)> {

@@ -59,7 +59,8 @@ impl<'s> IntoJs<'s> for Progress {
 }
 
 fn borrow_codec(settings: Settings) -> Result<Opened> {
-    let spare = SPARES.with_borrow_mut(|spares| Some(spares.remove(spares.iter().position(|it| it.0 == settings)?)));
+    let spare =
+        SPARES.with_borrow_mut(|spares| Some(spares.remove(spares.iter().position(|it| it.0.matches(&settings))?)));
     if let Some(spare) = spare {
         return Ok(spare);
     }
