@@ -16,6 +16,7 @@ import defer * as hooked from './hooked-require.ts';
 import { type Parent, type ResolveOptions, lookupSteps } from './lookup.ts';
 import { readSettings, settings, warnNow, warnOnce } from './settings.ts';
 import { stateOf } from './state.ts';
+import { listenersOf } from './tracing.ts';
 import defer * as typescript from './typescript.ts';
 
 /** What hooks or the ES module loader already know of a file that is about to be required. */
@@ -134,6 +135,9 @@ class ModuleMembers {
     if (id === '') throw invalidArgValue('id', id, 'must be a non-empty string');
     if (depth++ === 0) native.forgetListings();
     try {
+      const channel = listenersOf('module.require');
+      if (channel)
+        return channel.traceSync(Module._load, { parentFilename: this.filename, id }, Module, id, this, false);
       return Module._load(id, this, false);
     } finally {
       depth--;
@@ -151,7 +155,7 @@ class ModuleMembers {
     const known = prepared.get(filename);
     if (wrapper === undefined)
       return interop.requireModule(this, source, filename, known?.url, stateOf(this).parent?.filename);
-    settings.onSource?.(filename, source, wrapper);
+    settings.onSource?.(filename, source, wrapper, this);
     if (known?.require) this.require = known.require;
     const { exports } = this;
     const require = requireOf(this);

@@ -26,7 +26,9 @@ export const settings = {
   beforeEntry: undefined as (() => void) | undefined,
   onContextCreated: undefined as ((global: object, name: string) => void) | undefined,
   /** Set while source maps are wanted. */
-  onSource: undefined as ((filename: string, source: string, code: native.Wrapper | native.Handle) => void) | undefined,
+  onSource: undefined as
+    | ((filename: string, source: string, code: native.Wrapper | native.Handle, owner: object) => void)
+    | undefined,
 };
 
 const warned = new Set<string>();

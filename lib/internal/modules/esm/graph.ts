@@ -6,11 +6,12 @@
 import * as native from 'binding:modules';
 import { codeOf, reword } from '../errors.ts';
 import type { Loaded, Resolved } from '../hooks.ts';
+import { settings } from '../settings.ts';
+import { listenersOf } from '../tracing.ts';
 import { type Attributes, attributesOf, checkAttributes, requestKey } from './attributes.ts';
 import { loadImport, registered, resolveImport } from './pipeline.ts';
 import { translate } from './translate.ts';
 import { STATUS, type Unit } from './unit.ts';
-import { settings } from '../settings.ts';
 
 type Steps<T> = Generator<Promise<unknown>, T, unknown>;
 
@@ -167,7 +168,7 @@ export function findUnit(
   return runWaiting(fetchUnit(specifier, parentURL, attributes, true));
 }
 
-export async function importModule(
+async function importUntraced(
   specifier: string,
   parentURL: string,
   attributes?: Attributes,
@@ -179,4 +180,14 @@ export async function importModule(
   unit.revealTo();
   await run(unit);
   return native.namespaceOf(unit.handle);
+}
+
+export function importModule(
+  url: string,
+  parentURL: string,
+  attributes?: Attributes,
+  isSource?: boolean,
+): Promise<unknown> {
+  const load = () => importUntraced(url, parentURL, attributes, isSource);
+  return listenersOf('module.import')?.tracePromise(load, { parentURL, url }) ?? load();
 }

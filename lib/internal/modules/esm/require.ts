@@ -2,6 +2,7 @@
 
 import * as native from 'binding:modules';
 import { getOption } from '../../options.ts';
+import { process } from '../../process/process.ts';
 import { warnExperimental } from '../../process/warnings.ts';
 import { Module } from '../commonjs.ts';
 import { requireCycle, requireOfAsyncModule } from '../errors.ts';
@@ -32,12 +33,22 @@ function refuseCycles(root: Unit): void {
   }
 }
 
+/** V8 knows where a module waits only once it has run that far. */
+function printAwaits({ handle }: Unit): void {
+  native.evaluate(handle).catch(() => {});
+  for (const place of native.stalledAwaits(handle))
+    process.stderr.write(`Error: unexpected top-level await at ${place}\n`);
+}
+
 function runSynchronously(unit: Unit, parent?: string | null): Record<string, unknown> {
   const filename = fileOfUrl(unit.url);
   if (unit.status === STATUS.evaluating) throw requireCycle(`require() ES Module ${filename}`, parent);
   if (unit.status < STATUS.evaluating) refuseCycles(runNow(complete(unit, false)));
   instantiate(unit);
-  if (native.isGraphAsync(unit.handle)) throw requireOfAsyncModule(filename, parent);
+  if (native.isGraphAsync(unit.handle)) {
+    if (getOption('--experimental-print-required-tla')) printAwaits(unit);
+    throw requireOfAsyncModule(filename, parent);
+  }
   const outcome = native.evaluate(unit.handle);
   explainFailure(native.exceptionOf(unit.handle), unit);
   native.settleNow(outcome);

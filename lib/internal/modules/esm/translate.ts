@@ -97,7 +97,7 @@ function loadPrepared(filename: string, isMain: boolean): unknown {
 
 export function sourceUnit(url: string, source: string): Unit {
   const unit = new Unit(url, 'module', source);
-  settings.onSource?.(url, source, unit.handle);
+  settings.onSource?.(url, source, unit.handle, unit);
   return unit;
 }
 

@@ -17,7 +17,9 @@ interface Noted {
   map?: SourceMap | null;
 }
 
-const noted = new Map<string, Noted>();
+const noted = new Map<string, WeakRef<Noted>>();
+/** A map lasts as long as its module, which may be dropped from `require.cache`. */
+const byOwner = new WeakMap<object, Noted>();
 let support: Readonly<Record<string, boolean | null>> = Object.freeze({
   __proto__: null,
   enabled: false,
@@ -25,13 +27,17 @@ let support: Readonly<Record<string, boolean | null>> = Object.freeze({
   generatedCode: false,
 });
 
-let notesAll = false;
+/** Set while coverage is collected, which needs the map of every module that ever ran. */
+let covered: Noted[] | undefined;
 
-function note(filename: string, source: string, code: native.Wrapper | native.Handle): void {
-  const mapUrl = (notesAll || support.nodeModules || !isInDependency(filename)) && native.sourceMapUrl(code);
+function note(filename: string, source: string, code: native.Wrapper | native.Handle, owner: object): void {
+  const mapUrl = (covered || support.nodeModules || !isInDependency(filename)) && native.sourceMapUrl(code);
   if (!mapUrl) return;
   const url = urlOfFile(filename);
-  noted.set(url, { url, source, mapUrl });
+  const entry = { url, source, mapUrl };
+  byOwner.set(owner, entry);
+  noted.set(url, new WeakRef(entry));
+  covered?.push(entry);
 }
 
 function absolutize(payload: Payload, base: string): Payload {
@@ -61,7 +67,7 @@ function readMap({ url, source, mapUrl }: Noted): SourceMap | null {
 }
 
 export function findSourceMap(path: unknown): SourceMap | undefined {
-  const entry = typeof path === 'string' ? noted.get(urlOfFile(path)) : undefined;
+  const entry = typeof path === 'string' ? noted.get(urlOfFile(path))?.deref() : undefined;
   if (entry && entry.map === undefined) entry.map = readMap(entry);
   return entry?.map ?? undefined;
 }
@@ -77,13 +83,13 @@ export function setSourceMapsSupport(enabled: unknown, options: unknown = {}): v
   validateBoolean(nodeModules, 'options.nodeModules');
   validateBoolean(generatedCode, 'options.generatedCode');
   support = Object.freeze({ __proto__: null, enabled, nodeModules, generatedCode });
-  settings.onSource = enabled || notesAll ? note : undefined;
+  settings.onSource = enabled || covered ? note : undefined;
   traces.mapTraces(enabled);
 }
 
 /** For coverage, which needs every map but leaves stack traces alone. */
 export function noteSourceMaps(): void {
-  notesAll = true;
+  covered ??= [];
   settings.onSource = note;
 }
 
@@ -91,7 +97,7 @@ export function describeSourceMaps(): Record<
   string,
   { lineLengths?: number[]; data: Payload | null; url: string | null }
 > {
-  const entries = [...noted.values()].map(({ url, mapUrl }) => {
+  const entries = (covered ?? []).map(({ url, mapUrl }) => {
     const map = findSourceMap(url);
     return [
       url,
