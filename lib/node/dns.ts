@@ -1,5 +1,8 @@
 import { ADDRCONFIG, ALL, errorCodes, V4MAPPED } from '../internal/dns/constants.ts';
 import { getDefaultResultOrder, lookup, lookupService, setDefaultResultOrder } from '../internal/dns/lookup.ts';
+import { resolversWithCallbacks } from '../internal/dns/resolver.ts';
+import { defineLazy } from '../internal/lazy.ts';
+import defer * as promises from './dns/promises.ts';
 
 const dns = {
   lookup,
@@ -10,6 +13,8 @@ const dns = {
   ALL,
   V4MAPPED,
   ...errorCodes,
+  ...resolversWithCallbacks,
 };
+defineLazy(dns, 'promises', () => promises.default);
 
 export default dns;

@@ -127,7 +127,7 @@ export function connect(...values: unknown[]): TLSSocket {
     isServer: false,
     server: undefined,
   });
-  socket[kHandshake].judge = () => judgeServer(socket, options);
+  socket[kHandshake].submitTo(() => judgeServer(socket, options));
   socket._releaseControl();
   if (callback) socket.once('secureConnect', callback);
   socket.prependListener('end', () => onEarlyEnd(socket, options));

@@ -26,8 +26,8 @@ type Step = (next: () => void) => void;
 
 export class Handshake implements native.Events {
   readonly socket: TLSSocket;
-  /** Decides whether to go on with a peer. Without one the socket's user does, on `secure`. */
-  judge: ((socket: TLSSocket) => void) | undefined = undefined;
+  /** Whether a listener of `secure` decides on the peer. Otherwise that is left to the socket's user. */
+  #isJudged = false;
   allowsRenegotiation = true;
   isApproved = false;
   /** A session that came before the peer was approved. */
@@ -166,9 +166,14 @@ export class Handshake implements native.Events {
     socket.alpnProtocol = native.textFact(this.#id, 'protocol') ?? false;
     socket.servername ??= native.textFact(this.#id, 'serverName') ?? false;
     socket._secureEstablished = true;
-    if (this.judge) this.judge(socket);
-    else this.approve();
-    if (!socket.destroyed) socket.emit('secure');
+    if (!this.#isJudged) this.approve();
+    socket.emit('secure');
+  }
+
+  /** After each handshake no data passes unless `judge` calls `approve`. */
+  submitTo(judge: () => void): void {
+    this.#isJudged = true;
+    this.socket.on('secure', judge);
   }
 
   approve(): void {
@@ -193,7 +198,7 @@ export class Handshake implements native.Events {
       return;
     }
     this.#earlySession = new FastBuffer(der);
-    if (this.isApproved || !this.judge) this.releaseSession();
+    if (this.isApproved || !this.#isJudged) this.releaseSession();
   }
 
   keylog(line: string): void {

@@ -138,10 +138,10 @@ function onConnection(this: Server, carrier: Duplex): void {
     socket.destroy();
   };
   const timer = new Timeout(giveUp, limit || DEFAULT_HANDSHAKE_MS, undefined, false, false);
-  socket[kHandshake].judge = () => {
+  socket[kHandshake].submitTo(() => {
     clearTimeout(timer);
     judgeClient(socket);
-  };
+  });
   socket.on('_tlsError', report).on('close', () => {
     clearTimeout(timer);
     if (!socket._controlReleased) report(connectionReset('socket hang up'));

@@ -2,13 +2,9 @@
 
 import { defineLazy } from '../lazy.ts';
 import { getOption } from '../options.ts';
+import { CORE_CIPHERS } from './ciphers.ts';
 import type { SecureContext, SecureContextOptions } from './context.ts';
 import { checkServerIdentity } from './identity.ts';
-
-const CIPHERS = `TLS_AES_256_GCM_SHA384 TLS_CHACHA20_POLY1305_SHA256 TLS_AES_128_GCM_SHA256
-  ECDHE-RSA-AES128-GCM-SHA256 ECDHE-ECDSA-AES128-GCM-SHA256 ECDHE-RSA-AES256-GCM-SHA384 ECDHE-ECDSA-AES256-GCM-SHA384
-  DHE-RSA-AES128-GCM-SHA256 ECDHE-RSA-AES128-SHA256 DHE-RSA-AES128-SHA256 ECDHE-RSA-AES256-SHA384 DHE-RSA-AES256-SHA384
-  ECDHE-RSA-AES256-SHA256 DHE-RSA-AES256-SHA256 HIGH !aNULL !eNULL !EXPORT !DES !RC4 !MD5 !PSK !SRP !CAMELLIA`;
 
 export const settings = {
   CLIENT_RENEG_LIMIT: 3,
@@ -32,6 +28,6 @@ function flaggedVersion(bound: string, versions: string[], otherwise: string): s
   return `TLSv${versions.find((version) => getOption(`--tls-${bound}-v${version}`)) ?? otherwise}`.replace('.0', '');
 }
 
-defineLazy(settings, 'DEFAULT_CIPHERS', () => getOption('--tls-cipher-list') || CIPHERS.replace(/\s+/g, ':'));
+defineLazy(settings, 'DEFAULT_CIPHERS', () => getOption('--tls-cipher-list') || CORE_CIPHERS);
 defineLazy(settings, 'DEFAULT_MIN_VERSION', () => flaggedVersion('min', ['1.0', '1.1', '1.2', '1.3'], '1.2'));
 defineLazy(settings, 'DEFAULT_MAX_VERSION', () => flaggedVersion('max', ['1.3', '1.2'], '1.3'));

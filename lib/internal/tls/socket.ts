@@ -5,6 +5,7 @@ import { Buffer, FastBuffer } from '../buffer/buffer.ts';
 import { callable } from '../callable.ts';
 import defer * as x509 from '../crypto/x509.ts';
 import { invalidArgType } from '../errors/common.ts';
+import { setImmediate } from '../loop/immediates.ts';
 import { nextTick } from '../loop/ticks.ts';
 import defer * as duplexes from '../net/duplex-handle.ts';
 import { socketClosed } from '../net/errors.ts';
@@ -114,6 +115,10 @@ class TLSSocketMembers extends Socket {
       };
     }
     super._destroy(error, done);
+  }
+
+  _destroySSL(): void {
+    this.destroy();
   }
 
   disableRenegotiation(): void {
@@ -272,11 +277,17 @@ function takeOverSocket(socket: TLSSocket, carrier: Socket): void {
   else nextTick(begin);
 }
 
+/** What a stream gave before it closed may still be on its way through Rust. */
+function closeAfterReading(socket: TLSSocket, carrier: Duplex): void {
+  if (carrier.readableEnded && !socket.readableEnded) socket.once('end', () => nextTick(() => socket.destroy()));
+  else setImmediate(() => socket.destroy());
+}
+
 function carryOver(socket: TLSSocket, carrier: Duplex): void {
   carrier.on('error', (error: Error) => socket._emitTLSError(error));
-  carrier.on('close', () => socket.destroy());
   const isNative = carrier instanceof Socket && (carrier._handle === null || typeof carrier._handle.id === 'number');
   if (carrier.destroyed) return nextTick(() => socket.destroy());
+  carrier.on('close', () => (isNative ? socket.destroy() : closeAfterReading(socket, carrier)));
   if (!isNative) {
     socket._handle!.lower = new duplexes.DuplexHandle(carrier);
     socket._handle!.claimLower();
@@ -356,6 +367,6 @@ export const TLSSocket = callable(
     configure(this, options);
     if (carrier) carryOver(this, carrier);
     if (isServer) handle.start();
-    if (!options.pauseOnConnect) nextTick(() => this.read(0));
+    nextTick(() => this.read(0));
   },
 );

@@ -94,11 +94,11 @@ impl Duplex {
             match (step, self.answer.take()) {
                 (Step::Write(bytes), _) => {
                     keep(Step::Writing(bytes.len()));
-                    self.ask(WRITE, Some(bytes));
+                    return self.ask(WRITE, Some(bytes));
                 }
                 (Step::End(done), _) => {
                     keep(Step::Ending(done));
-                    self.ask(END, None);
+                    return self.ask(END, None);
                 }
                 (Step::Writing(length), Some(status)) => {
                     self.queued.update(|queued| queued.saturating_sub(length));

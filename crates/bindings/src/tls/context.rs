@@ -103,6 +103,8 @@ pub fn create_context(scope: &mut Scope) -> Result<Owned<Context>> {
         // Sessions are kept in tickets or by the script, never here.
         let passes_on = SslSessionCacheMode::BOTH | SslSessionCacheMode::NO_INTERNAL;
         builder.set_session_cache_mode(passes_on | SslSessionCacheMode::NO_AUTO_CLEAR);
+        ffi::stop_after_each_message(&builder);
+        ffi::keep_valid_tickets(&builder)?;
         callbacks::install(&mut builder);
         Ok(Owned::new(Context { builder: builder.into(), has_own_trust: false.into(), known: RefCell::default() }))
     })

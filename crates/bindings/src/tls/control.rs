@@ -62,6 +62,7 @@ pub fn create(scope: &mut Scope, context: Owned<Context>, is_server: bool, wants
         } else {
             ssl.set_connect_state()
         }
+        ffi::set_deferred_verification(&mut ssl, SslVerifyMode::NONE);
         if wants_ocsp {
             ssl.set_status_type(StatusType::OCSP)?;
         }

@@ -27,6 +27,12 @@ unsafe extern "C" {
     ) -> *mut sys::X509;
     fn SSL_CTX_get_client_CA_list(context: *const SSL_CTX) -> *mut sys::stack_st_X509_NAME;
     fn SSL_CTX_set_info_callback(context: *mut SSL_CTX, callback: extern "C" fn(*const SSL, c_int, c_int));
+    fn SSL_CTX_set_session_ticket_cb(
+        context: *mut SSL_CTX,
+        on_issue: *const c_void,
+        on_decrypt: extern "C" fn(*mut SSL, *mut sys::SSL_SESSION, *const u8, usize, c_int, *mut c_void) -> c_int,
+        argument: *mut c_void,
+    ) -> c_int;
     fn SSL_CTX_set_timeout(context: *mut SSL_CTX, seconds: c_long) -> c_long;
     fn SSL_SESSION_get0_ticket(session: *const sys::SSL_SESSION, ticket: *mut *const u8, length: *mut usize);
     fn SSL_certs_clear(ssl: *mut SSL);
@@ -69,6 +75,7 @@ unsafe extern "C" {
 const SET_MSG_CALLBACK_ARG: c_int = 16;
 const SET_MAX_SEND_FRAGMENT: c_int = 52;
 const SET_TICKET_KEYS: c_int = 59;
+const CLEAR_MODE: c_int = 78;
 const SET_CHAIN: c_int = 88;
 const SET_VERIFY_STORE: c_int = 106;
 const SET_CHAIN_STORE: c_int = 107;
@@ -153,6 +160,30 @@ pub fn set_version_bound(context: &SslContextBuilder, is_upper: bool, version: c
 pub fn set_session_timeout(context: &SslContextBuilder, seconds: c_int) {
     // SAFETY: the context is alive.
     unsafe { SSL_CTX_set_timeout(context.as_ptr(), seconds.into()) };
+}
+
+/// Makes a read return after each message that is not data, so that events tell of the state as it then is.
+pub fn stop_after_each_message(context: &SslContextBuilder) {
+    context_command(context, CLEAR_MODE, sys::SSL_MODE_AUTO_RETRY, null_mut());
+}
+
+/// As in Node, a ticket that works is not replaced, so a session cannot outlive its timeout by being resumed.
+pub fn keep_valid_tickets(context: &SslContextBuilder) -> Outcome {
+    extern "C" fn judge(
+        _: *mut SSL,
+        _: *mut sys::SSL_SESSION,
+        _: *const u8,
+        _: usize,
+        status: c_int,
+        _: *mut c_void,
+    ) -> c_int {
+        const FIRST_SUCCESS: c_int = 5;
+        const IGNORE_AND_RENEW: c_int = 2;
+        const USE: c_int = 3;
+        if status >= FIRST_SUCCESS { USE } else { IGNORE_AND_RENEW }
+    }
+    // SAFETY: the function has the type that OpenSSL calls.
+    check(unsafe { SSL_CTX_set_session_ticket_cb(context.as_ptr(), null(), judge, null_mut()) })
 }
 
 /// Has `callbacks::on_handshake` hear of each start and end, and `callbacks::find_session` look up sessions.

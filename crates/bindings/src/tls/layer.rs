@@ -167,10 +167,10 @@ impl Layer {
             return None;
         }
         let Some(reader) = self.reader.borrow().clone().filter(|_| self.is_reading.get()) else {
-            return (!session.ssl().is_init_finished())
-                .then(|| session.peek())
-                .filter(|stop| *stop != Stop::Full)
-                .or_else(|| (!self.negotiation.events.borrow().is_empty()).then_some(Stop::Full));
+            // Even while paused a handshake must finish, or writes would wait for a read.
+            let is_midway = !session.ssl().is_init_finished();
+            let stop = if is_midway { session.peek() } else { None };
+            return stop.or((!self.negotiation.events.borrow().is_empty()).then_some(Stop::Full));
         };
         with_read_buffer(|buffer| {
             let (length, stop) = session.decrypt(buffer);

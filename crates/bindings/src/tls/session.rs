@@ -89,8 +89,8 @@ impl Session {
 
     fn explain(&self, error: ssl::Error) -> Stop {
         match error.code() {
-            ErrorCode::WANT_READ => Stop::Starved,
-            ErrorCode::WANT_CLIENT_HELLO_CB => Stop::Full,
+            ErrorCode::WANT_READ if self.stream.get_ref().incoming.is_empty() => Stop::Starved,
+            ErrorCode::WANT_READ | ErrorCode::WANT_CLIENT_HELLO_CB => Stop::Full,
             ErrorCode::ZERO_RETURN => Stop::Closed,
             _ => {
                 let stack = error.ssl_error().cloned().unwrap_or_else(ErrorStack::get);
@@ -105,11 +105,9 @@ impl Session {
         self.negotiation.during(|| self.stream.do_handshake()).map_or_else(|error| self.explain(error), |()| Stop::Full)
     }
 
-    /// Handles messages up to the next plaintext, and leaves that. [`Stop::Full`] says that there is some.
-    pub fn peek(&mut self) -> Stop {
-        self.negotiation
-            .during(|| self.stream.ssl_peek(&mut [0]))
-            .map_or_else(|error| self.explain(error), |_| Stop::Full)
+    /// Handles a message that is not data. `None` means that plaintext is next, which is left in place.
+    pub fn peek(&mut self) -> Option<Stop> {
+        self.negotiation.during(|| self.stream.ssl_peek(&mut [0])).err().map(|error| self.explain(error))
     }
 
     /// Decrypts as many records as fit.
