@@ -2,7 +2,7 @@ import { signals } from 'binding:constants';
 import * as native from 'binding:util';
 import defer * as equality from '../internal/assert/equality.ts';
 import { loadInternal } from '../internal/bootstrap/loader.ts';
-import { invalidArgType, outOfRange } from '../internal/errors/common.ts';
+import { invalidArgType, notBuilt, outOfRange } from '../internal/errors/common.ts';
 import { errnoError, errorMessage, errorName, systemErrors } from '../internal/errors/system.ts';
 import { format, formatWithOptions } from '../internal/inspect/format.ts';
 import { defineLazy } from '../internal/lazy.ts';
@@ -64,18 +64,24 @@ const util = {
     native.markAsHandled(promise);
   },
   promisify,
+  setTraceSigInt(): never {
+    throw notBuilt('util.setTraceSigInt');
+  },
   toUSVString: (text: unknown) => `${text}`.toWellFormed(),
 };
 
 const LAZY_MEMBERS = {
   'internal/inspect/inspect': ['inspect'],
   'internal/process/dotenv': ['parseEnv'],
+  'internal/util/aborted': ['aborted'],
   'internal/util/call-sites': ['getCallSites'],
   'internal/util/diff': ['diff'],
   'internal/util/mime': ['MIMEType', 'MIMEParams'],
+  'internal/util/pacing': ['debounce', 'throttle'],
   'internal/util/parse-args': ['parseArgs'],
   'internal/util/style-text': ['styleText'],
   'internal/util/terminal-text': ['stripVTControlCharacters'],
+  'whatwg/abort-transfer': ['transferableAbortSignal', 'transferableAbortController'],
   'whatwg/encoding': ['TextDecoder', 'TextEncoder'],
 };
 for (const [id, names] of Object.entries(LAZY_MEMBERS)) {

@@ -72,3 +72,25 @@ test('punycode encodes labels both ways', () => {
   for (const text of ['日本語', 'a-😀-é', '']) assert.strictEqual(punycode.decode(punycode.encode(text)), text);
   assert.throws(() => punycode.decode('a-!'), RangeError);
 });
+
+test('debounce serves a burst with one run', async () => {
+  const debounced = util.debounce((value) => value, 1);
+  assert.deepStrictEqual(await Promise.all([debounced(1), debounced(2)]), [2, 2]);
+  const cancelled = debounced(3);
+  debounced.cancel();
+  await assert.rejects(cancelled, { name: 'AbortError' });
+});
+
+test('throttle queues calls up to a bound', async () => {
+  const throttled = util.throttle((value) => value, 5, 1, { concurrency: 1, maxPending: 1 });
+  const [first, second, third] = [1, 2, 3].map((value) => throttled(value));
+  await assert.rejects(third, { code: 'ERR_THROTTLED' });
+  assert.deepStrictEqual([await first, await second], [1, 2]);
+});
+
+test('aborted resolves when its signal aborts', async () => {
+  const controller = new AbortController();
+  const waiting = util.aborted(controller.signal, controller);
+  controller.abort();
+  assert.strictEqual((await waiting).type, 'abort');
+});

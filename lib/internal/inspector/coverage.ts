@@ -1,5 +1,6 @@
 // V8's block coverage, written in the form that NODE_V8_COVERAGE promises.
 
+import { describeSourceMaps, noteSourceMaps } from '../modules/source-maps/registry.ts';
 import { resolve } from '../path/posix.ts';
 import { process, thread } from '../process/process.ts';
 import { atThreadEnd, connectDirectly } from './agent.ts';
@@ -16,6 +17,7 @@ export function recordCoverage(directory: string | undefined): void {
   command('Profiler.enable');
   command('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
   if (!directory) return;
+  noteSourceMaps();
   // Children may start in another directory.
   destination = process.env.NODE_V8_COVERAGE = resolve(directory);
   atThreadEnd(() => takeCoverage());
@@ -24,7 +26,7 @@ export function recordCoverage(directory: string | undefined): void {
 /** Writes the counts so far, and starts them again from zero. */
 export function takeCoverage(directory = destination): void {
   if (command === undefined || directory === undefined) return;
-  const coverage = command('Profiler.takePreciseCoverage');
+  const coverage = { ...command('Profiler.takePreciseCoverage'), 'source-map-cache': describeSourceMaps() };
   lastStamp = Math.max(Date.now(), lastStamp + 1);
   saveJson(`${directory}/coverage-${process.pid}-${lastStamp}-${thread.id}.json`, coverage);
 }

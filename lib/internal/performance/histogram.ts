@@ -1,10 +1,10 @@
 import * as native from 'binding:performance';
 import { type InspectionOptions, kInspect } from '../../whatwg/webidl.ts';
-import { illegalConstructor, invalidArgType, invalidArgValueRange, outOfRange } from '../errors/common.ts';
+import { illegalConstructor, invalidArgType, invalidArgValueRange, notBuilt, outOfRange } from '../errors/common.ts';
 import defer * as inspection from '../inspect/inspect.ts';
 import { clearInterval, setInterval } from '../loop/timers.ts';
 import { defineCloning } from '../serialize.ts';
-import { validateInteger, validateNumber, validateObject } from '../validators.ts';
+import { validateArray, validateInteger, validateNumber, validateObject } from '../validators.ts';
 import { Buckets, type Scale } from './buckets.ts';
 
 /** The least of no values, as HdrHistogram has it. */
@@ -66,6 +66,43 @@ class Histogram {
     return Math.sqrt(this.#buckets.average((value) => (value - mean) ** 2));
   }
 
+  get skewness(): number {
+    return this.count < 3 ? 0 : this.#standardMoment(3, 0);
+  }
+
+  /** The excess over that of a normal distribution. */
+  get kurtosis(): number {
+    return this.count < 4 ? 0 : this.#standardMoment(4, 3);
+  }
+
+  #standardMoment(order: number, normal: number): number {
+    const { mean, stddev } = this;
+    return stddev === 0 ? 0 : this.#buckets.average((value) => ((value - mean) / stddev) ** order) - normal;
+  }
+
+  countAt(value: number): number {
+    validateNumber(value, 'value');
+    return this.#buckets.filled().find(([start, width]) => start <= value && value < start + width)?.[2] ?? 0;
+  }
+
+  /** The share of values that are at most `value`. */
+  cdf(value: number): number {
+    validateNumber(value, 'value');
+    return (
+      this.#buckets.filled().reduce((sum, [start, , count]) => sum + (start <= value ? count : 0), 0) /
+      (this.count || 1)
+    );
+  }
+
+  ccdf(value: number): number {
+    return 1 - this.cdf(value);
+  }
+
+  percentilesAt(percentiles: number[]): Map<number, number> {
+    validateArray(percentiles, 'percentiles');
+    return new Map(percentiles.map((percentile) => [percentile, this.percentile(percentile)]));
+  }
+
   percentile(percentile: number): number {
     validateNumber(percentile, 'percentile');
     if (!(percentile > 0 && percentile <= 100)) throw outOfRange('percentile', '> 0 && <= 100', percentile);
@@ -96,15 +133,34 @@ class Histogram {
   }
 
   toJSON(): object {
-    const { count, min, max, mean, exceeds, stddev } = this;
-    return { count, min, max, mean, exceeds, stddev, percentiles: Object.fromEntries(this.percentiles) };
+    const { count, min, max, mean, exceeds, stddev, skewness, kurtosis } = this;
+    return {
+      count,
+      min,
+      max,
+      mean,
+      exceeds,
+      stddev,
+      skewness,
+      kurtosis,
+      percentiles: Object.fromEntries(this.percentiles),
+    };
   }
 
   [kInspect](depth: number, options: InspectionOptions): string {
     if (depth < 0) return `[${this.constructor.name}]`;
-    const { min, max, mean, exceeds, stddev, count, percentiles } = this;
-    return `Histogram ${inspection.inspect({ min, max, mean, exceeds, stddev, count, percentiles }, { ...options, depth })}`;
+    const { min, max, mean, exceeds, stddev, skewness, kurtosis, count, percentiles } = this;
+    return `Histogram ${inspection.inspect({ min, max, mean, exceeds, stddev, skewness, kurtosis, count, percentiles }, { ...options, depth })}`;
   }
+}
+
+const UNBUILT = `burnRate cliffsD cohensD diff export ksTest linearBuckets logBuckets mannWhitneyTest meanCI percentileCI
+  qrde snapshot welchTest`;
+for (const name of UNBUILT.split(/\s+/)) {
+  const value = () => {
+    throw notBuilt(`histogram.${name}`);
+  };
+  Object.defineProperty(Histogram.prototype, name, { value, writable: true, configurable: true });
 }
 
 /** Records the nanoseconds between its calls. */

@@ -22,7 +22,7 @@ function shardFromFlag(): RunOptions['shard'] {
 }
 
 function optionsFromFlags(): RunOptions {
-  const { only, forceExit, timeout, randomSeed, namePatterns, skipPatterns } = settingsFromFlags();
+  const { only, forceExit, timeout, randomSeed, namePatterns, skipPatterns, tags } = settingsFromFlags();
   return {
     ...coverageFlags(),
     only,
@@ -31,6 +31,7 @@ function optionsFromFlags(): RunOptions {
     randomSeed,
     testNamePatterns: namePatterns,
     testSkipPatterns: skipPatterns,
+    testTagFilters: tags,
     concurrency: getOption('--test-concurrency') || true,
     globalSetupPath: getOption('--test-global-setup'),
     globPatterns: process.argv.slice(1),

@@ -16,7 +16,7 @@ import { createReader } from './wire.ts';
 const RUNNER_SWITCHES =
   /^--(?:test|experimental-test-coverage|test-(?:only|force-exit|randomize)|watch|watch-preserve-output)$/;
 const RUNNER_OPTIONS =
-  /^--(?:test-(?:reporter.*|concurrency|shard|global-setup|timeout|random-seed|\w+-pattern)|watch-path|input-type|eval)$|^-e$/;
+  /^--(?:test-(?:reporter.*|concurrency|shard|global-setup|timeout|random-seed|\w+-pattern)|experimental-test-tag-filter|watch-path|input-type|eval)$|^-e$/;
 const DEBUGGER_NOTICE = /^(?:Debugger (?:listening|attached|ending)|For help, see|Waiting for the debugger)/;
 
 export const isInspecting = () => ['--inspect', '--inspect-brk', '--inspect-wait'].some((flag) => getOption(flag));
@@ -33,6 +33,7 @@ function flagsFor({ settings }: Session, options: RunOptions): string[] {
     settings.randomSeed !== undefined && `--test-random-seed=${settings.randomSeed}`,
     ...settings.namePatterns.map((pattern) => `--test-name-pattern=${pattern}`),
     ...settings.skipPatterns.map((pattern) => `--test-skip-pattern=${pattern}`),
+    ...settings.tags.map((tag) => `--experimental-test-tag-filter=${tag}`),
     ...(options.execArgv ?? []),
   ].filter((flag) => typeof flag === 'string' && flag !== '') as string[];
 }

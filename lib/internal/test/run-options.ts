@@ -37,6 +37,7 @@ export interface RunOptions {
   signal?: AbortSignal;
   testNamePatterns?: OneOrMore<string | RegExp>;
   testSkipPatterns?: OneOrMore<string | RegExp>;
+  testTagFilters?: OneOrMore<string>;
   timeout?: number;
   watch?: boolean;
 }
@@ -44,7 +45,7 @@ export interface RunOptions {
 type Check = (value: unknown, name: string) => void;
 
 const validatePercentage: Check = (value, name) => check.validateInteger(value, name, 0, 100);
-const validateGlobs: Check = (value, name) => check.validateStringArray([value].flat(), name);
+const validateTexts: Check = (value, name) => check.validateStringArray([value].flat(), name);
 
 const CHECKS: [Check, (keyof RunOptions)[]][] = [
   [check.validateArray, ['files', 'globPatterns']],
@@ -54,7 +55,7 @@ const CHECKS: [Check, (keyof RunOptions)[]][] = [
   [check.validateObject, ['shard', 'env']],
   [check.validateFunction, ['setup']],
   [check.validateUint32, ['randomSeed']],
-  [validateGlobs, ['coverageExcludeGlobs', 'coverageIncludeGlobs']],
+  [validateTexts, ['coverageExcludeGlobs', 'coverageIncludeGlobs', 'testTagFilters']],
   [validatePercentage, ['lineCoverage', 'branchCoverage', 'functionCoverage']],
   [(value, name) => check.validateOneOf(value, name, ['process', 'none']), ['isolation']],
 ];
@@ -102,6 +103,7 @@ export function toSettings(options: RunOptions): Settings {
     honoursOnly: true,
     namePatterns: toPatterns(options.testNamePatterns, 'options.testNamePatterns'),
     skipPatterns: toPatterns(options.testSkipPatterns, 'options.testSkipPatterns'),
+    tags: [options.testTagFilters ?? []].flat().map((tag) => tag.toLowerCase()),
     timeout: options.timeout ?? Infinity,
     forceExit,
     randomSeed: options.randomSeed ?? (options.randomize ? drawSeed() : undefined),

@@ -20,9 +20,10 @@ function passesOnly(node: TestNode): boolean {
 }
 
 function passesPatterns(node: TestNode): boolean {
-  const { namePatterns, skipPatterns } = node.session.settings;
+  const { namePatterns, skipPatterns, tags } = node.session.settings;
   if (skipPatterns.length > 0 && matches(node, skipPatterns)) return false;
-  if (namePatterns.length === 0 || matches(node, namePatterns)) return true;
+  const hasTags = tags.every((tag) => node.tags.includes(tag));
+  if (hasTags && (namePatterns.length === 0 || matches(node, namePatterns))) return true;
   return node.isSuite && node.waiting.some(isSelected);
 }
 

@@ -11,6 +11,8 @@ export interface Settings {
   honoursOnly: boolean;
   namePatterns: RegExp[];
   skipPatterns: RegExp[];
+  /** A test must have all of these, in lower case. */
+  tags: string[];
   timeout: number;
   forceExit: boolean;
   /** Tests run in an order drawn from this, if it is set. */
@@ -57,6 +59,7 @@ export function settingsFromFlags(): Settings {
     honoursOnly: only || !isRunnersChild(),
     namePatterns: patterns('--test-name-pattern'),
     skipPatterns: patterns('--test-skip-pattern'),
+    tags: [getOption('--experimental-test-tag-filter') || []].flat().map((tag) => `${tag}`.toLowerCase()),
     timeout: getOption('--test-timeout') || Infinity,
     forceExit: getOption('--test-force-exit'),
     randomSeed: hasSeed ? getOption('--test-random-seed') : getOption('--test-randomize') ? drawSeed() : undefined,

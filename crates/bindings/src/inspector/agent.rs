@@ -216,12 +216,15 @@ impl Agent {
     }
 
     fn drain(&self) {
+        // A debugger's code is no part of a console call that it happens to interrupt.
+        let was_in_tee = super::IS_IN_TEE.replace(false);
         while let Some(event) = self.inbox.take() {
             enter(|_| {
                 self.handle(event);
                 Ok(())
             });
         }
+        super::IS_IN_TEE.set(was_in_tee);
     }
 
     /// Blocks the thread, and does nothing but answer sessions.
