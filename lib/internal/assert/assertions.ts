@@ -101,7 +101,10 @@ function patternCheck(name: string, shouldMatch: boolean) {
       const { inspect } = inspection;
       if (typeof text !== 'string') {
         const received = typeof text === 'object' ? `type object (${inspect(text)})` : describeReceived(text);
-        return `The "string" argument must be of type string. Received ${text === undefined ? 'type undefined (undefined)' : received}`;
+        return (
+          `The "string" argument must be of type string. ` +
+          `Received ${text === undefined ? 'type undefined (undefined)' : received}`
+        );
       }
       const verdict = shouldMatch ? 'did not match' : 'was expected to not match';
       return `The input ${verdict} the regular expression ${inspect(pattern)}. Input:\n\n${inspect(text)}\n`;

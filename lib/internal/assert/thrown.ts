@@ -89,7 +89,10 @@ function findMismatch(actual: unknown, expected: object, site: Site): string | u
   if (isRegExp(expected)) {
     const text = String(actual);
     if (expected.exec(text) !== null) return undefined;
-    return `The input did not match the regular expression ${inspection.inspect(expected)}. Input:\n\n${inspection.inspect(text)}\n`;
+    return (
+      `The input did not match the regular expression ${inspection.inspect(expected)}. ` +
+      `Input:\n\n${inspection.inspect(text)}\n`
+    );
   }
   if (typeof expected !== 'function') return compareProperties(actual, expected as Bag, site);
   if (isInstance(actual, expected)) return undefined;
@@ -98,7 +101,9 @@ function findMismatch(actual: unknown, expected: object, site: Site): string | u
   if (verdict === true) return undefined;
   const name = expected.name ? `"${expected.name}" ` : '';
   const caught = isError(actual) ? `\n\nCaught error:\n\n${actual}` : '';
-  return `The ${name}validation function is expected to return "true". Received ${inspection.inspect(verdict)}${caught}`;
+  return (
+    `The ${name}validation function is expected to return "true". ` + `Received ${inspection.inspect(verdict)}${caught}`
+  );
 }
 
 export function expectThrown(site: Site, outcome: Outcome, rest: unknown[]): void {
@@ -137,6 +142,7 @@ export function expectNothingThrown(site: Site, outcome: Outcome, rest: unknown[
   const [expected, message] = typeof rest[0] === 'string' ? [undefined, rest[0]] : rest;
   const actual = outcome.error;
   if (expected && !isOfKind(actual, expected)) throw actual;
-  const text = `Got unwanted ${noun(site)}${message ? `: ${message}` : '.'}\nActual message: "${(actual as Bag)?.message}"`;
+  const text =
+    `Got unwanted ${noun(site)}${message ? `: ${message}` : '.'}\n` + `Actual message: "${(actual as Bag)?.message}"`;
   throw new AssertionError({ ...site, actual, expected, message: text });
 }

@@ -9,6 +9,8 @@ type Column = [heading: string, cells: string[]];
 
 const isPrimitive = (value: unknown) => value === null || (typeof value !== 'object' && typeof value !== 'function');
 
+const pad = (cell: string, width: number) => cell + ' '.repeat(width - displayWidth(cell));
+
 function draw(columns: Column[]): string {
   const rowCount = Math.max(...columns.map(([, cells]) => cells.length));
   const rows = Array.from({ length: rowCount + 1 }, (_, row) =>
@@ -19,9 +21,7 @@ function draw(columns: Column[]): string {
   );
   const rule = ([left, cross, right]: string) =>
     left + widths.map((width) => '─'.repeat(width + 2)).join(cross) + right;
-  const [head, ...body] = rows.map(
-    (row) => `│ ${row.map((cell, column) => cell + ' '.repeat(widths[column] - displayWidth(cell))).join(' │ ')} │`,
-  );
+  const [head, ...body] = rows.map((row) => `│ ${row.map((cell, column) => pad(cell, widths[column])).join(' │ ')} │`);
   return [rule('┌┬┐'), head, rule('├┼┤'), ...body, rule('└┴┘')].join('\n');
 }
 

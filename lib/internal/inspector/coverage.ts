@@ -16,8 +16,8 @@ export function recordCoverage(directory: string | undefined): void {
   command = connectDirectly();
   command('Profiler.enable');
   command('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
-  if (!directory) return;
   noteSourceMaps();
+  if (!directory) return;
   // Children may start in another directory.
   destination = process.env.NODE_V8_COVERAGE = resolve(directory);
   atThreadEnd(() => takeCoverage());

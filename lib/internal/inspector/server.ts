@@ -58,7 +58,8 @@ export function open(port?: unknown, hostName?: unknown, wait?: unknown): Dispos
     const debugPort = native.listen(bare, wanted, id, ...target, publishing.includes('http'));
     Object.assign(process, { debugPort });
     address = `ws://${bare.includes(':') ? `[${bare}]` : bare}:${debugPort}/${id}`;
-    const notice = `Debugger listening on ${address}\nFor help, see: https://nodejs.org/learn/getting-started/debugging\n`;
+    const notice =
+      `Debugger listening on ${address}\n` + `For help, see: https://nodejs.org/learn/getting-started/debugging\n`;
     if (publishing.includes('stderr')) host.writeStandard(2, notice);
   } catch (error) {
     host.writeStandard(

@@ -150,12 +150,13 @@ class Histogram {
   [kInspect](depth: number, options: InspectionOptions): string {
     if (depth < 0) return `[${this.constructor.name}]`;
     const { min, max, mean, exceeds, stddev, skewness, kurtosis, count, percentiles } = this;
-    return `Histogram ${inspection.inspect({ min, max, mean, exceeds, stddev, skewness, kurtosis, count, percentiles }, { ...options, depth })}`;
+    const fields = { min, max, mean, exceeds, stddev, skewness, kurtosis, count, percentiles };
+    return `Histogram ${inspection.inspect(fields, { ...options, depth })}`;
   }
 }
 
-const UNBUILT = `burnRate cliffsD cohensD diff export ksTest linearBuckets logBuckets mannWhitneyTest meanCI percentileCI
-  qrde snapshot welchTest`;
+const UNBUILT = `burnRate cliffsD cohensD diff export ksTest linearBuckets logBuckets mannWhitneyTest meanCI
+  percentileCI qrde snapshot welchTest`;
 for (const name of UNBUILT.split(/\s+/)) {
   const value = () => {
     throw notBuilt(`histogram.${name}`);

@@ -75,7 +75,8 @@ export class PerformanceObserver {
     }
     const isSingle = entryTypes === undefined;
     if ((this.#takesOneType ??= isSingle) !== isSingle) {
-      const message = `PerformanceObserver can not change to ${isSingle ? 'single observation' : 'multiple observations'}`;
+      const wanted = isSingle ? 'single observation' : 'multiple observations';
+      const message = `PerformanceObserver can not change to ${wanted}`;
       throw new exceptions.DOMException(message, 'InvalidModificationError');
     }
     if (!isSingle && !Array.isArray(entryTypes)) throw invalidArgType('options.entryTypes', 'string[]', entryTypes);

@@ -7,6 +7,8 @@ import { publish, timeline } from './observer.ts';
 
 export type FetchTiming = Record<string, number> & { finalConnectionTimingInfo?: Record<string, unknown> };
 
+type Body = { contentType?: string; contentEncoding?: string };
+
 /** What the standard counts for a response's headers. */
 const HEADER_BYTES = 300;
 
@@ -16,6 +18,7 @@ function fieldsOf(
   cacheMode: unknown,
   responseStatus: unknown,
   deliveryType: unknown,
+  body?: Body,
 ) {
   const connection = timing.finalConnectionTimingInfo;
   return {
@@ -31,13 +34,18 @@ function fieldsOf(
     connectEnd: connection?.connectionEndTime,
     secureConnectionStart: connection?.secureConnectionStartTime,
     requestStart: timing.finalNetworkRequestStartTime,
-    responseStart: timing.finalNetworkResponseStartTime,
+    finalResponseHeadersStart: timing.finalNetworkResponseStartTime,
+    firstInterimResponseStart: timing.firstInterimNetworkResponseStartTime ?? 0,
+    responseStart: timing.firstInterimNetworkResponseStartTime || timing.finalNetworkResponseStartTime,
     responseEnd: timing.endTime,
     transferSize: cacheMode === 'local' ? 0 : (cacheMode === 'validated' ? 0 : timing.encodedBodySize) + HEADER_BYTES,
     encodedBodySize: timing.encodedBodySize,
     decodedBodySize: timing.decodedBodySize,
     deliveryType,
     responseStatus,
+    renderBlockingStatus: timing.renderBlocking ? 'blocking' : 'non-blocking',
+    contentType: body?.contentType ?? '',
+    contentEncoding: body?.contentEncoding ?? '',
   };
 }
 
@@ -84,11 +92,11 @@ export function markResourceTiming(
   initiatorType: unknown,
   _global: unknown,
   cacheMode: unknown,
-  _body: unknown,
+  body: Body | undefined,
   status: unknown,
   deliveryType: unknown = '',
 ): PerformanceResourceTiming {
-  const fields = fieldsOf(timing, initiatorType, cacheMode, status, deliveryType);
+  const fields = fieldsOf(timing, initiatorType, cacheMode, status, deliveryType, body);
   const entry = new PerformanceResourceTiming(kPermit, url, timing.startTime, timing.endTime, fields);
   publish(entry);
   if (overflow.length === 0 && timeline.resource!.length < resourceBuffer.size) timeline.resource!.push(entry);

@@ -40,6 +40,8 @@ export class Editor extends EventEmitter {
   declare cursor: number;
   declare output: Output | null | undefined;
   declare tabSize: number;
+  /** False in the middle of a paste. */
+  declare isCompletionEnabled: boolean;
   declare history: string[];
   declare historyIndex: number;
   declare historySize: number;
@@ -117,11 +119,13 @@ export class Editor extends EventEmitter {
   _insertString(text: string): void {
     const { line, cursor } = this;
     if (cursor < line.length) return replaceRange(this, cursor, cursor, text);
-    const rows = this.columns === Infinity ? 0 : this.getCursorPos().rows;
+    // Measuring the line for each character of a paste would take quadratic time.
+    const mayWrap = this.columns !== Infinity && this.isCompletionEnabled;
+    if (mayWrap) this.prevRows = this.getCursorPos().rows;
     rememberForUndo(this);
     this.line += text;
     this.cursor += text.length;
-    if (this.columns !== Infinity && this.getCursorPos().rows > rows) this._refreshLine();
+    if (mayWrap && this.getCursorPos().rows > this.prevRows!) this._refreshLine();
     else this._writeToOutput(text);
   }
 

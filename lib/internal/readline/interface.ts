@@ -52,7 +52,7 @@ class InterfaceMembers extends Editor {
   declare completer: Function | undefined;
   declare crlfDelay: number;
   declare escapeCodeTimeout: number;
-  declare isCompletionEnabled: boolean;
+
   declare paused: boolean | undefined;
   declare closed: boolean | undefined;
   declare _decoder: InstanceType<typeof stringDecoder.StringDecoder>;

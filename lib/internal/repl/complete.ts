@@ -11,9 +11,8 @@ import { isProxy } from '../util/types.ts';
 import type { REPLServer } from './server.ts';
 
 const KEYWORDS = `async await break case catch const continue debugger default delete do else export false finally for
-  function if import in instanceof let new null return switch this throw true try typeof var void while with yield`.split(
-  /\s+/,
-);
+  function if import in instanceof let new null return switch this
+  throw true try typeof var void while with yield`.split(/\s+/);
 const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
 const SPECIFIER = /\b(?:require|import)\s*\(\s*["'`]([\w@./:-]*)$/;
 const FILE_ARGUMENT = /\bfs\.(?:promises\.)?[a-z]\w+\(\s*["'`]([^"'`]*)$/;

@@ -16,7 +16,9 @@ function tidy(error: Error, input: string): void {
     error.name === 'SyntaxError' || (error as { code?: string }).code === 'ERR_SCRIPT_EXECUTION_INTERRUPTED';
   let stack = (isSyntax ? lines.filter((line) => !isFrame(line)) : last < 0 ? lines : lines.slice(0, last)).join('\n');
   if (error.message === 'Cannot use import statement outside a module') {
-    const message = `Cannot use import statement inside the Node.js REPL, alternatively use dynamic import: ${asDynamicImport(input) ?? 'await import()'}`;
+    const message =
+      `Cannot use import statement inside the Node.js REPL, ` +
+      `alternatively use dynamic import: ${asDynamicImport(input) ?? 'await import()'}`;
     stack = stack.replace(error.message, () => message);
     error.message = message;
   }

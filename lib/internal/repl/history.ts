@@ -16,7 +16,8 @@ export interface HistoryOptions {
 const OWNER_ONLY = 0o600;
 const NOT_KEPT = 'REPL session history will not be persisted.\n';
 const HOW_TO_KEEP =
-  '\nPersistent history support disabled. Set the NODE_REPL_HISTORY environment\nvariable to a valid, user-writable path to enable.\n';
+  '\nPersistent history support disabled. Set the NODE_REPL_HISTORY environment\n' +
+  'variable to a valid, user-writable path to enable.\n';
 
 function say(server: REPLServer, text: string): void {
   server._writeToOutput(text);

@@ -5,8 +5,8 @@ import { inspect, type InspectOptions } from '../inspect/inspect.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { addUncaughtExceptionCaptureCallback } from '../loop/uncaught.ts';
 import { process } from '../process/process.ts';
-import type { Output } from '../readline/editor.ts';
-import { showLine } from '../readline/editor.ts';
+import defer * as completing from '../readline/completion.ts';
+import { type Output, showLine } from '../readline/editor.ts';
 import { Interface, type InterfaceOptions } from '../readline/interface.ts';
 import type { Key } from '../readline/keys.ts';
 import { wantsColor } from '../util/colors.ts';
@@ -316,12 +316,21 @@ export class REPLServer extends Interface {
   }
 
   private completeOwn(line: string, done: Evaluated): void {
-    done(null, completion.complete(this, line));
+    (this.editorMode ? this.completeOnEditorMode(done) : done)(null, completion.complete(this, line));
   }
 
   complete(line: string, done: Evaluated): void {
     if (this.completer!.length === 2) this.completer!(line, done);
     else done(null, this.completer!(line));
+  }
+
+  /** In the editor a tab adds what the candidates share, and lists nothing. */
+  completeOnEditorMode(done: Evaluated): Evaluated {
+    return (error, result) => {
+      if (error) return done(error);
+      const [candidates, stem = ''] = result as completing.Completions;
+      done(null, [stem === '' ? [] : [completing.commonStart(candidates)], stem]);
+    };
   }
 
   defineCommand(keyword: string, command: Command | Command['action']): void {

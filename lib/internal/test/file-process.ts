@@ -15,8 +15,10 @@ import { createReader } from './wire.ts';
 
 const RUNNER_SWITCHES =
   /^--(?:test|experimental-test-coverage|test-(?:only|force-exit|randomize)|watch|watch-preserve-output)$/;
-const RUNNER_OPTIONS =
-  /^--(?:test-(?:reporter.*|concurrency|shard|global-setup|timeout|random-seed|\w+-pattern)|experimental-test-tag-filter|watch-path|input-type|eval)$|^-e$/;
+const RUNNER_OPTIONS = new RegExp(
+  '^--test-(?:reporter.*|concurrency|shard|global-setup|timeout|random-seed|\\w+-pattern)$|' +
+    '^(?:--experimental-test-tag-filter|--watch-path|--input-type|--eval|-e)$',
+);
 const DEBUGGER_NOTICE = /^(?:Debugger (?:listening|attached|ending)|For help, see|Waiting for the debugger)/;
 
 export const isInspecting = () => ['--inspect', '--inspect-brk', '--inspect-wait'].some((flag) => getOption(flag));

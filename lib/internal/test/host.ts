@@ -24,12 +24,20 @@ function describeStray(session: Session, error: unknown, event: string): string 
   const activity = running.getStore();
   const shown = isError(error) ? `${error}` : inspection.inspect(error);
   if (activity === undefined) {
-    return `Error: A resource generated asynchronous activity after the test ended. This activity created the error "${shown}" which triggered an ${event} event, caught by the test runner.`;
+    return (
+      `Error: A resource generated asynchronous activity after the test ended. ` +
+      `This activity created the error "${shown}" ` +
+      `which triggered an ${event} event, caught by the test runner.`
+    );
   }
   const { file, line, column } = activity.node.declaration.place;
   const who = activity.hook ? `Test hook "${activity.hook}"` : `Test "${activity.node.name}"`;
   const where = file ? ` at ${relative(session.settings.cwd, file)}:${line}:${column}` : '';
-  return `Error: ${who}${where} generated asynchronous activity after the test ended. This activity created the error "${shown}" and would have caused the test to fail, but instead triggered an ${event} event.`;
+  return (
+    `Error: ${who}${where} generated asynchronous activity after the test ended. ` +
+    `This activity created the error "${shown}" and would have caused the test to fail, ` +
+    `but instead triggered an ${event} event.`
+  );
 }
 
 /** An uncaught error fails the test that caused it, or if that has ended the run. */

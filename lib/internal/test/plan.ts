@@ -25,7 +25,8 @@ export class Plan {
     }
     return new Promise((resolve, reject) => {
       const onTimeout = () => {
-        const message = `plan timed out after ${wait}ms with ${this.#actual} assertions when expecting ${this.#expected}`;
+        const message =
+          `plan timed out after ${wait}ms ` + `with ${this.#actual} assertions when expecting ${this.#expected}`;
         reject(testFailure(message, 'testTimeoutFailure'));
       };
       const timer = wait === true ? undefined : setTimeout(onTimeout, wait);

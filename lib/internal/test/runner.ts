@@ -126,7 +126,8 @@ export async function runSession(session: Session, options: RunOptions): Promise
   const variables = options.coverage ? coverage.measureCoverage(session, options) : {};
   if (isInspecting() && options.isolation !== 'none' && options.inspectPort === undefined) {
     emitWarning(
-      'Using the inspector with --test forces running at a concurrency of 1. Use the inspectPort option to run with concurrency',
+      'Using the inspector with --test forces running at a concurrency of 1. ' +
+        'Use the inspectPort option to run with concurrency',
     );
   }
   await runWithGlobalSetup(session, options.globalSetupPath);

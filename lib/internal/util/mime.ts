@@ -99,6 +99,15 @@ export class MIMEType {
     this.#params = fill(new MIMEParams(), text.slice(end + 1));
   }
 
+  static parse(input: unknown): MIMEType | null {
+    const text = `${input}`;
+    try {
+      return new MIMEType(text);
+    } catch {
+      return null;
+    }
+  }
+
   get type(): string {
     return this.#type;
   }

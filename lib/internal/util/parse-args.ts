@@ -37,7 +37,9 @@ const unknownOption = defineError(
   TypeError,
   'ERR_PARSE_ARGS_UNKNOWN_OPTION',
   (option: string, hasPositionals: boolean) => {
-    const hint = `. To specify a positional argument starting with a '-', place it at the end of the command after '--', as in '-- "${option}"`;
+    const hint =
+      `. To specify a positional argument starting with a '-', ` +
+      `place it at the end of the command after '--', as in '-- "${option}"`;
     return `Unknown option '${option}'${hasPositionals ? hint : ''}`;
   },
 );

@@ -6,7 +6,7 @@ import { validateString } from '../validators.ts';
 // ECMA-48: a command string up to its terminator, or a control sequence up to its final byte.
 const ESCAPES = new RegExp(
   [
-    '(?:\x1b\\]|\x9d)[^\x07\x1b\x9c]*(?:\x07|\x1b\\\\|\x9c)',
+    '(?:\x1b\\]|\x9d)[^\x07\x1b\x9c\x9d]*(?:\x07|\x1b\\\\|\x9c)',
     '[\x1b\x9b][[\\]()#;?]*(?:\\d{1,4}(?:[;:]\\d{0,4})*)?[\\dA-PR-TZcf-nq-uy=><~]',
   ].join('|'),
   'g',

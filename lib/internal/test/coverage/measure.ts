@@ -3,6 +3,7 @@
 import fs from '../../../node/fs.ts';
 import os from '../../../node/os.ts';
 import { recordCoverage, takeCoverage } from '../../inspector/coverage.ts';
+import { getOption } from '../../options.ts';
 import { matchesGlob } from '../../path/glob.ts';
 import { join, relative } from '../../path/posix.ts';
 import { process } from '../../process/process.ts';
@@ -10,6 +11,7 @@ import { fileURLToPath } from '../../url/file.ts';
 import { defaultPattern } from '../files.ts';
 import type { RunOptions } from '../run-options.ts';
 import type { Session } from '../session.ts';
+import defer * as remapping from './remap.ts';
 import { type Coverage, MEASURES, type ScriptCoverage, summarizeFile, totalsOf } from './summary.ts';
 
 const readText = (path: string) => fs.readFileSync(path, 'utf8') as string;
@@ -21,9 +23,21 @@ function isReported(path: string, cwd: string, options: RunOptions): boolean {
   return (included.length > 0 ? included.some(matches) : !path.includes('/node_modules/')) && fs.existsSync(path);
 }
 
+function scriptsOf(report: {
+  result: ScriptCoverage[];
+  'source-map-cache'?: Record<string, remapping.MapOfScript>;
+}): ScriptCoverage[] {
+  if (!getOption('--enable-source-maps')) return report.result;
+  const read = (url: string) =>
+    url.startsWith('file:') && fs.existsSync(fileURLToPath(url)) ? readText(fileURLToPath(url)) : undefined;
+  return report.result.flatMap((script) =>
+    remapping.toOriginals(script, report['source-map-cache']?.[script.url], read),
+  );
+}
+
 function summarize(directory: string, cwd: string, options: RunOptions): Coverage {
   const names = (fs.readdirSync(directory) as string[]).filter((name) => /^coverage-.*\.json$/.test(name));
-  const scripts = names.flatMap((name): ScriptCoverage[] => JSON.parse(readText(join(directory, name))).result);
+  const scripts = names.flatMap((name) => scriptsOf(JSON.parse(readText(join(directory, name)))));
   const byPath = Map.groupBy(
     scripts.filter(({ url }) => url.startsWith('file:')),
     ({ url }) => fileURLToPath(url),

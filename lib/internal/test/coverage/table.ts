@@ -36,9 +36,13 @@ function rowsOf({ files, workingDirectory }: Coverage): Row[] {
 export function drawCoverage(summary: Coverage, prefix: string, tint = (_color: Color, text: string) => text): string {
   const rows = rowsOf(summary);
   const widest = (least: number, lengths: number[]) => lengths.reduce((most, length) => Math.max(most, length), least);
+  const deepest = widest(
+    0,
+    rows.map(([name]) => name.length - name.trimStart().length),
+  );
   const nameWidth = widest(
     'all files'.length + 1,
-    rows.map(([name]) => name.length),
+    rows.map(([name, totals]) => (totals ? name.trimStart().length + deepest : name.length)),
   );
   const lastWidth = widest(
     LAST_HEADING.length,

@@ -43,7 +43,10 @@ function asCommonJs({ hasDefault, defaultExport, namedExports }: Mock): unknown 
 function sourceOf(url: string): string {
   const { hasDefault, namedExports } = mocks.get(url)!;
   const named = Object.keys(namedExports).map((name, index) => {
-    return `const value${index} = mock.namedExports[${JSON.stringify(name)}]; export { value${index} as ${JSON.stringify(name)} };`;
+    return (
+      `const value${index} = mock.namedExports[${JSON.stringify(name)}]; ` +
+      `export { value${index} as ${JSON.stringify(name)} };`
+    );
   });
   const main = hasDefault ? 'mock.defaultExport' : url.startsWith('node:') ? '{ ...mock.namedExports }' : undefined;
   const find = `const mock = globalThis[Symbol.for('${kMocks}')].get(${JSON.stringify(url)});`;

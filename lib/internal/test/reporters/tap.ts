@@ -58,7 +58,8 @@ function yaml(indent: string, name: string, value: unknown, seen: unknown[]): st
   if (typeof value !== 'object') return `${key} ${inspect(value, { colors: false, breakLength: Infinity })}\n`;
   if (seen.includes(value)) return `${key} <Circular>\n`;
   if (isDate(value)) return `${key} ${inspect(value, { colors: false })}\n`;
-  return `${key}\n${yamlFields(`${indent}  `, isError(value) ? errorFields(value as Error & Bag) : value, [...seen, value])}`;
+  const fields = isError(value) ? errorFields(value as Error & Bag) : value;
+  return `${key}\n${yamlFields(`${indent}  `, fields, [...seen, value])}`;
 }
 
 function yamlFields(indent: string, fields: object, seen: unknown[]): string {
@@ -80,7 +81,8 @@ function result(status: string, data: EventData): string {
   };
   const indent = `${margin(nesting)}  `;
   const block = `${indent}---\n${yamlFields(indent, { duration_ms, type, ...failure }, [error])}${indent}...\n`;
-  return `${margin(nesting)}${status} ${data.testNumber}${data.name ? ` - ${escape(data.name)}` : ''}${directive}\n${block}`;
+  const title = data.name ? ` - ${escape(data.name)}` : '';
+  return `${margin(nesting)}${status} ${data.testNumber}${title}${directive}\n${block}`;
 }
 
 function describe(type: string, data: EventData): string {

@@ -1,0 +1,20 @@
+// The text of a stack. V8 asks for it only when `stack` is first read.
+
+interface Site {
+  getFileName(): string | null | undefined;
+}
+
+/** How a coded error reads. Having this as its `toString` is what makes an error coded. */
+export function toStringWithCode(this: Error & { code: string }): string {
+  return `${this.name} [${this.code}]: ${this.message}`;
+}
+
+export function headingOf(error: Error): string {
+  return error.toString === toStringWithCode ? error.toString() : Error.prototype.toString.call(error);
+}
+
+/** The default `Error.prepareStackTrace`. */
+export function prepareStackTrace(error: Error, sites: Site[]): string {
+  const first = sites.findIndex((site) => site.getFileName() !== 'node:internal/validators');
+  return [headingOf(error), ...sites.slice(first)].join('\n    at ');
+}
