@@ -9,6 +9,7 @@ export function proxyParts(proxy: object): [target: object | null, handler: obje
 export function previewEntries(object: object): [entries: unknown[], arePairs: boolean];
 /** Own keys, symbols among them, that are not indices. */
 export function namedKeys(object: object, withHidden: boolean): (string | symbol)[];
+export function mayHaveNamedKeys(list: object): boolean;
 export function constructorName(object: object): string;
 export function externalAddress(external: object): string;
 export function sameBytes(one: ArrayBufferView, other: ArrayBufferView): boolean;

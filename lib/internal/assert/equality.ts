@@ -107,6 +107,7 @@ class Comparison {
   }
 
   #sameNamedProperties(actual: object, expected: object): boolean {
+    if (!native.mayHaveNamedKeys(actual) && !native.mayHaveNamedKeys(expected)) return true;
     return this.#sameProperties(actual, expected, this.#namedKeys(actual), this.#namedKeys(expected));
   }
 

@@ -18,6 +18,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         values::constructor_name,
         values::external_address,
         values::mark_as_handled,
+        values::may_have_named_keys,
         values::named_keys,
         values::preview_entries,
         values::promise_state,

@@ -51,6 +51,12 @@ pub fn named_keys<'s>(
     object.get_property_names(scope, choice).ok_or(Error::Thrown)
 }
 
+/// The common answer of `named_keys`, for a cheaper call. A proxy may have any, as its traps must not run here.
+#[binding(fast)]
+pub fn may_have_named_keys<'s>(scope: &mut Scope<'s, '_>, list: v8::Local<'s, v8::Object>) -> bool {
+    list.is_proxy() || !named_keys(scope, list, false).is_ok_and(|keys| keys.length() == 0)
+}
+
 #[binding]
 pub fn constructor_name<'s>(scope: &mut Scope<'s, '_>, object: v8::Local<'s, v8::Object>) -> v8::Local<'s, v8::String> {
     v8::Local::new(scope, object.get_constructor_name())

@@ -41,7 +41,7 @@ export function drawCoverage(summary: Coverage, prefix: string, tint = (_color: 
     rows.map(([name]) => name.length - name.trimStart().length),
   );
   const nameWidth = widest(
-    'all files'.length + 1,
+    'all files'.length,
     rows.map(([name, totals]) => (totals ? name.trimStart().length + deepest : name.length)),
   );
   const lastWidth = widest(
