@@ -23,16 +23,23 @@ const FORMATS = {
   ZstdCompress: constants.ZSTD_COMPRESS,
   ZstdDecompress: constants.ZSTD_DECOMPRESS,
 };
-const ZIP_API = [
-  'ZipEntry',
-  'ZipFile',
-  'ZipBuffer',
-  'createZipArchive',
-  'createZipArchiveSync',
-  'zipFiles',
-  'getMaxZipContentSize',
-  'setMaxZipContentSize',
-];
+/** Each with its static methods. */
+const ZIP_API: Record<string, string[]> = {
+  ZipEntry: ['read', 'create', 'createSync', 'createStream', 'createSymlink'],
+  ZipFile: ['open', 'openSync'],
+  ZipBuffer: [],
+  createZipArchive: [],
+  createZipArchiveSync: [],
+  zipFiles: [],
+  getMaxZipContentSize: [],
+  setMaxZipContentSize: [],
+};
+
+function unbuilt(name: string): () => never {
+  return function () {
+    throw notBuilt(`zlib.${name}`);
+  };
+}
 
 function checksum(compute: 'crc32' | 'crc32c', data: unknown, start: unknown): number {
   if (typeof data !== 'string' && !ArrayBuffer.isView(data)) {
@@ -62,7 +69,7 @@ function addFormat(name: string, mode: number): void {
     if (typeof options === 'function') [options, callback] = [undefined, options];
     const plan = makePlan(mode, options);
     validateFunction(callback, 'callback');
-    convertSoon(toInput(data), plan, (error, result) =>
+    convertSoon(toInput(data ?? ''), plan, (error, result) =>
       error ? callback(error) : callback(null, present(result!, options)),
     );
   }
@@ -77,10 +84,8 @@ function addFormat(name: string, mode: number): void {
 }
 
 for (const [name, mode] of Object.entries(FORMATS)) addFormat(name, mode);
-for (const name of ZIP_API) {
-  zlib[name] = function () {
-    throw notBuilt(`zlib.${name}`);
-  };
+for (const [name, statics] of Object.entries(ZIP_API)) {
+  zlib[name] = Object.assign(unbuilt(name), ...statics.map((method) => ({ [method]: unbuilt(`${name}.${method}`) })));
 }
 Object.defineProperties(zlib, {
   constants: { value: constants, enumerable: true },

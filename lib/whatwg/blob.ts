@@ -83,7 +83,10 @@ function gather(sources: unknown, options: BlobOptions | undefined): Content {
   const { endings = 'transparent', type = '' } = toDictionary(options, 'options');
   const isNative = `${endings}` === 'native';
   if (!isNative && `${endings}` !== 'transparent') throw invalidArgValue('options.endings', endings);
-  const encode = (text: string) => Buffer.from(isNative ? text.replaceAll(/\r\n?/g, '\n') : text);
+  const encode = (text: string) => {
+    const { buffer, byteOffset, length } = Buffer.from(isNative ? text.replaceAll(/\r\n?/g, '\n') : text);
+    return new Uint8Array(buffer, byteOffset, length);
+  };
   return new Content(
     parts.flatMap((part) => (typeof part === 'string' ? [encode(part)] : part)),
     `${type}`,

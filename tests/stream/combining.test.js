@@ -126,6 +126,7 @@ test('toWeb and fromWeb carry data, errors and cancellation', async () => {
   const source = new Readable({ read() {} });
   await Readable.toWeb(source).cancel(new Error('enough'));
   assert.equal(source.errored.message, 'enough');
+  await assert.rejects(Readable.toWeb(new PassThrough().destroy()).getReader().read(), { name: 'AbortError' });
   const broken = new ReadableStream({ pull: (controller) => controller.error(new Error('broken')) });
   await assert.rejects(Readable.fromWeb(broken).toArray(), /broken/);
 });

@@ -60,6 +60,14 @@ test('a failed call leaves nothing behind for the next', () => {
   assert.equal(`${zlib.zstdDecompressSync(zlib.zstdCompressSync('fine'))}`, 'fine');
 });
 
+test('a write of damaged data is reported as an error and never as done', async () => {
+  const stream = zlib.createInflateRaw();
+  stream.write(Buffer.of(0xff), () => assert.fail('written'));
+  stream.flush(() => assert.fail('flushed'));
+  assert.equal((await once(stream, 'error'))[0].code, 'Z_DATA_ERROR');
+  await turn();
+});
+
 test('members and frames that follow each other are joined, unless that is refused', () => {
   for (const [pack, unpack] of [
     ['gzipSync', 'gunzipSync'],

@@ -12,7 +12,7 @@ export class Bridge extends Duplex {
   #onSinkDone: Callback | undefined;
   #onSettled: Callback | undefined;
   #isSettled = false;
-  #wantsData = false;
+  #wantsData = true;
 
   constructor(
     sink: AnyStream | undefined,

@@ -47,6 +47,6 @@ export function compose(...given: unknown[]): Duplex {
     if (probes.isNodeStream(tail)) destroy(tail, error);
     else if (error) destroy(source ?? sink, error);
   });
-  if (sink) finished(probes.isWebPair(tail) ? tail.readable : tail, () => Bridge.sinkDone(bridge));
+  if (sink) finished(probes.isWebPair(tail) ? tail.readable : tail, (error) => error || Bridge.sinkDone(bridge));
   return bridge;
 }

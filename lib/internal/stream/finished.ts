@@ -41,8 +41,8 @@ class Watcher {
 
   watchWeb(): void {
     const { promise } = this.stream[probes.kClosed] as { promise: Promise<unknown> };
-    const report = (...outcome: unknown[]) => nextTick(() => this.report(...outcome));
-    promise.then(() => report(), report);
+    const report = (error: unknown) => nextTick(() => this.report(error));
+    promise.then(report, report);
   }
 
   watch(options: FinishedOptions): void {

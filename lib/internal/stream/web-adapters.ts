@@ -52,8 +52,8 @@ export function readableToWeb(stream: unknown, options: { strategy?: unknown; ty
   const end = () => (core instanceof ByteCore ? core.end() : core.close());
 
   if (!probes.isReadable(source)) {
-    if (source.errored) core.error(source.errored);
-    else void core.cancel(undefined);
+    if (source.readableAborted) core.error(source.errored ?? asWebError(prematureClose()));
+    else end();
     return wrapReadable(core.begin({}));
   }
   source.pause();
@@ -92,13 +92,8 @@ export function writableToWeb(stream: unknown): WritableStream {
   sink.on('drain', () => (core.isClosing && sink.writableEnded ? undefined : waiting?.resolve()));
   core.begin({
     write(chunk) {
-      try {
-        const hasRoom = sink.write(!hasObjects && isAnyArrayBuffer(chunk) ? new Uint8Array(chunk) : chunk);
-        return hasRoom || !(sink.writableNeedDrain || sink.destroyed || sink.errored) ? undefined : wait();
-      } catch (error) {
-        destroy(sink, error);
-        throw error;
-      }
+      const hasRoom = sink.write(!hasObjects && isAnyArrayBuffer(chunk) ? new Uint8Array(chunk) : chunk);
+      return hasRoom || !(sink.writableNeedDrain || sink.destroyed || sink.errored) ? undefined : wait();
     },
     close() {
       if (sink.writableEnded) return undefined;
@@ -148,7 +143,7 @@ function adaptReadable(web: unknown): Adapter {
   };
 }
 
-function adaptWritable(web: unknown, { objectMode, decodeStrings }: DuplexOptions): Adapter {
+function adaptWritable(web: unknown, { objectMode, decodeStrings }: DuplexOptions, alwaysAborts = false): Adapter {
   const writer = (web as WritableStream).getWriter();
   const core = writableCoreOf(web)!;
   // A tick, so that what the callback throws is not caught by a promise.
@@ -182,7 +177,7 @@ function adaptWritable(web: unknown, { objectMode, decodeStrings }: DuplexOption
       const onClosed = () => probes.wasEndCalled(stream) || destroy(stream, prematureClose());
       writer.closed.then(onClosed, (error) => destroy(stream, error));
     },
-    stop: (error) => (isOver() ? undefined : error ? writer.abort(error) : writer.close()),
+    stop: (error) => (isOver() ? undefined : error || alwaysAborts ? writer.abort(error) : writer.close()),
   };
 }
 
@@ -243,5 +238,5 @@ export function duplexFromWeb(pair: unknown = {}, given: object = {}): Duplex {
   checkReadable(readable, 'pair.readable');
   checkWritable(writable, 'pair.writable');
   const options = readOptions(given);
-  return assemble(Duplex, options, [adaptWritable(writable, options), adaptReadable(readable)]);
+  return assemble(Duplex, options, [adaptWritable(writable, options, true), adaptReadable(readable)]);
 }

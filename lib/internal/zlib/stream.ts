@@ -77,10 +77,10 @@ class Job {
     this.callback();
   }
 
+  /** The write is never called back: packages such as ws would take that for success. */
   private fail(error: Error): void {
     this.stream[kJob] = undefined;
     this.stream.destroy(error);
-    this.callback(error);
   }
 }
 
@@ -117,6 +117,7 @@ class CodecMembers extends Transform {
   }
 
   reset(): void {
+    if (this[kJob]) throw new Error('Cannot reset zlib stream while a write is in progress');
     handleOf(this).reset();
   }
 

@@ -31,13 +31,14 @@ export interface Arriving extends ByteSource {
 
 const unusable = () => new TypeError('Body is unusable: Body has already been read');
 
-function readStream(stream: streams.ReadableStream): ByteSource {
+function readStream(stream: streams.ReadableStream, allowsText = false): ByteSource {
   const reader = stream.getReader();
   return {
     async next() {
       for (;;) {
-        const { value, done } = await reader.read();
+        const { value: chunk, done } = await reader.read();
         if (done) return undefined;
+        const value = allowsText && typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
         if (!isUint8Array(value)) throw new TypeError('Received non-Uint8Array chunk');
         if (value.length > 0) return value;
       }
@@ -46,7 +47,12 @@ function readStream(stream: streams.ReadableStream): ByteSource {
   };
 }
 
-export async function readAll(source: ByteSource): Promise<Chunks> {
+/** A byte stream takes its chunks' memory, which a script's own stream may still be using. */
+function copying({ next, cancel }: ByteSource): ByteSource {
+  return { next: () => next().then((chunk) => chunk && new Uint8Array(chunk)), cancel };
+}
+
+async function readAll(source: ByteSource): Promise<Chunks> {
   const chunks = [];
   for (let chunk; (chunk = await source.next());) chunks.push(chunk);
   return chunks;
@@ -91,7 +97,7 @@ export class Body {
       return new Body(this.known, this.arriving);
     }
     this.isTaken = true;
-    return new Body(undefined, undefined, streaming.streamBytes(readStream(this.stream)));
+    return new Body(undefined, undefined, streaming.streamBytes(copying(readStream(this.stream, true))));
   }
 
   clone(): Body {
@@ -101,10 +107,10 @@ export class Body {
     return new Body(undefined, undefined, given);
   }
 
-  take(): ByteSource {
+  take(allowsText = false): ByteSource {
     if (this.isUnusable) throw unusable();
     this.isTaken = true;
-    return this.stream ? readStream(this.stream) : (this.arriving ?? readPieces(this.pieces!));
+    return this.stream ? readStream(this.stream, allowsText) : (this.arriving ?? readPieces(this.pieces!));
   }
 
   /** The chunks may be shared, and must not be changed. */

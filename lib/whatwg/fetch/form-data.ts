@@ -1,3 +1,4 @@
+import { defineCloning } from '../../internal/serialize.ts';
 import defer * as blobs from '../blob.ts';
 import { defineInterface, inspectAs, type InspectionOptions, kInspect, toUSVString } from '../webidl.ts';
 import { definePairs, type Pairs, requireArguments } from './conversions.ts';
@@ -83,3 +84,4 @@ export class FormData {
 }
 
 defineInterface(FormData);
+defineCloning(FormData);

@@ -1,3 +1,4 @@
+import { defineCloning } from '../../internal/serialize.ts';
 import { isToken } from '../../internal/http/fields.ts';
 import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../webidl.ts';
 import { definePairs, type Pairs, requireArguments, toByteString } from './conversions.ts';
@@ -172,3 +173,4 @@ export class Headers {
 }
 
 defineInterface(Headers);
+defineCloning(Headers);

@@ -1,3 +1,4 @@
+import { defineCloning } from '../../internal/serialize.ts';
 import { isToken } from '../../internal/http/fields.ts';
 import defer * as aborts from '../abort.ts';
 import { URL } from '../url.ts';
@@ -79,9 +80,10 @@ function applyInit(state: RequestState, init: Record<string, unknown>): void {
   for (const name of CHOICE_NAMES) {
     if (init[name] !== undefined) state[name] = toOneOf(init[name], CHOICES[name], 'Request constructor');
   }
-  const { method, headers, signal, referrer, integrity, keepalive, dispatcher, duplex, window } = init;
+  const { method, headers, signal, referrer, integrity, keepalive, dispatcher, duplex, priority, window } = init;
   if (window != null) throw new TypeError("'window' option 'client' must be null");
   if (duplex !== undefined) toOneOf(duplex, ['half'], 'Request constructor');
+  if (priority !== undefined) toOneOf(priority, ['high', 'low', 'auto'], 'Request constructor');
   if (referrer !== undefined) state.referrer = referrer === '' ? '' : parseUrl(`${referrer}`).href;
   if (integrity != null) state.integrity = `${integrity}`;
   if (keepalive !== undefined) state.keepalive = Boolean(keepalive);
@@ -241,3 +243,4 @@ export class Request {
 }
 
 defineInterface(Request);
+defineCloning(Request);

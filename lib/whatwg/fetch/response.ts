@@ -1,3 +1,4 @@
+import { defineCloning } from '../../internal/serialize.ts';
 import { rawFieldsOf } from '../../internal/http/head.ts';
 import type { URL } from '../url.ts';
 import { defineInterface, inspectAs, type InspectionOptions, kInspect, toDictionary } from '../webidl.ts';
@@ -142,3 +143,4 @@ export class Response {
 }
 
 defineInterface(Response);
+defineCloning(Response);

@@ -91,7 +91,7 @@ export function toWire(request: RequestState): WireRequest {
         ? pieces[0]
         : Buffer.concat(pieces as Uint8Array[]);
   } else if (body) {
-    wire.body = body.take();
+    wire.body = body.take(true);
   } else {
     wire.length = method !== 'GET' && EXPECT_BODY.includes(method) ? 0 : undefined;
   }
