@@ -46,3 +46,4 @@ export function evaluateModule(
 export function scriptCache(script: ScriptHandle): ArrayBuffer | undefined;
 export function functionCache(compiled: Function): ArrayBuffer | undefined;
 export function moduleCache(module: Handle): ArrayBuffer | undefined;
+export function formatStacksWith(format: (global: object, error: object, sites: object[]) => unknown): void;

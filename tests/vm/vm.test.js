@@ -74,3 +74,14 @@ test('modules link and run in a context', () => {
   });
   assert.equal(stdout, 'evaluated 1 root\n');
 });
+
+test('the main Error.prepareStackTrace serves a context that has none', (t) => {
+  assert.match(vm.runInNewContext('new Error("a").stack'), /^Error: a\n {4}at evalmachine/);
+  const original = Error.prepareStackTrace;
+  t.after(() => (Error.prepareStackTrace = original));
+  Error.prepareStackTrace = () => 'outer';
+  assert.equal(vm.runInNewContext('new Error().stack'), 'outer');
+  assert.equal(vm.runInNewContext('Error.prepareStackTrace = () => "own"; new Error().stack'), 'own');
+  const throwing = 'Error.prepareStackTrace = () => { throw 7 }; try { new Error().stack } catch (thrown) { thrown }';
+  assert.equal(vm.runInNewContext(throwing), 7);
+});

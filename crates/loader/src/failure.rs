@@ -6,7 +6,8 @@ pub type Result<T> = std::result::Result<T, Box<Failure>>;
 pub struct Failure {
     pub code: &'static str,
     pub message: String,
-    /// For `MODULE_NOT_FOUND` the package.json at fault; for an `import`, the URL that was tried.
+    /// For `MODULE_NOT_FOUND` the package.json at fault; for one that cannot be parsed, why not; for
+    /// an `import`, the URL that was tried.
     pub subject: Option<String>,
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::failure::{Result, fail};
+use crate::failure::{Result, fail_at};
 use crate::{Resolver, path, read_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,28 +31,20 @@ impl Manifest {
         path::folder_of(&self.path)
     }
 
-    fn parse(path: String, text: &str) -> Option<Self> {
-        let fields: FxHashMap<Cow<str>, &RawValue> = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
-        let field = |name| fields.get(name).map_or(Ok(Value::Null), |raw| serde_json::from_str(raw.get())).ok();
-        let string = |name| match field(name)? {
-            Value::String(text) => Some(Some(text)),
-            _ => (!fields.contains_key(name)).then_some(None),
+    fn parse(path: String, text: &str) -> serde_json::Result<Self> {
+        let fields: FxHashMap<Cow<str>, &RawValue> = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+        let string = |name| fields.get(name).map(|raw| serde_json::from_str::<String>(raw.get())).transpose();
+        let map = |name| {
+            let value = fields.get(name).map(|raw| serde_json::from_str::<Value>(raw.get())).transpose();
+            value.map(|value| value.filter(|it| it.is_string() || it.is_array() || it.is_object()))
         };
-        let map = |name| field(name).map(|it| (it.is_string() || it.is_array() || it.is_object()).then_some(it));
         let module_type = match string("type")?.as_deref() {
             Some("commonjs") => Some(ModuleType::CommonJs),
             Some("module") => Some(ModuleType::Module),
             _ => None,
         };
-        let main = string("main").flatten().filter(|main| !main.is_empty());
-        Some(Self {
-            name: string("name")?,
-            main,
-            module_type,
-            exports: map("exports")?,
-            imports: map("imports")?,
-            path,
-        })
+        let main = string("main").ok().flatten().filter(|main| !main.is_empty());
+        Ok(Self { name: string("name")?, main, module_type, exports: map("exports")?, imports: map("imports")?, path })
     }
 }
 
@@ -76,9 +68,9 @@ impl Resolver {
         }
         let file = path::join(folder, "package.json");
         let Ok(text) = read_text(&file) else { return Ok(None) };
-        let Some(manifest) = Manifest::parse(file.clone(), &text).map(Rc::new) else {
-            return fail("ERR_INVALID_PACKAGE_CONFIG", format!("Invalid package config {file}."));
-        };
+        let manifest = Manifest::parse(file.clone(), &text).map(Rc::new).or_else(|cause| {
+            fail_at("ERR_INVALID_PACKAGE_CONFIG", format!("Invalid package config {file}."), &cause.to_string())
+        })?;
         self.manifests.by_folder.insert(folder.into(), manifest.clone());
         Ok(Some(manifest))
     }

@@ -13,7 +13,9 @@ const TYPE_ERRORS = [
 export function resolutionError(code: string, message: string, subject?: string, requestPath?: string): Error {
   if (code === 'MODULE_NOT_FOUND') return Object.assign(new Error(message), { code, path: subject, requestPath });
   const error = codedError(TYPE_ERRORS.includes(code) ? TypeError : Error, code, message, resolutionError);
-  return subject === undefined ? error : Object.assign(error, { url: subject });
+  return subject === undefined
+    ? error
+    : Object.assign(error, { [code === 'ERR_INVALID_PACKAGE_CONFIG' ? 'cause' : 'url']: subject });
 }
 
 export function codeOf(error: unknown): string | undefined {

@@ -17,6 +17,20 @@ const globals = new WeakMap<object, object>();
 
 let contextCount = 0;
 
+type ErrorClass = { prepareStackTrace?: unknown } | undefined;
+
+const MainError = Error as ErrorClass;
+const { toString: describeError } = Error.prototype;
+
+/** Unlike V8, Node lets the main `Error.prepareStackTrace` serve contexts that have none. */
+function formatStack(global: object, error: object, sites: object[]): unknown {
+  const own = Reflect.get(global, 'Error') as ErrorClass;
+  const owner = typeof own?.prepareStackTrace === 'function' ? own : MainError;
+  if (typeof owner?.prepareStackTrace === 'function') return owner.prepareStackTrace(error, sites);
+  const title = describeError.call(error);
+  return sites.length === 0 ? title : `${title}\n    at ${sites.join('\n    at ')}`;
+}
+
 export function isContext(object: unknown): boolean {
   if (!Array.isArray(object)) validateObject(object, 'object');
   return globals.has(object);
@@ -41,11 +55,12 @@ function makeContext(object: unknown, options: Options, prefix: string): object 
   validateOneOf(microtaskMode, 'options.microtaskMode', ['afterEvaluate', undefined]);
   const tag = tagFor(prefix ? undefined : importModuleDynamically, () => contextified);
 
+  if (contextCount++ === 0) native.formatStacksWith(formatStack);
   const sandbox = object === DONT_CONTEXTIFY ? undefined : (object as object);
   const global = native.createContext(sandbox, strings, wasm, microtaskMode !== undefined);
   const contextified = sandbox ?? global;
   globals.set(contextified, global);
-  settings.onContextCreated?.(global, (options[key('name')] as string | undefined) ?? `VM Context ${++contextCount}`);
+  settings.onContextCreated?.(global, (options[key('name')] as string | undefined) ?? `VM Context ${contextCount}`);
   importers.set(global, importers.get(tag)!);
   return contextified;
 }

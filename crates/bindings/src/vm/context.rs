@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rondo_engine::{Scope, binding, v8};
+use rondo_engine::{Hook, Scope, Value, binding, v8};
 
 use super::sandbox;
 
@@ -55,4 +55,18 @@ pub fn heap_in_use(scope: &mut Scope, collects_first: bool) -> usize {
         scope.low_memory_notification();
     }
     scope.get_heap_statistics().used_heap_size()
+}
+
+static FORMAT_STACK: Hook = Hook::new();
+
+#[binding]
+pub fn format_stacks_with(scope: &mut Scope, format: v8::Local<v8::Function>) {
+    FORMAT_STACK.set(scope, format);
+    scope.set_prepare_stack_trace_callback(format_stack);
+}
+
+fn format_stack<'s>(scope: &mut Scope<'s, '_>, error: Value<'s>, sites: v8::Local<'s, v8::Array>) -> Value<'s> {
+    let global = scope.get_current_context().global(scope);
+    // V8 looks for a pending exception before it looks at the result.
+    FORMAT_STACK.call(scope, (global, error, sites)).unwrap_or(error)
 }

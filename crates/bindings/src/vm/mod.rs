@@ -11,6 +11,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
     "vm",
     [
         context::create_context,
+        context::format_stacks_with,
         context::heap_in_use,
         script::compile_function,
         script::compile_script,
