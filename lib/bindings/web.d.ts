@@ -92,11 +92,10 @@ export function feedUpload(
 /** By the time of `done`, the files that were not handed over are gone. */
 export function endUpload(done: Done<void> | undefined, upload: number): void;
 
-export type Statement = 'load' | 'store' | 'swap' | 'extend' | 'remove' | 'count' | 'sweep' | 'copyLog' | 'restartLog';
+export type Statement = 'load' | 'store' | 'swap' | 'extend' | 'remove' | 'sweep' | 'copyLog' | 'restartLog';
 /** The first row, or the count of changed rows. */
 export type Row = [number: number, text: Text];
 export function openSessions(path: string): number;
-export function closeSessions(store: number): void;
 /** Without `done` it waits for no lock, and throws ERR_SESSION_STORE_BUSY instead. */
 export function querySessions(
   done: Done<Row> | undefined,

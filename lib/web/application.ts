@@ -124,7 +124,7 @@ class ApplicationMembers extends EventEmitter {
 
   engine(extension: string, engine: views.Engine): this {
     validateFunction(engine, 'engine');
-    this.engines[extension.replace(/^\.?/, '.')] = engine;
+    this.engines[extension.toLowerCase().replace(/^\.?/, '.')] = engine;
     return this;
   }
 

@@ -25,6 +25,8 @@ const COMPRESSIBLE =
 
 const isCompressible = (_: Request, res: Response) => COMPRESSIBLE.test(String(res.getHeader('content-type') ?? ''));
 
+const holdsNothing = () => {};
+
 type Output = Pick<Response, 'write' | 'end'>;
 
 /** Puts a compressor between the application and `output`. What is written leaves in the same turn of the loop. */
@@ -45,7 +47,8 @@ function streamThrough(res: Response, coding: Coding, level: number | undefined,
     isFlushDue = false;
     if (compressor.writable) compressor.flush(coding.flush);
   };
-  res.flush = () => void (isFlushDue ||= Boolean(setImmediate(flush)));
+  const flushSoon = () => void (isFlushDue ||= Boolean(setImmediate(flush)));
+  res.flush = flushSoon;
   return compressor;
 }
 
@@ -69,7 +72,7 @@ export function compress({ threshold = '1kb', filter = isCompressible, level }: 
     /** The whole body, if `end` brings it before the head has gone. */
     let body: string | Uint8Array | undefined;
     let compressor: Compressor | undefined;
-    res.flush ??= () => {};
+    res.flush ??= holdsNothing;
 
     beforeHead(res, () => {
       const length = body === undefined ? Number(res.getHeader('content-length')) : Buffer.byteLength(body);

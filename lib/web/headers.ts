@@ -56,21 +56,29 @@ export function intercept(res: ServerResponse, replacements: Partial<Methods>): 
   };
 }
 
+/** Those given to `writeHead` replace those set before. */
+function adoptHeaders(res: ServerResponse, given: object): void {
+  const flat = (
+    !Array.isArray(given) ? Object.entries(given).flat() : Array.isArray(given[0]) ? given.flat() : given
+  ) as string[];
+  for (let at = 0; at < flat.length; at += 2) res.removeHeader(flat[at]);
+  for (let at = 0; at < flat.length; at += 2) res.appendHeader(flat[at], flat[at + 1]);
+}
+
 /** Calls `listener` once, when the status and all headers are set and can still be changed. */
 export function beforeHead(res: ServerResponse, listener: () => void): void {
   const { writeHead } = res;
   let hasRun = false;
-  res.writeHead = (status, reason, headers) => {
+  // V8 makes a function that is assigned straight to a property in the old generation, where it would
+  // keep the whole exchange alive.
+  const wrapper: typeof writeHead = (status, reason, headers) => {
     if (hasRun || res.headersSent) return writeHead.call(res, status, reason, headers);
     hasRun = true;
-    const given = (typeof reason === 'string' ? headers : (headers ?? reason)) ?? [];
-    const flat = (
-      Array.isArray(given) ? (Array.isArray(given[0]) ? given.flat() : given) : Object.entries(given).flat()
-    ) as string[];
-    for (let at = 0; at < flat.length; at += 2) res.removeHeader(flat[at]);
-    for (let at = 0; at < flat.length; at += 2) res.appendHeader(flat[at], flat[at + 1]);
+    const given = typeof reason === 'string' ? headers : (headers ?? reason);
+    if (given) adoptHeaders(res, given);
     res.statusCode = status;
     listener();
     return writeHead.call(res, res.statusCode, typeof reason === 'string' ? reason : undefined);
   };
+  res.writeHead = wrapper;
 }

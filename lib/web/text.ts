@@ -6,12 +6,24 @@ import { resolve } from '../internal/path/posix.ts';
 import { validateString } from '../internal/validators.ts';
 
 const SPECIAL = /[&<>"']/;
-const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&#34;', "'": '&#39;' };
+/** By character code. */
+const ENTITIES: (string | undefined)[] = Array.from({ length: 63 }, () => undefined);
+Object.assign(ENTITIES, { 34: '&#34;', 38: '&amp;', 39: '&#39;', 60: '&lt;', 62: '&gt;' });
 
 /** `null` and `undefined` are empty. */
 export function escapeHtml(value: unknown): string {
   const text = typeof value === 'string' ? value : String(value ?? '');
-  return SPECIAL.test(text) ? text.replace(/[&<>"']/g, (character) => ENTITIES[character]) : text;
+  if (typeof value === 'number' || !SPECIAL.test(text)) return text;
+  let escaped = '';
+  let start = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    const entity = code < ENTITIES.length ? ENTITIES[code] : undefined;
+    if (entity === undefined) continue;
+    escaped += text.slice(start, at) + entity;
+    start = at + 1;
+  }
+  return escaped + text.slice(start);
 }
 
 /** Escapes what a URL cannot hold, and leaves escapes that are already there. */

@@ -8,7 +8,7 @@ const scratch = require('../fs/scratch.js');
 const { freePort, launch, listening } = require('./processes.js');
 
 const NAME = '<script>window.hasRun = true</script>';
-const SCENES = { 'Low tide': 200, 'Gröna dalen': 130, 'Violet hour': 275, Dunes: 35, 'Winter pass': 225, 夕焼け: 355 };
+const SCENES = { 'Low tide': 200, 'Gröna dalen': 130, 'Violet hour': 275, Dunes: 35, 'Winter pass': 225, Закат: 355 };
 
 /** Runs in the browser: hills under a sun, as a data URL. */
 function paint(hue, type) {

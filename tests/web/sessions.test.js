@@ -2,6 +2,7 @@ const assert = require('node:assert/strict');
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
+const { DatabaseSync } = require('node:sqlite');
 const { describe, test } = require('node:test');
 const web = require('rondo:web');
 const scratch = require('../fs/scratch.js');
@@ -133,6 +134,23 @@ test('a change that cannot be stored fails the request', async (t) => {
   const store = Object.assign(new SlowStore(), { set: () => Promise.reject(new Error('down')) });
   const { status, cookie } = await (await start(t, { store })).call('POST /set/a');
   assert.deepEqual([status, cookie], [500, undefined]);
+});
+
+test('a response that waits for the store is not answered a second time', async (t) => {
+  const { app, call } = await start(t, { store: new SlowStore() });
+  app.get('/both', (req, res, next) => next(void res.json((req.session.a = true))));
+  const { status, text } = await call('/both');
+  assert.deepEqual([status, text], [200, 'true']);
+});
+
+test('expired rows are removed', async (t) => {
+  const file = scratch(t, { 'old.db': fs.readFileSync(`${__dirname}/fixtures/sessions-v1.db`) })('old.db');
+  using database = new DatabaseSync(file, { timeout: 5000 });
+  database.exec("INSERT INTO sessions VALUES (x'00', 1, '{}')");
+  web.session({ file });
+  const expiries = database.prepare('SELECT expires FROM sessions');
+  while (expiries.all().length > 1) await new Promise(setImmediate);
+  assert.ok(expiries.get().expires > Date.now());
 });
 
 test('cross-site requests may not change state', async (t) => {

@@ -108,7 +108,7 @@ function fromTokens(given: Token[], path: string, { caseSensitive, strict, isPre
     if (typeof before === 'object') throw invalidArgValue('path', path, `needs text before "${token.name}"`);
     // Where two placeholders could share out the same text, the later one may not hold what parts
     // them. That leaves one way to match, and so keeps the time linear.
-    const isContested = token.isWildcard ? hasWildcard && before !== '/' : index > 1 && !before.includes('/');
+    const isContested = token.isWildcard ? hasWildcard : index > 1 && !before.includes('/');
     source += `((?:${isContested ? `(?!${RegExp.escape(before)})` : ''}${token.isWildcard ? '.' : '[^/]'})+)`;
     hasWildcard ||= token.isWildcard;
   }

@@ -86,7 +86,7 @@ export class Exchange implements SessionKeeper {
 
   renew(): void {
     const cookie = this.#session?.cookie;
-    if (cookie === undefined || this.#isRenewed || this.#res.headersSent) return;
+    if (cookie === undefined || this.#isRenewed || this.#res._header) return;
     cookie.maxAge = cookie.originalMaxAge;
     this.#isRenewed = true;
     this.#cookieAction = 'send';
@@ -97,7 +97,7 @@ export class Exchange implements SessionKeeper {
     const session = this.#session!;
     const isNew = this.#stored === undefined;
     // Nobody could come back to a session whose cookie has missed the head.
-    if (isNew && this.#res.headersSent && this.#cookieAction !== 'send') return undefined;
+    if (isNew && this.#res._header && this.#cookieAction !== 'send') return undefined;
     if (!isNew && this.#policy.rolling) this.renew();
     const text = JSON.stringify(session);
     if (text === this.#baseline && !(isNew && (isForced || this.#policy.saveUninitialized))) return undefined;

@@ -1,7 +1,6 @@
 // Keeps a response from leaving until the session is stored.
 
 import type { Next } from '../handler.ts';
-import { intercept } from '../headers.ts';
 import { lastResort } from '../last-resort.ts';
 import type { Response } from '../response.ts';
 
@@ -15,6 +14,11 @@ export function holdBack(res: Response, commit: (done: Next) => void): void {
   let hasBegun = false;
   let isReporting = false;
   let hasFailed = false;
+
+  /** Whatever runs meanwhile must see a response that has been given, and not give another. */
+  function pretend(name: string): void {
+    Object.defineProperty(res, name, { value: true, configurable: true });
+  }
 
   function fail(error: unknown): void {
     if (!res.headersSent) for (const name of ['location', 'set-cookie']) res.removeHeader(name);
@@ -36,6 +40,7 @@ export function holdBack(res: Response, commit: (done: Next) => void): void {
     const calls: Call[] = (held = []);
     commit((error) => {
       held = undefined;
+      if (isWaiting) for (const name of ['writableEnded', 'headersSent']) Reflect.deleteProperty(res, name);
       if (error) return fail(error);
       // Later writes need no watching, and a file can then go by sendfile.
       if (res.write === wrappedWrite && method !== end) res.write = write;
@@ -44,16 +49,18 @@ export function holdBack(res: Response, commit: (done: Next) => void): void {
       if (isWaiting && result === true) res.emit('drain');
     });
     isWaiting = true;
+    if (held !== undefined) pretend('headersSent');
     return result;
   }
 
   const wrappedWrite: typeof write = (...values) => pass(write, values) as boolean;
-  intercept(res, {
-    write: wrappedWrite,
-    flushHeaders: () => void pass(flushHeaders, []),
-    end(...values) {
-      pass(end, values);
-      return res;
-    },
-  });
+  const wrappedFlush = () => void pass(flushHeaders, []);
+  const wrappedEnd: typeof end = (...values) => {
+    pass(end, values);
+    if (held !== undefined) pretend('writableEnded');
+    return res;
+  };
+  res.write = wrappedWrite;
+  res.flushHeaders = wrappedFlush;
+  res.end = wrappedEnd;
 }

@@ -80,6 +80,7 @@ export function session(options: Options = {}): Handler {
   const policy = toPolicy(options);
   return sessionless((req: SessionRequest, res: Response, next: Next) => {
     if (req.session !== undefined || req[kPutOff] !== undefined) return next();
+    if (options.store !== undefined) Object.assign(req, { sessionStore: options.store });
     const refusal = refusalOf(req);
     const begin = (done: Next) => new Exchange(policy, req, res).begin(idFrom(req, policy), done);
     if (next !== req[kNext]) return begin((error) => next(error ?? refusal));

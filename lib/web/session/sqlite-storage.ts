@@ -41,9 +41,14 @@ export class SqliteStorage implements Storage {
       );
     }
     // A sweep that fails is made up for by the next.
-    const sweep = () => native.querySessions(ignore, this.#store, 'sweep', '', Date.now());
+    const sweep = () => native.querySessions(() => this.#checkpoint(), this.#store, 'sweep', '', Date.now());
     sweep();
     setInterval(sweep, SWEEP_INTERVAL).unref();
+  }
+
+  #checkpoint(): void {
+    const restart = () => native.querySessions(ignore, this.#store, 'restartLog', '', 0);
+    native.querySessions(restart, this.#store, 'copyLog', '', 0);
   }
 
   /** On this thread, unless another worker holds the lock; then the pool waits for it. */
@@ -72,15 +77,7 @@ export class SqliteStorage implements Storage {
     expected: string | undefined,
     done: Answer,
   ): void {
-    if (++this.#writes % WRITES_BETWEEN_CHECKPOINTS === 0) {
-      native.querySessions(
-        () => native.querySessions(ignore, this.#store, 'restartLog', '', 0),
-        this.#store,
-        'copyLog',
-        '',
-        0,
-      );
-    }
+    if (++this.#writes % WRITES_BETWEEN_CHECKPOINTS === 0) this.#checkpoint();
     this.#query(statement, id, Math.floor(expires ?? 0), text, expected, done);
   }
 

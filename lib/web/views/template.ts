@@ -39,7 +39,7 @@ function translate(source: string, file: string): [code: string, origins: number
     for (; position < end; position++) if (source[position] === '\n') line++;
   };
   const textUpTo = (end: number) =>
-    source.slice(position, end).replace(trim === '_' ? /^[ \t]*\n?/ : trim === '-' ? /^\n/ : '', '');
+    source.slice(position, end).replace(trim === '_' ? /^[ \t]*\n?/ : trim === '-' ? /^[ \t]*\n/ : '', '');
 
   for (const { 0: tag, index, groups } of source.matchAll(TAG)) {
     const { kind, code, close = '', unclosed } = groups!;
@@ -63,7 +63,7 @@ function translate(source: string, file: string): [code: string, origins: number
 }
 
 export function compileTemplate(text: string, file: string): Template {
-  const source = text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+  const source = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const [code, origins] = translate(source, file);
   const name = `${file} (compiled)`;
   const lineIn = (error: unknown) => {

@@ -101,7 +101,7 @@ export class Views {
 
   /** A package of the extension's name serves as its engine, as in Express. */
   #engineFor(path: string): Engine | undefined {
-    const extension = extname(path);
+    const extension = extname(path).toLowerCase();
     if (extension in this.#engines || OWN_EXTENSIONS.has(extension)) return this.#engines[extension];
     if (extension !== this.#extension)
       throw invalidState(`no engine renders "${extension}" files; add one with app.engine()`);

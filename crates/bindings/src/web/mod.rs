@@ -31,7 +31,6 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         headers::parse_cookies,
         headers::parse_ranges,
         send_file::send_file,
-        sessions::close_sessions,
         sessions::open_sessions,
         sessions::query_sessions,
         upload::begin_upload,

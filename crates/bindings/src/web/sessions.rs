@@ -32,7 +32,6 @@ fn statement(name: &str) -> Option<&'static str> {
         "swap" => "UPDATE sessions SET expires = ?2, data = ?3 WHERE id = ?1 AND data = ?4",
         "extend" => "UPDATE sessions SET expires = max(expires, ?2) WHERE id = ?1",
         "remove" => "DELETE FROM sessions WHERE id = ?1",
-        "count" => "SELECT count(*), '' FROM sessions WHERE expires > ?2",
         "sweep" => "DELETE FROM sessions WHERE expires <= ?2",
         // The first copies the bulk of the log and holds up nobody; the second lets it start afresh.
         "copyLog" => "PRAGMA wal_checkpoint(PASSIVE)",
@@ -112,11 +111,6 @@ pub fn open_sessions(path: FilePath) -> Result<Id> {
     let store = Store { quick: connect(&path)?, patient: Arc::new(Mutex::new(connect(&path)?)) };
     store.quick.busy_timeout(Duration::ZERO).map_err(failure)?;
     Ok(STORES.with_borrow_mut(|stores| stores.insert(Rc::new(store))))
-}
-
-#[binding]
-pub fn close_sessions(store: Id) {
-    STORES.with_borrow_mut(|stores| stores.remove(store));
 }
 
 /// Gives the first row's number and text, or else the count of changed rows.
