@@ -1,7 +1,22 @@
 import defer * as decoding from '../../node/string_decoder.ts';
 import type { Buffer } from '../buffer/buffer.ts';
 import { Fifo } from './fifo.ts';
-import * as bits from './flags.ts';
+import {
+  AWAITING_DRAIN,
+  CONSTRUCTED,
+  DATA_EMITTED,
+  DECODING,
+  EMITTED_READABLE,
+  ENDED,
+  FLOWING,
+  nameFlags,
+  NEED_READABLE,
+  OBJECT_MODE,
+  READING,
+  READING_MORE,
+  SYNC,
+  withFlag,
+} from './flags.ts';
 import { takeBytes, takePieces } from './pieces.ts';
 import type { Pipe } from './pipe.ts';
 import { chosenHighWaterMark, getDefaultHighWaterMark, SideState } from './side-state.ts';
@@ -16,8 +31,10 @@ export interface Decoder {
 /** Outside object mode the queue holds only buffers or only strings. */
 type Piece = Buffer | string;
 
+const TEXT_PACE = FLOWING | DECODING;
+
 export class ReadableState extends SideState {
-  override flags = bits.SYNC | bits.CONSTRUCTED;
+  override flags = SYNC | CONSTRUCTED;
   override highWaterMark = getDefaultHighWaterMark();
   length = 0;
   queue = new Fifo<unknown>();
@@ -61,12 +78,12 @@ export class ReadableState extends SideState {
 
   /** `null` until something consumes the stream. */
   get flowing(): boolean | null {
-    return this.hasConsumer ? (this.flags & bits.FLOWING) !== 0 : null;
+    return this.hasConsumer ? (this.flags & FLOWING) !== 0 : null;
   }
 
   set flowing(value: boolean | null) {
     this.hasConsumer = value != null;
-    this.flags = bits.withFlag(this.flags, bits.FLOWING, value);
+    this.flags = withFlag(this.flags, FLOWING, value);
   }
 
   get decoder(): Decoder | null {
@@ -75,7 +92,7 @@ export class ReadableState extends SideState {
 
   set decoder(decoder: Decoder | null) {
     this.textDecoder = decoder || null;
-    this.flags = bits.withFlag(this.flags, bits.DECODING, decoder);
+    this.flags = withFlag(this.flags, DECODING, decoder);
   }
 
   get buffer(): unknown[] {
@@ -102,16 +119,16 @@ export class ReadableState extends SideState {
   }
 
   hasRoom(): boolean {
-    return (this.flags & bits.ENDED) === 0 && (this.length < this.highWaterMark || this.length === 0);
+    return (this.flags & ENDED) === 0 && (this.length < this.highWaterMark || this.length === 0);
   }
 
   /** How much a read of `wanted` would return now. `undefined` asks for whatever is at hand. */
   available(wanted: number | undefined): number {
     if (this.length === 0 || (wanted !== undefined && wanted <= 0)) return 0;
     const { flags } = this;
-    if ((flags & bits.OBJECT_MODE) !== 0) return 1;
+    if ((flags & OBJECT_MODE) !== 0) return 1;
     if (wanted === undefined) {
-      const joinsText = (flags & (bits.FLOWING | bits.DECODING)) === bits.DECODING;
+      const joinsText = (flags & TEXT_PACE) === DECODING;
       return joinsText ? this.length : (this.queue.first() as Piece).length;
     }
     if (wanted <= this.length) return wanted;
@@ -121,13 +138,13 @@ export class ReadableState extends SideState {
   /** Removes `amount`, which `available` allowed. */
   take(amount: number): unknown {
     this.length -= amount;
+    if ((this.flags & AWAITING_DRAIN) !== 0) this.forgetAwaitedDrains();
     const { queue } = this;
     return this.sizeOf(queue.first()) === amount ? queue.shift() : this.takeAcross(amount);
   }
 
   forgetAwaitedDrains(): void {
-    if ((this.flags & bits.AWAITING_DRAIN) === 0) return;
-    this.flags &= ~bits.AWAITING_DRAIN;
+    this.flags &= ~AWAITING_DRAIN;
     if (this.multiAwaitDrain) (this.awaitDrainWriters as Set<AnyStream>).clear();
     else this.awaitDrainWriters = null;
   }
@@ -140,13 +157,13 @@ export class ReadableState extends SideState {
   }
 }
 
-bits.nameFlags(ReadableState.prototype, {
-  reading: bits.READING,
-  readingMore: bits.READING_MORE,
-  ended: bits.ENDED,
-  needReadable: bits.NEED_READABLE,
-  emittedReadable: bits.EMITTED_READABLE,
-  dataEmitted: bits.DATA_EMITTED,
+nameFlags(ReadableState.prototype, {
+  reading: READING,
+  readingMore: READING_MORE,
+  ended: ENDED,
+  needReadable: NEED_READABLE,
+  emittedReadable: EMITTED_READABLE,
+  dataEmitted: DATA_EMITTED,
 });
 
 /** For a stream whose state is first looked at when it is already over. Emits nothing. */

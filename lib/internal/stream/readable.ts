@@ -14,7 +14,15 @@ import { construct, type Destroyable, destroyStream, undestroy } from './lifecyc
 import defer * as operators from './operators.ts';
 import { Pipe, isStandardOutput } from './pipe.ts';
 import { ReadableState } from './readable-state.ts';
-import * as reading from './reading.ts';
+import {
+  admitSize,
+  pushChunk,
+  readChunk,
+  scheduleReadable,
+  scheduleRefill,
+  scheduleResume,
+  unshiftChunk,
+} from './reading.ts';
 import type { AnyStream, Callback, CommonOptions, ReadableOptions, SignalLike } from './types.ts';
 import defer * as web from './web-adapters.ts';
 
@@ -31,7 +39,7 @@ function onReadableListener(stream: Readable, state: ReadableState): void {
   if (state.endEmitted || state.readableListening) return;
   state.readableListening = state.needReadable = true;
   state.flowing = state.emittedReadable = false;
-  if (state.length > 0) reading.scheduleReadable(stream, state);
+  if (state.length > 0) scheduleReadable(stream, state);
   else if (!state.reading) nextTick(prime, stream);
 }
 
@@ -43,7 +51,7 @@ export function startReading(stream: Readable): void {
   if (!state.needReadable) return;
   // A stream that buffers nothing is not refilled.
   if (state.highWaterMark === 0) nextTick(prime, stream);
-  else reading.scheduleRefill(stream, state);
+  else scheduleRefill(stream, state);
 }
 
 class ReadableMembers extends Stream {
@@ -86,16 +94,16 @@ class ReadableMembers extends Stream {
   }
 
   push(chunk: unknown, encoding?: string): boolean {
-    return reading.pushChunk(this, this._readableState, chunk, encoding);
+    return pushChunk(this, this._readableState, chunk, encoding);
   }
 
   unshift(chunk: unknown, encoding?: string): boolean {
-    return reading.unshiftChunk(this, this._readableState, chunk, encoding);
+    return unshiftChunk(this, this._readableState, chunk, encoding);
   }
 
   read(size?: number): unknown {
     const state = this._readableState;
-    return reading.readChunk(this, state, size === undefined || size === 0 ? size : reading.admitSize(state, size));
+    return readChunk(this, state, size === undefined || size === 0 ? size : admitSize(state, size));
   }
 
   setEncoding(encoding: string): this {
@@ -129,7 +137,7 @@ class ReadableMembers extends Stream {
     if (!state.flowing) {
       // A `readable` listener sets the pace itself.
       state.flowing = !state.readableListening;
-      reading.scheduleResume(this, state);
+      scheduleResume(this, state);
     }
     state.paused = false;
     return this;

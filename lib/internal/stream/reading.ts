@@ -31,6 +31,14 @@ import type { AnyStream } from './types.ts';
 
 const LARGEST_READ = 2 ** 30;
 const MOST_PENDING_ANNOUNCEMENTS = 16;
+// Joined here because each constant that a function names counts against V8's budget for inlining it.
+const UNUSUAL_PUSH = ENDED | DESTROYED | ERRORED | DECODING;
+const DELIVERY = FLOWING | SYNC;
+const REFILL_GATE = READING_MORE | READING | CONSTRUCTED;
+const READ_GATE = READING | DESTROYED | ERRORED | CONSTRUCTED;
+const IN_READ = READING | SYNC;
+const SILENCED = ERROR_EMITTED | CLOSE_EMITTED;
+
 const plainEmit = EventEmitter.prototype.emit;
 
 function emitData(stream: Readable, state: ReadableState, chunk: unknown): void {
@@ -43,8 +51,7 @@ function emitData(stream: Readable, state: ReadableState, chunk: unknown): void 
 export function pushChunk(stream: Readable, state: ReadableState, chunk: unknown, encoding?: string): boolean {
   const { flags } = state;
   const size = (flags & OBJECT_MODE) !== 0 ? +(chunk !== null) : chunk instanceof Buffer ? chunk.length : 0;
-  if (size === 0 || (flags & (ENDED | DESTROYED | ERRORED | DECODING)) !== 0)
-    return pushUnusual(stream, state, chunk, encoding);
+  if (size === 0 || (flags & UNUSUAL_PUSH) !== 0) return pushUnusual(stream, state, chunk, encoding);
   state.flags = flags & ~READING;
   return accept(stream, state, chunk, size, false);
 }
@@ -111,7 +118,7 @@ function pushNothing(stream: Readable, state: ReadableState): boolean {
 
 function accept(stream: Readable, state: ReadableState, chunk: unknown, size: number, atFront: boolean): boolean {
   const { flags } = state;
-  if ((flags & (FLOWING | SYNC)) === FLOWING && state.length === 0 && stream._events.data !== undefined) {
+  if ((flags & DELIVERY) === FLOWING && state.length === 0 && stream._events.data !== undefined) {
     if ((flags & AWAITING_DRAIN) !== 0) state.forgetAwaitedDrains();
     emitData(stream, state, chunk);
   } else {
@@ -168,7 +175,7 @@ function announceReadable(stream: Readable, state: ReadableState): void {
 
 /** Reads ahead, up to the high-water mark, once the current call is over. */
 export function scheduleRefill(stream: Readable, state: ReadableState): void {
-  if ((state.flags & (READING_MORE | READING | CONSTRUCTED)) !== CONSTRUCTED) return;
+  if ((state.flags & REFILL_GATE) !== CONSTRUCTED) return;
   state.flags |= READING_MORE;
   nextTick(refill, stream, state);
 }
@@ -216,27 +223,28 @@ export function readChunk(stream: Readable, state: ReadableState, wanted: number
 
   let amount = state.available(wanted);
   if ((state.flags & ENDED) !== 0) {
-    if (amount === 0) {
-      if (state.length === 0) scheduleEnd(stream, state);
-      return null;
-    }
+    if (amount === 0) return readNothingAfterEnd(stream, state);
   } else if (state.length - amount < state.highWaterMark || state.length === 0 || (state.flags & NEED_READABLE) !== 0) {
     if (askSource(stream, state)) amount = state.available(wanted);
   }
+  const chunk = amount > 0 ? state.take(amount) : null;
+  if (chunk === null || state.length === 0) noteShortage(stream, state, wanted !== amount);
+  if (chunk !== null && (state.flags & SILENCED) === 0) emitData(stream, state, chunk);
+  return chunk;
+}
 
-  let chunk = null;
-  if (amount > 0) {
-    chunk = state.take(amount);
-    state.forgetAwaitedDrains();
+function readNothingAfterEnd(stream: Readable, state: ReadableState): null {
+  if (state.length === 0) scheduleEnd(stream, state);
+  return null;
+}
+
+/** After a read that got nothing, or got the last of what was buffered. */
+function noteShortage(stream: Readable, state: ReadableState, wantedMore: boolean): void {
+  if (state.length === 0 && (state.flags & ENDED) !== 0) {
+    if (wantedMore) scheduleEnd(stream, state);
   } else if (state.length <= state.highWaterMark) {
     state.flags |= NEED_READABLE;
   }
-  if (state.length === 0) {
-    if ((state.flags & ENDED) === 0) state.flags |= NEED_READABLE;
-    else if (wanted !== amount) scheduleEnd(stream, state);
-  }
-  if (chunk !== null && (state.flags & (ERROR_EMITTED | CLOSE_EMITTED)) === 0) emitData(stream, state, chunk);
-  return chunk;
 }
 
 /** `read(0)` on a full or ended stream only repeats the event that a consumer waits for. */
@@ -251,8 +259,8 @@ function announcesAtOnce(stream: Readable, state: ReadableState): boolean {
 /** Calls `_read` if it may be called. Returns whether it pushed at once. */
 function askSource(stream: Readable, state: ReadableState): boolean {
   const { flags } = state;
-  if ((flags & (READING | DESTROYED | ERRORED | CONSTRUCTED)) !== CONSTRUCTED) return false;
-  state.flags = flags | READING | SYNC | (state.length === 0 ? NEED_READABLE : 0);
+  if ((flags & READ_GATE) !== CONSTRUCTED) return false;
+  state.flags = flags | IN_READ | (state.length === 0 ? NEED_READABLE : 0);
   try {
     stream._read(state.highWaterMark);
   } catch (error) {

@@ -1,7 +1,17 @@
 import { invalidArgValue, unknownEncoding } from '../errors/common.ts';
 import { normalizeEncoding } from '../buffer/encodings.ts';
 import { validateInteger } from '../validators.ts';
-import * as bits from './flags.ts';
+import {
+  CLOSE_EMITTED,
+  CONSTRUCTED,
+  DESTROYED,
+  ERROR_EMITTED,
+  ERRORED,
+  nameFlags,
+  OBJECT_MODE,
+  SYNC,
+  withFlag,
+} from './flags.ts';
 import type { DuplexOptions } from './types.ts';
 
 const defaults = { bytes: 64 * 1024, objects: 16 };
@@ -53,16 +63,16 @@ export abstract class SideState {
 
   set errored(error: Error | null) {
     this.error = error || null;
-    this.flags = bits.withFlag(this.flags, bits.ERRORED, error);
+    this.flags = withFlag(this.flags, ERRORED, error);
   }
 
   sizeOf(chunk: unknown): number {
-    return (this.flags & bits.OBJECT_MODE) !== 0 ? 1 : (chunk as string | Uint8Array).length;
+    return (this.flags & OBJECT_MODE) !== 0 ? 1 : (chunk as string | Uint8Array).length;
   }
 
   protected configure(options: DuplexOptions, sideObjectMode: boolean | undefined, mark: number | undefined): void {
     const objectMode = options.objectMode || sideObjectMode;
-    if (objectMode) this.flags |= bits.OBJECT_MODE;
+    if (objectMode) this.flags |= OBJECT_MODE;
     this.highWaterMark = mark ?? getDefaultHighWaterMark(objectMode);
     this.emitClose = options.emitClose !== false;
     this.autoDestroy = options.autoDestroy !== false;
@@ -73,11 +83,11 @@ export abstract class SideState {
   }
 }
 
-bits.nameFlags(SideState.prototype, {
-  objectMode: bits.OBJECT_MODE,
-  sync: bits.SYNC,
-  constructed: bits.CONSTRUCTED,
-  destroyed: bits.DESTROYED,
-  errorEmitted: bits.ERROR_EMITTED,
-  closeEmitted: bits.CLOSE_EMITTED,
+nameFlags(SideState.prototype, {
+  objectMode: OBJECT_MODE,
+  sync: SYNC,
+  constructed: CONSTRUCTED,
+  destroyed: DESTROYED,
+  errorEmitted: ERROR_EMITTED,
+  closeEmitted: CLOSE_EMITTED,
 });

@@ -1,5 +1,5 @@
 import { Fifo } from './fifo.ts';
-import * as bits from './flags.ts';
+import { CONSTRUCTED, CORKED, ENDING, nameFlags, NEED_DRAIN, QUEUED, SYNC, withFlag, WRITING } from './flags.ts';
 import { chosenHighWaterMark, getDefaultHighWaterMark, SideState } from './side-state.ts';
 import { type Callback, type DuplexOptions, ignore, type QueuedWrite } from './types.ts';
 
@@ -10,7 +10,7 @@ export interface Acknowledgement {
 }
 
 export class WritableState extends SideState {
-  override flags = bits.SYNC | bits.CONSTRUCTED;
+  override flags = SYNC | CONSTRUCTED;
   override highWaterMark = getDefaultHighWaterMark();
   /** What is queued or being written. */
   length = 0;
@@ -56,7 +56,7 @@ export class WritableState extends SideState {
 
   set corked(count: number) {
     this.corks = count;
-    this.flags = bits.withFlag(this.flags, bits.CORKED, count !== 0);
+    this.flags = withFlag(this.flags, CORKED, count !== 0);
   }
 
   get buffered(): QueuedWrite[] {
@@ -67,9 +67,14 @@ export class WritableState extends SideState {
     return this.queue.size;
   }
 
+  enqueue(chunk: unknown, encoding: string, callback: Callback): void {
+    this.flags |= QUEUED;
+    this.queue.push({ chunk, encoding, callback });
+  }
+
   getBuffer(): QueuedWrite[] {
     return this.queue.toArray();
   }
 }
 
-bits.nameFlags(WritableState.prototype, { writing: bits.WRITING, ending: bits.ENDING, needDrain: bits.NEED_DRAIN });
+nameFlags(WritableState.prototype, { writing: WRITING, ending: ENDING, needDrain: NEED_DRAIN });

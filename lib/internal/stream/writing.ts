@@ -30,6 +30,14 @@ import { checkEncoding } from './side-state.ts';
 import { type AnyStream, type Callback, type DuplexOptions, ignore, type QueuedWrite } from './types.ts';
 import { type Acknowledgement, WritableState } from './writable-state.ts';
 
+// Joined here because each constant that a function names counts against V8's budget for inlining it.
+const SHUT = ENDING | DESTROYED;
+const BROKEN = DESTROYED | ERRORED;
+const WRITE_GATE = WRITING | CORKED | ERRORED | CONSTRUCTED;
+const IN_WRITE = WRITING | SYNC;
+const WRITE_UNDER_WAY = WRITING | HAS_CALLBACK;
+const AFTER_WRITE = SYNC | HAS_CALLBACK | QUEUED | NEED_DRAIN | ENDING | DESTROYED | OBJECT_MODE;
+
 export interface Sink extends AnyStream {
   _writableState: WritableState;
   _write(chunk: unknown, encoding: string, callback: Callback): void;
@@ -90,18 +98,17 @@ function submit(
   callback: Callback,
 ): boolean | Error {
   const { flags } = state;
-  if ((flags & (ENDING | DESTROYED)) !== 0) return refuse(stream, state, callback);
+  if ((flags & SHUT) !== 0) return refuse(stream, state, callback);
   state.pendingcb++;
   state.length += size;
-  if ((flags & (WRITING | CORKED | ERRORED | CONSTRUCTED)) === CONSTRUCTED) {
+  if ((flags & WRITE_GATE) === CONSTRUCTED) {
     beginWrite(state, size, callback);
     stream._write(chunk, encoding, state.onwrite);
     state.flags &= ~SYNC;
   } else {
-    state.flags = flags | QUEUED;
-    state.queue.push({ chunk, encoding, callback });
+    state.enqueue(chunk, encoding, callback);
   }
-  if (state.length === 0 || state.length < state.highWaterMark) return (state.flags & (DESTROYED | ERRORED)) === 0;
+  if (state.length === 0 || state.length < state.highWaterMark) return (state.flags & BROKEN) === 0;
   state.flags |= NEED_DRAIN;
   return false;
 }
@@ -115,7 +122,7 @@ function refuse(stream: Sink, state: WritableState, callback: Callback): Error {
 
 function beginWrite(state: WritableState, size: number, callback: Callback): void {
   state.writelen = size;
-  state.flags |= WRITING | SYNC;
+  state.flags |= IN_WRITE;
   if (callback === ignore) return;
   state.flags |= HAS_CALLBACK;
   state.writecb = callback;
@@ -124,9 +131,9 @@ function beginWrite(state: WritableState, size: number, callback: Callback): voi
 function onWritten(stream: Sink, state: WritableState, error?: Error | null): void {
   const { flags } = state;
   if ((flags & WRITING) === 0) return fail(stream, multipleCallback());
-  state.flags = flags & ~(WRITING | HAS_CALLBACK);
+  state.flags = flags & ~WRITE_UNDER_WAY;
   state.length -= state.writelen;
-  const concerns = flags & (SYNC | HAS_CALLBACK | QUEUED | NEED_DRAIN | ENDING | DESTROYED | OBJECT_MODE);
+  const concerns = flags & AFTER_WRITE;
   // Nobody can tell whether such a write took a tick.
   if (concerns === SYNC && !error) state.pendingcb--;
   else followUp(stream, state, (flags & SYNC) !== 0, error);
