@@ -25,6 +25,7 @@ export function takeBody(target: Uint8Array): void;
 
 /** 0 if sent, 1 if the caller should wait with `whenFlushed`, or a negative errno. */
 export function send(id: number, prefix: string, body: string | Uint8Array, suffix: string, hasMore: boolean): number;
+export function formatDate(seconds: number): string;
 export function whenFlushed(id: number, done: (status: number) => void): void;
 
 export function setIdleTimeout(id: number, milliseconds: number): void;

@@ -10,12 +10,12 @@ import { STATUS_CODES } from '../internal/http/status-codes.ts';
 import { isValidHeaderName, isValidHeaderValue, validateHeaderName } from '../internal/http/validation.ts';
 import { validateHeaderValue } from '../internal/http/validation.ts';
 import { defineLazy } from '../internal/lazy.ts';
-import { notBuilt } from '../internal/errors/common.ts';
 import { process } from '../internal/process/process.ts';
 import { validateInteger, validateObject } from '../internal/validators.ts';
 import { proxyChoice } from '../whatwg/fetch/proxy-choice.ts';
 import defer * as messages from '../whatwg/message-event.ts';
 import defer * as sockets from '../whatwg/websocket.ts';
+import defer * as masking from '../whatwg/websocket/mask.ts';
 import defer * as https from './https.ts';
 
 function createServer(...values: ConstructorParameters<typeof Server>): Server {
@@ -67,12 +67,6 @@ const http = {
   validateHeaderValue,
   setGlobalProxyFromEnv,
   setMaxIdleHTTPParsers,
-  websocketMask(): never {
-    throw notBuilt('http.websocketMask');
-  },
-  websocketUnmask(): never {
-    throw notBuilt('http.websocketUnmask');
-  },
   get maxHeaderSize() {
     return defaultMaxHeaderSize();
   },
@@ -87,6 +81,8 @@ const http = {
 defineLazy(http, 'METHODS', () => [...knownMethods()]);
 defineLazy(http, 'Agent', () => pooling.Agent);
 defineLazy(http, 'ClientRequest', () => client.ClientRequest);
+defineLazy(http, 'websocketMask', () => masking.websocketMask);
+defineLazy(http, 'websocketUnmask', () => masking.websocketUnmask);
 defineLazy(http, 'WebSocket', () => sockets.WebSocket);
 defineLazy(http, 'CloseEvent', () => sockets.CloseEvent);
 defineLazy(http, 'MessageEvent', () => messages.MessageEvent);

@@ -11,6 +11,7 @@ import { debuglog } from '../util/debuglog.ts';
 import { validateNumber, validateOneOf, validateString } from '../validators.ts';
 import type { RequestOptions } from './client-options.ts';
 import type { ClientRequest } from './client-request.ts';
+import { intern } from './fields.ts';
 import defer * as proxying from './proxy.ts';
 import type { Proxy, ProxyEnv } from './proxy.ts';
 import type { HttpSocket } from './sink.ts';
@@ -32,6 +33,7 @@ type Lists<Item> = Record<string, Item[] | undefined>;
 
 export const kProxy = Symbol('proxy');
 const kWaiting = Symbol('waiting');
+const kHasQueued = Symbol('hasQueued');
 const kReadWhenFreed = Symbol('readWhenFreed');
 const debug = debuglog('http');
 
@@ -59,10 +61,16 @@ function hostForTls(request: ClientRequest, options: RequestOptions): string {
 
 /** The agent's options win over the request's. */
 function withAgentOptions(agent: Agent, request: ClientRequest, given: RequestOptions): RequestOptions {
-  const options: RequestOptions = { ...given, ...agent.options };
+  const options: RequestOptions = Object.assign({ ...given }, agent.options);
   if (options.socketPath) options.path = options.socketPath;
   if (!options.servername && options.servername !== '') options.servername = hostForTls(request, options);
   return options;
+}
+
+/** Whether a request's own options name its origin, so that a kept socket is found without merging in the agent's. */
+function namesOriginAlone({ getName, options }: Agent): boolean {
+  const names = options.host ?? options.port ?? options.localAddress ?? options.family ?? options.socketPath;
+  return getName === plainGetName && names === undefined;
 }
 
 function handOver(agent: Agent, request: ClientRequest, socket: HttpSocket): void {
@@ -106,7 +114,7 @@ function inContext(context: AsyncContext, action: () => void): void {
 /** Gives a socket that has served its request to the next in line, or keeps it, or closes it. */
 function onFree(this: Agent, socket: Pooled, options: RequestOptions): void {
   if (!socket.writable) return void socket.destroy();
-  const name = this.getName(options);
+  const name = options._agentKey ?? this.getName(options);
   const next: Waiting | undefined = this.requests[name]?.[0];
   if (next !== undefined) {
     takeOut(this.requests, name, next);
@@ -150,7 +158,7 @@ function track(agent: Agent, socket: HttpSocket, options: RequestOptions): void 
 /** A request of this origin, or else of one that has no socket to wait for. */
 function nextInLine(agent: Agent, name: string): Waiting | undefined {
   const own = agent.requests[name]?.[0];
-  if (own !== undefined) return own;
+  if (own !== undefined || !agent[kHasQueued]) return own;
   for (const other in agent.requests) if (!agent.sockets[other]?.length) return agent.requests[other]![0];
   return undefined;
 }
@@ -171,6 +179,7 @@ class AgentMembers extends EventEmitter {
   declare freeSockets: Lists<HttpSocket>;
   declare requests: Lists<ClientRequest>;
   declare [kProxy]: Proxy | undefined;
+  declare [kHasQueued]: boolean;
 
   static defaultMaxSockets = Infinity;
 
@@ -194,23 +203,23 @@ class AgentMembers extends EventEmitter {
     return Reflect.apply(connect, undefined, [
       { host: proxy.host, port: proxy.port, timeout: target.timeout },
       values[1],
-    ]);
+    ]) as unknown as HttpSocket;
   }
 
   addRequest(request: ClientRequest, given: RequestOptions | string, port?: number, localAddress?: string): void {
-    const options = withAgentOptions(
-      this,
-      request,
-      typeof given === 'string' ? { host: given, port, localAddress } : given,
-    );
+    const own = typeof given === 'string' ? { host: given, port, localAddress } : given;
+    const isPlain = namesOriginAlone(this) && typeof request.getHeader('host') === 'string';
+    let options = isPlain ? own : withAgentOptions(this, request, own);
     const name = this.getName(options);
     const busy = (this.sockets[name] ??= []);
     const free = takeFreeSocket(this, name);
     if (free !== undefined) {
       this.reuseSocket(free, request);
       handOver(this, request, free);
-      busy.push(free);
-    } else if (busy.length < this.maxSockets && this.totalSocketCount < this.maxTotalSockets) {
+      return void busy.push(free);
+    }
+    if (isPlain) options = withAgentOptions(this, request, own);
+    if (busy.length < this.maxSockets && this.totalSocketCount < this.maxTotalSockets) {
       this.createSocket(request, options, (error, socket) => {
         if (error) request.onSocket(socket, error);
         else handOver(this, request, socket!);
@@ -218,6 +227,7 @@ class AgentMembers extends EventEmitter {
     } else {
       (request as Waiting)[kWaiting] = { options, context: getContext() };
       (this.requests[name] ??= []).push(request);
+      this[kHasQueued] = true;
       // Idle sockets of other origins must not keep this request waiting.
       if (busy.length === 0) Object.values(this.freeSockets)[0]?.[0]?.destroy();
     }
@@ -229,7 +239,7 @@ class AgentMembers extends EventEmitter {
     if (timeout) options.timeout = timeout;
     const name = this.getName(options);
     debug('createConnection', name);
-    Object.assign(options, { _agentKey: name, encoding: null });
+    Object.assign(options, { _agentKey: intern(name), encoding: null });
     if (this.keepAlive) Object.assign(options, { keepAlive: true, keepAliveInitialDelay: this.keepAliveMsecs });
     let isSettled = false;
     const settle: OnSocket = (error, socket) => {
@@ -245,7 +255,7 @@ class AgentMembers extends EventEmitter {
   }
 
   removeSocket(socket: HttpSocket, options: RequestOptions): void {
-    const name = this.getName(options);
+    const name = options._agentKey ?? this.getName(options);
     takeOut(this.sockets, name, socket);
     if (!socket.writable) takeOut(this.freeSockets, name, socket);
     const next = nextInLine(this, name);
@@ -286,7 +296,7 @@ export type Agent = AgentMembers;
 export const Agent = callable(AgentMembers, function Agent(this: Agent, given?: AgentOptions) {
   if (!(this instanceof Agent)) return Reflect.construct(Agent, [given]);
   EventEmitter.call(this);
-  const options: AgentOptions = (this.options = Object.assign(Object.create(null), given));
+  const options: AgentOptions = (this.options = Object.setPrototypeOf({ ...given }, null));
   if (options.noDelay === undefined) options.noDelay = true;
   // To net, a path means a Unix socket.
   options.path = null;
@@ -303,11 +313,14 @@ export const Agent = callable(AgentMembers, function Agent(this: Agent, given?: 
   this.agentKeepAliveTimeoutBuffer = Number.isFinite(buffer) && buffer! >= 0 ? buffer! : 1000;
   this.keepAliveMsecs = options.keepAliveMsecs || 1000;
   this.totalSocketCount = 0;
+  this[kHasQueued] = false;
   for (const lists of ['requests', 'sockets', 'freeSockets'] as const) this[lists] = Object.create(null);
   const { proxyEnv } = options;
   this[kProxy] = typeof proxyEnv === 'object' && proxyEnv ? proxying.proxyFrom(proxyEnv, this.protocol) : undefined;
   this.on('free', onFree);
 });
+
+const plainGetName = Agent.prototype.getName;
 
 /** The options of a module's `globalAgent`. */
 export function globalAgentOptions(): AgentOptions {

@@ -34,6 +34,8 @@ export interface RequestOptions extends OutgoingOptions, LeniencyOptions {
   setDefaultHeaders?: boolean;
   agent?: Agent | false | null;
   _defaultAgent?: Agent;
+  /** The name under which the agent keeps the socket. */
+  _agentKey?: string;
   createConnection?(options: RequestOptions, done: OnSocket): HttpSocket | undefined;
   timeout?: number;
   signal?: SignalLike;
@@ -43,12 +45,22 @@ export interface RequestOptions extends OutgoingOptions, LeniencyOptions {
 
 const UNESCAPED = /[^!-\xff]/;
 
+/** The usual URL needs none of the copying of properties that makes `urlToHttpOptions` slow. */
+function partsOf(url: URL): RequestOptions {
+  const { protocol, hostname, hash, search, pathname, href, port } = url;
+  if (hostname[0] === '[' || href.includes('@')) return { ...urlToHttpOptions(url) };
+  const parts = { protocol, hostname, hash, search, pathname, path: pathname + search, href } as RequestOptions;
+  if (port !== '') parts.port = Number(port);
+  return parts;
+}
+
 /** `(url, options?, callback?)` or `(options, callback?)`. The options are a copy. */
 export function gatherArguments(first: unknown, second: unknown, third: unknown): [RequestOptions, unknown] {
-  const url = typeof first === 'string' ? new URL(first) : isURL(first) ? first : undefined;
-  const [given, callback] = url === undefined ? [first, second] : [second, third];
-  const base = url === undefined ? {} : urlToHttpOptions(url as URL);
-  return typeof given === 'function' ? [{ ...base }, given] : [{ ...base, ...(given as object) }, callback];
+  const hasUrl = typeof first === 'string' || isURL(first);
+  const given = hasUrl ? second : first;
+  const options =
+    typeof first === 'string' ? partsOf(new URL(first)) : hasUrl ? { ...urlToHttpOptions(first as URL) } : {};
+  return typeof given === 'function' ? [options, given] : [Object.assign(options, given), hasUrl ? third : second];
 }
 
 export function checkPath(path: unknown): void {

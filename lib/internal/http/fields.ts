@@ -52,6 +52,8 @@ export class FieldName {
   readonly role: number;
   readonly repeat: number;
   readonly isValid: boolean;
+  /** One of 30 bits, the same for all spellings: two names whose bits differ are different. */
+  readonly bit: number;
 
   constructor(raw: string, lower: string) {
     this.raw = raw;
@@ -60,10 +62,12 @@ export class FieldName {
     this.role = ROLES.get(lower) ?? 0;
     this.repeat = REPEATS.get(lower) ?? JOIN;
     this.isValid = TOKEN.test(raw);
+    this.bit = 1 << ((lower.length * 7 + lower.charCodeAt(0) + lower.charCodeAt(lower.length - 1) * 3) % 30);
   }
 }
 
 const remembered = new Map<string, FieldName>();
+const slots: (FieldName | undefined)[] = Array.from({ length: 256 });
 
 /** A flat copy that compares by address, and does not keep alive the head that it was cut from. */
 export function intern(text: string): string {
@@ -73,6 +77,15 @@ export function intern(text: string): string {
 /** Programs and peers use few names, so each is checked and put in lower case once. */
 export function fieldName(raw: string): FieldName {
   return remembered.get(raw) ?? learn(raw);
+}
+
+/** The same for a name within a head. A slot keeps its latest name, which spares cutting and hashing it. */
+export function fieldNameAt(head: string, start: number, end: number): FieldName {
+  const slot =
+    ((end - start) * 37 + head.charCodeAt(start) * 11 + head.charCodeAt(end - 1) * 3 + head.charCodeAt(end - 2)) & 255;
+  const latest = slots[slot];
+  if (latest !== undefined && latest.raw.length === end - start && head.startsWith(latest.raw, start)) return latest;
+  return (slots[slot] = fieldName(head.slice(start, end)));
 }
 
 function learn(raw: string): FieldName {

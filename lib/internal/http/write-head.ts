@@ -1,5 +1,6 @@
 // Turns a message's headers into text, and settles how its body is framed and whether its connection lives on.
 
+import * as native from 'binding:http';
 import { invalidArgValue } from '../errors/common.ts';
 import { trailersNotAllowed } from './errors.ts';
 import { FieldList } from './field-list.ts';
@@ -14,7 +15,6 @@ export type GivenFields = FieldList | Record<string, FieldValue | undefined> | u
 export const isDraining = new Uint8Array(new ArrayBuffer(1));
 
 const { now } = Date;
-const PlainDate = Date;
 const { hasOwnProperty } = Object.prototype;
 const CLOSE = /(?:^|\W)close(?:$|\W)/i;
 export const CHUNKED = /(?:^|\W)chunked(?:$|\W)/i;
@@ -27,7 +27,7 @@ export function currentDate(): string {
   const time = now();
   if (!(time >= date.from && time < date.from + 1000)) {
     date.from = time - (time % 1000);
-    date.text = new PlainDate(time).toUTCString();
+    date.text = native.formatDate(time / 1000);
     date.line = intern(`Date: ${date.text}\r\n`);
   }
   return date.text;

@@ -3,6 +3,7 @@
 import * as native from 'binding:http2';
 import { AbortError } from '../errors/common.ts';
 import { type SignalLike, addAbortListener } from '../events/abort.ts';
+import { deprecate } from '../util/deprecate.ts';
 import { validateAbortSignal, validateBoolean, validateNumber } from '../validators.ts';
 import { checkOptional } from './arguments.ts';
 import { clientStreams } from './channels.ts';
@@ -12,7 +13,7 @@ import type { SessionOptions } from './options.ts';
 import { type SessionSocket, kCore } from './session-core.ts';
 import { Http2Session, liveCore } from './session.ts';
 import type { StreamCore } from './stream-core.ts';
-import { Http2Stream, warnOfPriority } from './stream.ts';
+import { Http2Stream } from './stream.ts';
 
 interface RequestOptions {
   endStream?: boolean;
@@ -26,12 +27,14 @@ interface RequestOptions {
 
 const BODILESS_METHODS = new Set<unknown>(['GET', 'HEAD', 'DELETE']);
 
+const warnOfWeight = deprecate(() => {}, 'Priority signaling has been deprecated as of RFC 9113.', 'DEP0194');
+
 export class ClientHttp2Stream extends Http2Stream {}
 
 function checkRequestOptions(options: RequestOptions | undefined): void {
   checkOptional(options, 'options');
   if (options === undefined) return;
-  if (options.weight !== undefined) warnOfPriority();
+  if (options.weight !== undefined) warnOfWeight();
   if (options.parent !== undefined) validateNumber(options.parent, 'options.parent', 0);
   for (const name of ['exclusive', 'silent', 'endStream'] as const) {
     if (options[name] !== undefined) validateBoolean(options[name], `options.${name}`);
@@ -46,6 +49,7 @@ function submit(core: StreamCore, fields: string[], ends: boolean): void {
   const id = native.request(session.id, fields, ends, core.announcedTrailers);
   if (id < 0) return void stream.destroy(libraryError(id));
   core.open(id);
+  stream.uncork();
   stream.emit('ready');
   if (clientStreams.start.hasSubscribers) clientStreams.start.publish({ stream, headers: stream.sentHeaders });
 }
@@ -87,6 +91,8 @@ export class ClientHttp2Session extends Http2Session {
     core.isHead = method === 'HEAD';
     core.announcedTrailers = Boolean(options?.waitForTrailers);
     session.pendingStreams.add(core);
+    // What is written before there is a connection then leaves together.
+    stream.cork();
     if (ends) {
       core.omitBody();
       stream.end();

@@ -231,9 +231,10 @@ export class Http2ServerResponse extends Stream {
       if (typeof callback === 'function') nextTick(callback, error);
       return false;
     }
+    if (stream.destroyed) return false;
     this.flushHeaders();
     // A response that may have no body drops it, as in HTTP/1.
-    if (!stream.writableEnded || this.#isEnding || stream.destroyed) return stream.write(chunk, encoding, callback);
+    if (!stream.writableEnded || this.#isEnding) return stream.write(chunk, encoding, callback);
     if (typeof callback === 'function') nextTick(callback);
     return true;
   }

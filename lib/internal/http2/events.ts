@@ -191,7 +191,6 @@ function onSettingsAck(core: SessionCore): void {
   if (sent === undefined) return;
   core.pendingSettings--;
   core.localSettings = undefined;
-  Object.assign(core.localCustom, sent.custom);
   setContext(sent.context);
   const settings = session.localSettings;
   sent.done?.(null, settings, now() - sent.sentAt);

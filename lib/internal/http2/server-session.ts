@@ -32,6 +32,8 @@ export class ServerHttp2Session extends Http2Session {
 
   altsvc(alt: string, originOrStream: unknown): void {
     const core = liveCore(this);
+    validateString(alt, 'alt');
+    if (/[^\t -[\]-~\x80-\xff]/.test(alt)) throw invalidCharacter('alt');
     let origin = '';
     if (typeof originOrStream === 'number') {
       const isId = originOrStream >>> 0 === originOrStream && originOrStream > 0;
@@ -43,8 +45,6 @@ export class ServerHttp2Session extends Http2Session {
       if (found === 'null' || found === '') throw altsvcOrigin();
       origin = found;
     }
-    validateString(alt, 'alt');
-    if (/[^\t -[\]-~\x80-\xff]/.test(alt)) throw invalidCharacter('alt');
     if (alt.length + origin.length > LONGEST_PAYLOAD) throw altsvcLength();
     core.whenReady(() => native.altsvc(core.id, origin === '' ? (originOrStream as number) : 0, origin, alt));
   }

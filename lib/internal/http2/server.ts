@@ -19,16 +19,18 @@ export interface ServerOptions extends SessionOptions {
   Http2ServerResponse?: typeof Http2ServerResponse;
 }
 
-const kServing = Symbol('serving');
+const kOptions = Symbol('options');
+const kSessions = Symbol('sessions');
 
 export interface AnyServer extends EventEmitter {
   timeout: number;
-  [kServing]: { options: ServerOptions; sessions: Set<ServerHttp2Session> };
+  [kOptions]: ServerOptions;
+  [kSessions]: Set<ServerHttp2Session>;
 }
 
 /** Turns a stream into a `request` event, as HTTP/1 would have it. */
 function onStream(this: AnyServer, stream: ServerHttp2Stream, headers: Headers, _flags: number, raw: string[]): void {
-  const { options } = this[kServing];
+  const options = this[kOptions];
   const request = new (options.Http2ServerRequest ?? Http2ServerRequest)(stream, headers, undefined, raw);
   const response = new (options.Http2ServerResponse ?? Http2ServerResponse)(stream);
   const emitOr = (event: string, status: number) => {
@@ -50,7 +52,7 @@ function onNewListener(this: AnyServer, event: unknown): void {
 }
 
 export function serveSession(this: AnyServer, socket: SessionSocket): void {
-  const { options, sessions } = this[kServing];
+  const { [kOptions]: options, [kSessions]: sessions } = this;
   const session = new ServerHttp2Session(options, socket, this);
   sessions.add(session);
   session.on('stream', (...values: unknown[]) => this.emit('stream', ...values));
@@ -66,7 +68,8 @@ export function serveSession(this: AnyServer, socket: SessionSocket): void {
 
 export function configureServer(target: object, options: ServerOptions, listener: unknown): void {
   const server = target as AnyServer;
-  server[kServing] = { options, sessions: new Set() };
+  server[kOptions] = options;
+  server[kSessions] = new Set();
   server.timeout = 0;
   server.on('newListener', onNewListener);
   if (typeof listener === 'function') server.on('request', listener as Listener);
@@ -84,13 +87,13 @@ export const serverMethods = {
   updateSettings(this: AnyServer, settings: Settings): void {
     checkOptional(settings, 'settings');
     checkSettings(settings);
-    const { options } = this[kServing];
+    const options = this[kOptions];
     options.settings = { ...options.settings, ...settings };
   },
 
   close(this: AnyServer, callback?: (error?: Error) => void) {
     NetServer.prototype.close.call(this, callback);
-    for (const session of this[kServing].sessions) session.close();
+    for (const session of this[kSessions]) session.close();
     return this;
   },
 

@@ -37,7 +37,6 @@ export interface Unacknowledged {
   done: Function | undefined;
   sentAt: number;
   context: ReturnType<typeof getContext>;
-  custom?: CustomSettings;
 }
 
 export const sessions = new Map<number, SessionCore>();
@@ -164,8 +163,7 @@ export class SessionCore {
     for (const { stream } of this.pendingStreams) stream.destroy(streamCancelled(error));
     for (const { stream } of this.streams.values()) stream.destroy(error);
     for (const { done } of this.pings.splice(0)) nextTick(done as (error: Error) => void, pingCancelled());
-    const [sent = 0, received = 0] = native.sessionState(id)?.slice(9) ?? [];
-    this.timing?.report(this.isServer, sent, received);
+    this.timing?.report(this.isServer, native.sessionState(id)?.slice(9) ?? [0, 0, 0, 0]);
 
     sessions.delete(id);
     this.id = 0;

@@ -114,7 +114,9 @@ export class Http2Session extends EventEmitter {
     const core = liveCore(this);
     const packed = packSettings(settings);
     if (done) validateFunction(done, 'callback');
-    const sent = { done, sentAt: now(), context: getContext(), custom: settings?.customSettings };
+    const sent = { done, sentAt: now(), context: getContext() };
+    Object.assign(core.localCustom, settings?.customSettings);
+    core.localSettings = undefined;
     core.pendingSettings++;
     core.whenReady(() => core.sendSettings(packed, sent));
   }

@@ -187,6 +187,6 @@ export class StreamCore {
 
   private reset(code: number): void {
     if (this.id === 0) this.stream.once('ready', () => this.reset(code));
-    else native.reset(this.session.id, this.id, code);
+    else if (!this.session.isDestroyed) native.reset(this.session.id, this.id, code);
   }
 }

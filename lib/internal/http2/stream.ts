@@ -19,7 +19,7 @@ import { StreamCore } from './stream-core.ts';
 
 const DUPLEX_OPTIONS = { allowHalfOpen: true, decodeStrings: false, autoDestroy: false };
 
-export const warnOfPriority = deprecate(
+const warnOfPriority = deprecate(
   () => {},
   'http2Stream.priority is longer supported after priority signalling was deprecated in RFC 9113',
   'DEP0194',
@@ -138,8 +138,8 @@ export class Http2Stream extends Duplex {
 
   /** RFC 9113 has dropped priority signalling, and as in Node this only warns. */
   priority(): void {
-    if (this.destroyed) throw streamDestroyed();
     warnOfPriority();
+    if (this.destroyed) throw streamDestroyed();
   }
 
   sendTrailers(headers?: Headers): void {
@@ -161,6 +161,7 @@ export class Http2Stream extends Duplex {
     if (this.closed) return;
     if (callback !== undefined) this.once('close', callback);
     this[kCore].close(code, 'orderly');
+    if (code !== NO_ERROR && !this._readableState.ended) this.push(null);
   }
 
   override end(chunk?: unknown, encoding?: unknown, callback?: unknown): this {

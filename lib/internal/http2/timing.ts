@@ -14,7 +14,7 @@ export class SessionTiming {
     return observerCounts.http2 > 0 ? new SessionTiming() : undefined;
   }
 
-  report(isServer: boolean, framesSent: number, framesReceived: number): void {
+  report(isServer: boolean, [framesSent, framesReceived, bytesRead, bytesWritten]: number[]): void {
     const { pingRTT, streamCount, maxConcurrentStreams } = this;
     const streamAverageDuration = this.streamTime / Math.max(streamCount, 1);
     const type = isServer ? 'server' : 'client';
@@ -27,7 +27,7 @@ export class SessionTiming {
       streamCount,
       type,
     };
-    reportSpan('Http2Session', 'http2', this.start, detail);
+    reportSpan('Http2Session', 'http2', this.start, { bytesRead, bytesWritten, ...detail });
   }
 }
 

@@ -30,6 +30,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         input::set_reading,
         input::take_body,
         input::take_over,
+        output::format_date,
         output::send,
         output::when_flushed,
     ]

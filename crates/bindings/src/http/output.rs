@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::io::{self, IoSlice};
 use std::rc::Rc;
+use std::time::{Duration, UNIX_EPOCH};
 
 use rondo_engine::{Callback, Error, FromJs, Latin1, PinnedBytes, Result, Scope, Value, binding};
 use rondo_reactor::Id;
@@ -136,6 +137,12 @@ pub fn send<'s>(
         Ok(()) => QUEUED,
         Err(error) => Error::errno(&error),
     })
+}
+
+/// A time, in whole seconds since 1970, as HTTP writes it. JavaScript's `Date` would first load the time zone.
+#[binding]
+pub fn format_date(seconds: u32) -> String {
+    httpdate::fmt_http_date(UNIX_EPOCH + Duration::from_secs(seconds.into()))
 }
 
 /// Calls `done` with 0 or a negative errno once all that was sent is with the kernel.

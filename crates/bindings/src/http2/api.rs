@@ -85,14 +85,14 @@ pub fn open(handle: u32, is_server: bool, options: &mut [f64]) -> Result<u32> {
         reset_rate: (burst as u64, rate as u64),
         allows_field_whitespace: whitespace != 0.0,
     };
-    Ok(Session::new(&config).and_then(|session| Link::open(session, handle)).unwrap_or(0))
+    Ok(Session::new(&config).and_then(|session| Link::open(session, handle, is_server)).unwrap_or(0))
 }
 
 /// Gives the session bytes that were read before it began.
 #[binding]
 pub fn receive(id: u32, bytes: &[u8]) {
     if let Some(link) = find(id) {
-        link.receive(bytes);
+        link.receive(bytes, || {});
         link.schedule();
     }
 }
@@ -243,14 +243,15 @@ pub fn settings_of(id: u32, is_local: bool) -> Option<Vec<u32>> {
     find(id)?.with(|session| session.settings_of(is_local).to_vec())
 }
 
-/// The members of `session.state`; then the frames sent and received, and the bytes that the kernel has taken.
+/// The members of `session.state`; then the frames sent and received, the bytes read, and those that the kernel has taken.
 #[binding]
 pub fn session_state(id: u32) -> Option<Vec<f64>> {
     let link = find(id)?;
-    let taken = link.transport.totals().1.saturating_sub(link.transport.queued() as u64);
+    let (read, written) = link.transport.totals();
+    let taken = written.saturating_sub(link.transport.queued() as u64);
     link.with(|session| {
         let (sent, received) = session.ledger().frames;
-        session.state().into_iter().chain([sent, received, taken].map(|count| count as f64)).collect()
+        session.state().into_iter().chain([sent, received, read, taken].map(|count| count as f64)).collect()
     })
 }
 

@@ -170,8 +170,8 @@ impl Ledger {
 
     /// False once there have been too many.
     pub fn tolerate_invalid_frame(&mut self) -> bool {
-        self.invalid_frames = self.invalid_frames.saturating_add(1);
         let is_tolerated = self.invalid_frames <= self.limits.invalid_frames;
+        self.invalid_frames = self.invalid_frames.saturating_add(1);
         if !is_tolerated {
             self.report(Kind::TooManyInvalidFrames, 0, 0, Payload::None);
         }

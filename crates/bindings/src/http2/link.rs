@@ -8,6 +8,7 @@ use rondo_engine::{Error, Hook, IntoJs, Latin1, enter};
 use rondo_reactor::net::{Reader, Transport};
 use rondo_reactor::{Id, Phase, Table, current};
 
+use super::frames::Frames;
 use super::ledger::{Event, Kind, Payload};
 use super::session::{PROTOCOL_ERROR, Session};
 use crate::net;
@@ -21,6 +22,8 @@ const WRITES_PER_TURN: usize = 16;
 
 pub struct Link {
     id: Id,
+    handle: Id,
+    frames: Cell<Frames>,
     /// `None` once destroyed.
     session: RefCell<Option<Session>>,
     pub transport: Rc<dyn Transport>,
@@ -44,10 +47,12 @@ pub fn find(id: Id) -> Option<Rc<Link>> {
 
 impl Link {
     /// Takes over the reads of a handle.
-    pub fn open(session: Session, handle: Id) -> Option<Id> {
+    pub fn open(session: Session, handle: Id, is_server: bool) -> Option<Id> {
         let transport = net::transport(handle)?;
         let make = |id| Self {
             id,
+            handle,
+            frames: Cell::new(Frames::new(is_server)),
             session: RefCell::new(Some(session)),
             transport,
             is_scheduled: Cell::default(),
@@ -72,11 +77,16 @@ impl Link {
         }
     }
 
-    pub fn receive(&self, bytes: &[u8]) {
-        if !self.has_failed.get()
-            && let Some(status @ ..0) = self.with(|session| session.receive(bytes))
-        {
-            self.fail(Kind::Failure, status);
+    pub fn receive(&self, mut bytes: &[u8], after_each_frame: impl Fn()) {
+        while !bytes.is_empty() && !self.has_failed.get() {
+            let mut frames = self.frames.get();
+            let (frame, rest) = bytes.split_at(frames.advance(bytes));
+            self.frames.set(frames);
+            bytes = rest;
+            if let Some(status @ ..0) = self.with(|session| session.receive(frame)) {
+                self.fail(Kind::Failure, status);
+            }
+            after_each_frame();
         }
     }
 
@@ -91,6 +101,7 @@ impl Link {
         self.with(|session| session.terminate(code));
         self.flush();
         self.session.take();
+        net::give_back(self.handle);
         LINKS.with_borrow_mut(|links| links.remove(self.id));
     }
 
@@ -178,10 +189,9 @@ impl Link {
 
 impl Reader for Link {
     fn data(self: Rc<Self>, bytes: &[u8]) {
-        self.receive(bytes);
         // Marked as scheduled, so that what the handlers submit waits for the write below.
         let was_scheduled = self.is_scheduled.replace(true);
-        self.dispatch();
+        self.receive(bytes, || self.dispatch());
         if !was_scheduled {
             self.work();
         }

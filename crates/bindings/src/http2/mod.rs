@@ -4,6 +4,7 @@
 
 mod api;
 mod callbacks;
+mod frames;
 mod ledger;
 mod link;
 mod session;
