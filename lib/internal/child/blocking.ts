@@ -7,7 +7,7 @@ import { invalidArgType } from '../errors/common.ts';
 import { process } from '../process/process.ts';
 import { DEFAULT_MAX_BUFFER, sortExecFileArguments, withShell } from './exec-arguments.ts';
 import { PIPE, launchError, planStdio, toLaunch } from './launch.ts';
-import { type SpawnOptions, checkLimits, describeCommand, signalName } from './options.ts';
+import { type Invocation, type SpawnOptions, checkLimits, describeCommand, signalName } from './options.ts';
 
 type Output = Buffer | string | null;
 
@@ -28,8 +28,14 @@ function inputBytes({ input, encoding }: SpawnOptions): ArrayBufferView[] {
   throw invalidArgType('options.stdio[0]', ['Buffer', 'TypedArray', 'DataView', 'string'], input);
 }
 
+/** `process.binding('spawn_sync')`: coverage tools wrap its method to change every child's environment. */
+export const blockingSpawner = { spawn: runToEnd };
+
 export function spawnSync(file: unknown, args?: unknown, options?: unknown): Run {
-  const command = describeCommand(file, args, options);
+  return blockingSpawner.spawn(describeCommand(file, args, options));
+}
+
+function runToEnd(command: Invocation): Run {
   const killSignal = checkLimits(command);
   const plan = planStdio(command.stdio, true);
   const inputs = inputBytes(command);
