@@ -153,6 +153,7 @@ function lend(entry: unknown): void {
   if (typeof entry !== 'object' || !(entry instanceof sockets.Socket) || !entry.readable || 'fd' in entry) return;
   lentStreams.add(entry);
   entry.pause();
+  entry._readableState.reading = false;
   if (entry._handle !== null) socketIo.stopReading(entry._handle);
 }
 
