@@ -25,7 +25,7 @@ export function describeLaunch(): [
 ];
 export function option(name: string): boolean | number | string | string[] | undefined;
 export function allowedFlags(): string[];
-export function versions(): [rondo: string, v8: string, openssl: string];
+export function versions(): [name: string, version: string][];
 export function glibcVersion(): string | undefined;
 
 /** `onEnd` is called twice, so that microtasks run between the `exit` event and the exit. */

@@ -34,3 +34,15 @@ export function controlPort(): number;
 export function trackDescriptor(fd: number, isOpen: boolean): boolean;
 /** In milliseconds, while the worker's loop runs. */
 export function loopTimes(threadId: number): [idle: number, active: number] | undefined;
+
+/** Returns the request's id, or nothing if `onlyIfFree` and it would have to wait. A lock is granted, or stolen. */
+export function requestLock(
+  name: string,
+  isShared: boolean,
+  onlyIfFree: boolean,
+  steals: boolean,
+  onNews: (id: number, isGranted: boolean) => void,
+): number | undefined;
+/** Gives up a lock, or the wait for one. */
+export function releaseLock(name: string, id: number): void;
+export function listLocks(): [name: string, threadId: number, isShared: boolean, isHeld: boolean][];

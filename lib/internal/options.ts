@@ -6,6 +6,7 @@ type ListOption =
   | '--conditions'
   | '--disable-warning'
   | '--experimental-loader'
+  | '--experimental-test-tag-filter'
   | '--import'
   | '--require'
   | `--test-${'coverage-exclude' | 'coverage-include' | 'name-pattern' | 'skip-pattern'}`

@@ -11,5 +11,7 @@ export default {
   executionAsyncId: (): number => currentForScript().id,
   triggerAsyncId: (): number => currentForScript().trigger,
   executionAsyncResource: (): object => currentForScript().resource,
+  // Of Node's native resources, only these are announced.
+  asyncWrapProviders: Object.freeze({ __proto__: null, NONE: 0, MESSAGEPORT: 1, PROMISE: 2, WORKER: 3 }),
   AsyncResource,
 };

@@ -6,6 +6,7 @@ import { overrideOption } from '../internal/options.ts';
 import defer * as snapshots from '../internal/v8/heap-snapshot.ts';
 import defer * as profiles from '../internal/v8/profiles.ts';
 import { promiseHooks } from '../internal/v8/promise-hooks.ts';
+import defer * as queries from '../internal/v8/query-objects.ts';
 import * as serializers from '../internal/v8/serializers.ts';
 import * as statistics from '../internal/v8/statistics.ts';
 import { validateString } from '../internal/validators.ts';
@@ -60,7 +61,8 @@ export default {
   takeCoverage: (): void => coverage.takeCoverage(),
   stopCoverage: (): void => coverage.stopCoverage(),
   getCppHeapStatistics: missing('getCppHeapStatistics'),
-  queryObjects: missing('queryObjects'),
+  queryObjects: (Class: unknown, options?: object) => queries.queryObjects(Class, options),
+  setHeapProfileNearHeapLimit: missing('setHeapProfileNearHeapLimit'),
   setHeapSnapshotNearHeapLimit: missing('setHeapSnapshotNearHeapLimit'),
   startCpuProfile: () => profileHandle('cpu'),
   startHeapProfile: () => profileHandle('heap'),

@@ -7,6 +7,7 @@ import defer * as ports from '../internal/worker/ports.ts';
 import { self } from '../internal/worker/protocol.ts';
 import defer * as threadMessages from '../internal/worker/thread-messages.ts';
 import defer * as workers from '../internal/worker/worker.ts';
+import defer * as webLocks from '../whatwg/locks.ts';
 import defer * as broadcasts from '../whatwg/messaging/broadcast-channel.ts';
 
 function toPort(given: unknown): ports.MessagePort {
@@ -46,6 +47,7 @@ const onFirstUse = {
   MessagePort: () => ports.MessagePort,
   MessageChannel: () => ports.MessageChannel,
   BroadcastChannel: () => broadcasts.BroadcastChannel,
+  locks: () => webLocks.locks,
   Worker: () => workers.Worker,
 };
 for (const [name, make] of Object.entries(onFirstUse)) defineLazy(workerThreads, name, make);

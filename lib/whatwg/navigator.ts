@@ -1,6 +1,7 @@
 import { illegalConstructor, invalidThis } from '../internal/errors/common.ts';
 import { process } from '../internal/process/process.ts';
 import defer * as os from '../node/os.ts';
+import defer * as webLocks from './locks.ts';
 import { defineInterface } from './webidl.ts';
 
 let languages: readonly string[] | undefined;
@@ -17,6 +18,10 @@ export class Navigator {
 
   get hardwareConcurrency(): number {
     return checked(this, os.default.availableParallelism());
+  }
+
+  get locks(): object {
+    return checked(this, webLocks.locks);
   }
 
   get language(): string {

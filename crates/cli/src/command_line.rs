@@ -7,13 +7,25 @@ use rondo_bindings::process::Launch;
 use rondo_options::{Options, Origin, dotenv, split_node_options};
 use rondo_reactor::sys::process::{environment, write_standard};
 
+/// Variables that, set to 1, stand for an option.
+const SWITCHES: [(&str, &str); 5] = [
+    ("NODE_PENDING_DEPRECATION", "--pending-deprecation"),
+    ("NODE_PRESERVE_SYMLINKS", "--preserve-symlinks"),
+    ("NODE_PRESERVE_SYMLINKS_MAIN", "--preserve-symlinks-main"),
+    ("NODE_USE_ENV_PROXY", "--use-env-proxy"),
+    ("NODE_USE_SYSTEM_CA", "--use-system-ca"),
+];
+
 pub fn read(arguments: &[String]) -> Result<Launch, String> {
     let mut options = Options::default();
     let (exec_argv, argv) = options.read(arguments, Origin::CommandLine)?;
     load_env_files(&options, exec_argv)?;
-    if let Some(inherited) = environment::get("NODE_OPTIONS") {
+    let is_on = |variable| environment::get(variable).is_some_and(|value| value == "1");
+    let mut inherited: Vec<_> = SWITCHES.iter().filter(|(name, _)| is_on(name)).map(|(_, it)| it.to_string()).collect();
+    inherited.extend(split_node_options(&environment::get("NODE_OPTIONS").unwrap_or_default())?);
+    if !inherited.is_empty() {
         options = Options::default();
-        options.read(&split_node_options(&inherited)?, Origin::NodeOptions)?;
+        options.read(&inherited, Origin::NodeOptions)?;
         options.read(arguments, Origin::CommandLine)?;
     }
     Ok(Launch { options, exec_argv: exec_argv.to_vec(), argv: argv.to_vec(), thread_id: 0 })

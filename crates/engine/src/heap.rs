@@ -39,15 +39,23 @@ impl Limits {
         bytes(self.stack) + NATIVE_STACK
     }
 
-    /// Call this near the top of a thread of [`thread_stack_size`](Self::thread_stack_size).
     pub fn parameters(&self) -> v8::CreateParams {
-        let here = 0u32;
-        let parameters = v8::CreateParams::default()
+        v8::CreateParams::default()
             .set_max_young_generation_size_in_bytes(bytes(self.young))
             .set_max_old_generation_size_in_bytes(bytes(self.old))
-            .set_code_range_size_in_bytes(bytes(self.code));
+            .set_code_range_size_in_bytes(bytes(self.code))
+    }
+
+    /// Call this near the top of a thread of [`thread_stack_size`](Self::thread_stack_size).
+    pub fn limit_stack(&self, isolate: &mut v8::Isolate) {
+        unsafe extern "C" {
+            /// The crate offers only the limit in `CreateParams`, which V8 overwrites as it starts.
+            #[link_name = "_ZN2v87Isolate13SetStackLimitEm"]
+            fn set_stack_limit(isolate: v8::UnsafeRawIsolatePtr, lowest_address: usize);
+        }
+        let here = 0u8;
         // SAFETY: V8 only compares with this address, which lies inside the thread's stack.
-        unsafe { parameters.set_stack_limit((&raw const here).wrapping_byte_sub(bytes(self.stack)).cast_mut()) }
+        unsafe { set_stack_limit(isolate.as_raw_isolate_ptr(), (&raw const here).addr() - bytes(self.stack)) }
     }
 }
 

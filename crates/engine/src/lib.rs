@@ -20,6 +20,7 @@ mod into_js;
 mod platform;
 mod runtime;
 mod stop;
+mod versions;
 
 pub use bytes::{Latin1, PinnedBytes};
 pub use callback::{Callback, Hook, spawn_blocking};
@@ -35,6 +36,7 @@ pub use rondo_engine_macros::binding;
 pub use runtime::{Runtime, create_code_cache, create_snapshot};
 pub use stop::Stopper;
 pub use v8;
+pub use versions::versions;
 
 /// What most of V8's API needs: an open handle scope in a context.
 pub type Scope<'s, 'i> = v8::PinScope<'s, 'i>;

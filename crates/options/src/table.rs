@@ -126,7 +126,7 @@ pub(crate) const GROUPS: &[Group] = &[
         "--import load an ES module first",
         "--require load a CommonJS module first",
         "--experimental-loader", "--test-coverage-exclude", "--test-coverage-include", "--test-name-pattern",
-        "--test-reporter", "--test-reporter-destination", "--test-skip-pattern",
+        "--test-reporter", "--test-reporter-destination", "--test-skip-pattern", "--experimental-test-tag-filter",
     ]),
     group(Switch(false), Built, Process, &[
         "--zero-fill-buffers fill every new Buffer with zeros",
@@ -185,15 +185,18 @@ pub(crate) const GROUPS: &[Group] = &[
         "--heapsnapshot-near-heap-limit", "--icu-data-dir", "--localstorage-file", "--trace-event-categories",
     ]),
     group(Switch(false), Skipped, Arguments, &["--expose-internals"]),
-    group(Switch(false), Refused, Thread, &[
+    // These only loosen `--permission`. The library refuses them for want of it.
+    group(List, Moot, Thread, &["--allow-fs-read", "--allow-fs-write"]),
+    group(Switch(false), Moot, Thread, &[
         "--allow-addons", "--allow-child-process", "--allow-ffi", "--allow-fs-vfs", "--allow-inspector", "--allow-net",
-        "--allow-openssl-store", "--allow-wasi", "--allow-worker", "--enable-fips", "--frozen-intrinsics",
-        "--openssl-shared-config", "--permission", "--permission-audit",
+        "--allow-openssl-store", "--allow-wasi", "--allow-worker",
+    ]),
+    group(Switch(false), Refused, Thread, &[
+        "--enable-fips", "--frozen-intrinsics", "--openssl-shared-config", "--permission", "--permission-audit",
     ]),
     group(OptionalText, Refused, Thread, &["--force-fips"]),
     group(Text(""), Refused, Thread, &[
-        "--allow-fs-read", "--allow-fs-write", "--experimental-package-map", "--openssl-config", "--secure-heap",
-        "--snapshot-blob",
+        "--experimental-package-map", "--openssl-config", "--secure-heap", "--snapshot-blob",
     ]),
     group(Switch(false), Refused, Command, &[
         "--bench", "--build-snapshot", "--completion-bash", "--experimental-default-config-file", "--prof-process",

@@ -123,6 +123,12 @@ impl Reactor {
         self.stopping.set(true);
     }
 
+    /// Drops every handler, task and timer. They hold the reactor, which would otherwise outlive its thread.
+    pub fn clear(&self) {
+        drop((self.handlers.take(), self.receivers.take(), self.timers.take()));
+        self.queues.iter().for_each(|queue| drop(queue.take()));
+    }
+
     pub fn is_alive(&self) -> bool {
         keep_alive::any_held() || self.has_queued_tasks()
     }

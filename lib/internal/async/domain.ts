@@ -3,6 +3,7 @@
 import { defineError } from '../errors/coded.ts';
 import { EventEmitter } from '../events/emitter.ts';
 import { getContext, setContext } from '../loop/context.ts';
+import { nextTick } from '../loop/ticks.ts';
 import { addUncaughtExceptionCaptureCallback } from '../loop/uncaught.ts';
 import { process } from '../process/process.ts';
 import { enterStore, findFrame, without } from './frames.ts';
@@ -11,8 +12,24 @@ type Member = { domain?: Domain | null };
 
 const unhandled = defineError(Error, 'ERR_UNHANDLED_ERROR', 'Unhandled error.');
 
-/** The domains that have been entered, the innermost last. */
-export const entered = () => (findFrame(Domain)?.store as readonly Domain[] | undefined) ?? [];
+interface Nesting {
+  /** The innermost is last. */
+  domains: readonly Domain[];
+  /** Whether the code that entered them is still running. A later callback is in the innermost alone. */
+  isFresh: boolean;
+}
+
+export function entered(): readonly Domain[] {
+  const nesting = findFrame(Domain)?.store as Nesting | undefined;
+  return nesting?.domains.slice(nesting.isFresh ? 0 : -1) ?? [];
+}
+
+function setEntered(domains: readonly Domain[]): void {
+  const nesting = { domains, isFresh: true };
+  if (domains.length > 1) nextTick(() => (nesting.isFresh = false));
+  enterStore(Domain, nesting);
+}
+
 export const active = () => entered().at(-1) ?? null;
 
 function setDomain(target: object, value: Domain | null): void {
@@ -29,13 +46,13 @@ export class Domain extends EventEmitter {
   members: Member[] = [];
 
   enter(): void {
-    enterStore(Domain, [...entered(), this]);
+    setEntered([...entered(), this]);
   }
 
   /** Also exits the domains that were entered after this one. */
   exit(): void {
     const place = entered().lastIndexOf(this);
-    if (place >= 0) enterStore(Domain, entered().slice(0, place));
+    if (place >= 0) setEntered(entered().slice(0, place));
   }
 
   add(member: Member & { _onTimeout?: Function | null }): void {
@@ -120,7 +137,7 @@ EventEmitter.prototype.emit = function (this: EventEmitter & Member, name, ...va
   annotate(error, domain, { domainEmitter: this, domainThrown: false });
   leaveAll(domain);
   domain.emit('error', error);
-  enterStore(Domain, before);
+  setEntered(before);
   return false;
 };
 
@@ -129,7 +146,9 @@ Object.defineProperty(process, 'domain', {
   enumerable: true,
   // As in Node, it is null until a domain has been entered.
   get: () => (findFrame(Domain) ? entered().at(-1) : null),
-  set: (domain: unknown) => enterStore(Domain, domain instanceof Domain ? [domain] : []),
+  set(domain: unknown) {
+    setEntered(domain instanceof Domain ? [domain] : []);
+  },
 });
 addUncaughtExceptionCaptureCallback((error) => {
   const isHandled = offerToDomains(error);

@@ -124,7 +124,7 @@ export function announceEnd(id: number): void {
   tracing.isOn = true;
 }
 
-function tellEnds(): void {
+export function tellEnds(): void {
   for (const id of endedIds) tell('destroy', undefined, id);
   endedIds.length = 0;
 }

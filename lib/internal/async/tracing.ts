@@ -21,6 +21,8 @@ export const tracing = {
   runLast: (resource: object, callback: Function, receiver: unknown, values: unknown[]): unknown =>
     hooks.runLast(resource, callback, receiver, values),
   close: (resource: object): void => hooks.close(resource),
+  /** Tells hooks of the resources that were closed. */
+  flush: (): void => hooks.tellEnds(),
   /** Announces an operation, and returns its callback wrapped. */
   once: <Callback extends Function>(type: string, callback: Callback): Callback => hooks.once(type, callback),
   /** Makes a resource the current one while `body` runs, without telling any hook. */

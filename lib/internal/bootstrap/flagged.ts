@@ -1,7 +1,7 @@
 // What options change before the program starts.
 
 import defer * as v8 from '../../node/v8.ts';
-import { defineError } from '../errors/coded.ts';
+import { codedError, defineError } from '../errors/coded.ts';
 import { getOption } from '../options.ts';
 import { process, thread } from '../process/process.ts';
 import defer * as reports from '../process/report.ts';
@@ -30,7 +30,10 @@ function refuseProto(): never {
   throw protoAccess();
 }
 
-export function applyFlags(skipped: string[]): void {
+export function applyFlags(given: string[], skipped: string[]): void {
+  if (given.some((name) => name.startsWith('--allow-'))) {
+    throw codedError(TypeError, 'ERR_MISSING_OPTION', '--permission is required');
+  }
   for (const [name, flag] of Object.entries(MIRRORED)) {
     if (getOption(flag)) Object.assign(process, { [name]: true });
   }

@@ -1,5 +1,6 @@
 // The globals. Most are loaded on first use, each an export of the same name.
 
+import { URL, URLSearchParams } from '../../whatwg/url.ts';
 import { Buffer } from '../buffer/buffer.ts';
 import { console } from '../console/global.ts';
 import { defineLazy } from '../lazy.ts';
@@ -14,7 +15,7 @@ function expose(id: string, names: string[], enumerable = false): void {
 }
 
 Object.defineProperty(globalThis, Symbol.toStringTag, { value: 'global', configurable: true });
-for (const [name, value] of Object.entries({ process, Buffer, console })) {
+for (const [name, value] of Object.entries({ process, Buffer, console, URL, URLSearchParams })) {
   Object.defineProperty(globalThis, name, { value, enumerable: false, writable: true, configurable: true });
 }
 Object.assign(globalThis, { global: globalThis, clearImmediate, setImmediate });
@@ -71,6 +72,5 @@ expose('whatwg/streams', [
   'WritableStreamDefaultWriter',
 ]);
 expose('whatwg/structured-clone', ['structuredClone'], true);
-expose('whatwg/url', ['URL', 'URLSearchParams']);
 expose('whatwg/url-pattern', ['URLPattern']);
 expose('whatwg/websocket', ['CloseEvent', 'ErrorEvent', 'WebSocket']);

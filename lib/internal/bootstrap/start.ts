@@ -25,6 +25,9 @@ import defer * as otherModes from './other-modes.ts';
 const MODES = ['--check', '--eval', '--test'];
 const TOOLS = /^--(?:run|watch|inspect|cpu-prof|heap-prof|experimental-test-coverage)/;
 
+// Packages filter stack traces by this frame's name.
+const runTicksOnProcess = Object.defineProperty(runTicks, 'name', { value: 'processTicksAndRejections' }).bind(process);
+
 function onUncaught(error: unknown, site?: tasks.ThrowSite): void {
   reportUncaught(error, false, site);
 }
@@ -53,14 +56,14 @@ export function start(): void {
 }
 
 function startProgram(): void {
-  tasks.connect(hasTicks, runTicks, onUncaught, onRejection, systemCallError);
+  tasks.connect(hasTicks, runTicksOnProcess, onUncaught, onRejection, systemCallError);
   native.connectLifetime(onIdle, onEnd);
   const [execPath, argv0, execArgv, words, pid, threadId, given, skipped] = native.describeLaunch();
   const env = native.createEnvironment(onOddEnvironmentValue);
   thread.id = threadId;
   Object.assign(process, { argv: [execPath, ...words], execArgv, execPath, env, pid, argv0 });
   if (env.NODE_NO_WARNINGS !== '1' && getOption('--warnings')) process.on('warning', onWarning);
-  if (given.length > 0) flagged.applyFlags(skipped);
+  if (given.length > 0) flagged.applyFlags(given, skipped);
   if (threadId === 0 && env.NODE_CHANNEL_FD !== undefined) child.setUpChild();
   const needsTools = env.NODE_V8_COVERAGE || env.RONDO_WATCH_FD || given.some((name) => TOOLS.test(name));
   if (needsTools && tools.startTools(given)) return;

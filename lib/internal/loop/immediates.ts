@@ -90,6 +90,7 @@ function runImmediates(isLoopAlive: boolean): void {
     if (queue.holders === 0 && !isLoopAlive) return;
     queue.running = queue.first;
     queue.first = queue.last = null;
+    if (tracing.isOn) tracing.flush();
   }
   isResuming = true;
   for (let immediate = queue.running; immediate !== null; immediate = queue.running) {

@@ -59,36 +59,40 @@ function announceFailure(): void {
   }
 }
 
-/** V8 answers with this very module once an error's stack has been read. */
-function siteOf(error: unknown): tasks.ThrowSite | undefined {
-  const site = tasks.throwSite(error);
-  return `${site[0]}`.startsWith('node:internal/loop/') ? undefined : site;
+/** The loaders only pass errors on; and V8 answers with this very module once an error's stack has been read. */
+function siteOf(error: unknown, thrownAt?: tasks.ThrowSite): tasks.ThrowSite | undefined {
+  const isTelling = (site: tasks.ThrowSite) => !/^node:internal\/(loop|modules)\//.test(`${site[0]}`);
+  return [thrownAt, tasks.throwSite(error)].find((site) => site && isTelling(site));
 }
+
+function offerToCaptures(error: unknown): boolean {
+  if (capture === null) return extraCaptures.some((callback) => callback(error) === true);
+  capture(error);
+  return true;
+}
+
+const shouldAbort = () => thread.id === 0 && getOption('--abort-on-uncaught-exception');
 
 /** This is `process._fatalException`, which some packages wrap. Returns whether the program goes on. */
 export function offerToHandlers(error: unknown, fromPromise?: boolean): boolean {
   const origin = fromPromise ? 'unhandledRejection' : 'uncaughtException';
   process.emit('uncaughtExceptionMonitor', error, origin);
-  const captured = capture;
-  captured?.(error);
-  const isHandled =
-    captured !== null ||
-    extraCaptures.some((callback) => callback(error) === true) ||
-    process.emit('uncaughtException', error, origin);
+  const isCaptured = offerToCaptures(error);
+  if (!isCaptured && shouldAbort()) abortWith(error, siteOf(error));
+  const isHandled = isCaptured || process.emit('uncaughtException', error, origin);
   if (!isHandled) announceFailure();
   else if (tracing.isOn) tracing.unwind();
   return isHandled;
 }
 
 export function reportUncaught(error: unknown, fromPromise = false, site?: tasks.ThrowSite): void {
-  const isCaptured = capture !== null || extraCaptures.length > 0;
-  if (!isCaptured && thread.id === 0 && getOption('--abort-on-uncaught-exception')) abortWith(error, site);
   if (typeof process._fatalException !== 'function') {
     return thread.id === 0 ? die(error, site, HANDLER_MISSING) : exitThread(HANDLER_MISSING);
   }
   try {
     if (process._fatalException(error, fromPromise) !== false) return;
   } catch (second) {
+    if (shouldAbort()) abortWith(second, siteOf(second));
     if (thread.id === 0) return die(second, undefined, HANDLER_FAILED);
     announceFailure();
     return die(second, undefined, 1);
@@ -96,14 +100,14 @@ export function reportUncaught(error: unknown, fromPromise = false, site?: tasks
   die(error, site, ending.code ?? 1);
 }
 
-function abortWith(error: unknown, site = siteOf(error)): never {
+function abortWith(error: unknown, site: tasks.ThrowSite | undefined): never {
   report.printFatal(error, site);
   native.abort();
 }
 
 function die(error: unknown, site: tasks.ThrowSite | undefined, code: number): void {
   try {
-    lastResort.show(error, site ?? siteOf(error));
+    lastResort.show(error, siteOf(error, site));
   } catch {
     // Even the code that prints errors could not be loaded, as at the very edge of the stack.
     native.writeStandard(2, `Uncaught ${(error as Error | undefined)?.stack ?? typeof error}\n`);

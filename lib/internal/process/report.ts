@@ -164,6 +164,8 @@ for (const name of Object.keys(settings) as (keyof typeof settings)[]) {
   Object.defineProperty(report, name, {
     enumerable: true,
     get: () => settings[name],
-    set: (value) => change(name, value),
+    set(value) {
+      change(name, value);
+    },
   });
 }

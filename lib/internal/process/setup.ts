@@ -149,12 +149,11 @@ export const methods = {
   _getActiveRequests: (): object[] => active.activeOwners('requests'),
   _kill: (pid: Id, signal: number): number => native.kill(Number(pid), signal),
   _rawDebug: (...values: unknown[]): void => void native.writeStandard(2, `${formatting.format(...values)}\n`),
-  _tickCallback: runTicks,
+  _tickCallback: (): void => runTicks(),
 };
 
 function listVersions(): object {
-  const [rondo, v8, openssl] = native.versions();
-  const versions = Object.entries({ node: NODE_VERSION, modules: '147', napi: '10', openssl, rondo, v8 });
+  const versions = [['node', NODE_VERSION], ...[['modules', '147'], ['napi', '10'], ...native.versions()].sort()];
   const descriptors = versions.map(([name, value]) => [name, { value, enumerable: true, configurable: true }]);
   return Object.defineProperties({}, Object.fromEntries(descriptors));
 }

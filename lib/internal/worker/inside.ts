@@ -4,6 +4,7 @@ import * as heap from 'binding:heap';
 import * as native from 'binding:worker';
 import { loadInternal } from '../bootstrap/loader.ts';
 import { defineLazy } from '../lazy.ts';
+import { Immediate } from '../loop/immediates.ts';
 import { lastResort } from '../loop/uncaught.ts';
 import defer * as moduleEntry from '../modules/esm/entry.ts';
 import defer * as evaluation from '../modules/eval.ts';
@@ -19,7 +20,7 @@ import defer * as profiles from '../v8/profiles.ts';
 import defer * as statistics from '../v8/statistics.ts';
 import defer * as errors from './errors.ts';
 import { Line } from './line.ts';
-import { receiveNow, wrapPort } from './ports.ts';
+import { wrapPort } from './ports.ts';
 import { type Briefing, type Entry, type Notice, type Question, self } from './protocol.ts';
 import defer * as stdio from './stdio.ts';
 import { receiveFrom } from './thread-messages.ts';
@@ -60,6 +61,12 @@ function restrictProcess(): void {
     Object.defineProperty(process, name, { get: refuser(name) });
   Object.defineProperty(process, 'title', { value: process.title, writable: true });
   for (const name of ['_debugEnd', '_debugProcess']) Reflect.deleteProperty(process, name);
+}
+
+/** V8's own flag is one for the whole process. */
+function applyStackTraceLimit(): void {
+  const limit = [...process.execArgv.join(' ').matchAll(/--stack[-_]trace[-_]limit=(\d+)/g)].at(-1);
+  if (limit) Error.stackTraceLimit = Number(limit[1]);
 }
 
 function replaceStreams(line: Line, hasStdin: boolean): void {
@@ -105,6 +112,7 @@ export function startWorker(): void {
       else if (notice[0] === 'ask') line.send(answer(notice[1], notice[2]));
     });
     restrictProcess();
+    applyStackTraceLimit();
     if (briefing.tracksDescriptors) trackDescriptors();
     replaceStreams(line, briefing.hasStdin);
     receiveFrom(briefing.mailbox);
@@ -112,7 +120,6 @@ export function startWorker(): void {
     line.send(['online']);
     run(entry);
   };
-  const early = receiveNow(control);
-  if (early !== undefined) return begin(early.message as Briefing);
-  control.once('message', begin);
+  // Not inside the listener, whose exceptions are delayed.
+  control.once('message', (briefing: Briefing) => new Immediate(begin, [briefing]));
 }

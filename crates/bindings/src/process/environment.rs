@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rondo_engine::{Error, ErrorClass, Hook, IntoJs, Result, Scope, Value, binding, v8};
 use rondo_reactor::sys::process::environment as sys;
+use rustc_hash::FxHashMap;
 use v8::{Intercepted, Local, Name, PropertyCallbackArguments as Access, ReturnValue};
 
 /// The process's variables, or a copy that some workers have to themselves.
@@ -14,10 +15,13 @@ pub struct Environment(Option<Arc<Mutex<Variables>>>);
 
 type Variables = BTreeMap<String, String>;
 
+const MOST_REMEMBERED: usize = 1024;
+
 static ON_ODD_VALUE: Hook = Hook::new();
 
 thread_local! {
     static CURRENT: RefCell<Environment> = RefCell::default();
+    static REMEMBERED: RefCell<Remembered> = RefCell::default();
 }
 
 impl Environment {
@@ -60,14 +64,40 @@ impl Environment {
     }
 }
 
-fn find(scope: &Scope, key: Local<Name>) -> Option<String> {
-    let name = key.try_cast::<v8::String>().ok()?.to_rust_string_lossy(scope);
-    CURRENT.with_borrow(|environment| environment.get(&name))
+/// What the process's variables were when last read. Servers read the same few on every request.
+#[derive(Default)]
+struct Remembered {
+    fingerprint: (u64, u64),
+    by_hash: FxHashMap<i32, (v8::Global<v8::String>, Option<v8::Global<v8::String>>)>,
 }
 
-fn get(scope: &mut Scope, key: Local<Name>, _: Access, result: ReturnValue) -> Intercepted {
+fn look_up<'s>(scope: &Scope<'s, '_>, key: Local<v8::String>) -> Option<Local<'s, v8::String>> {
+    let value = CURRENT.with_borrow(|environment| environment.get(&key.to_rust_string_lossy(scope)))?;
+    v8::String::new(scope, &value)
+}
+
+fn find<'s>(scope: &Scope<'s, '_>, key: Local<Name>) -> Option<Local<'s, v8::String>> {
+    let (hash, key) = (key.get_identity_hash().get(), key.try_cast::<v8::String>().ok()?);
+    if CURRENT.with_borrow(|environment| environment.0.is_some()) {
+        return look_up(scope, key);
+    }
+    REMEMBERED.with_borrow_mut(|Remembered { fingerprint, by_hash }| {
+        let now = sys::fingerprint();
+        if std::mem::replace(fingerprint, now) != now || by_hash.len() > MOST_REMEMBERED {
+            by_hash.clear();
+        }
+        if let Some((_, value)) = by_hash.get(&hash).filter(|(name, _)| Local::new(scope, name) == key) {
+            return value.as_ref().map(|value| Local::new(scope, value));
+        }
+        let value = look_up(scope, key);
+        by_hash.insert(hash, (v8::Global::new(scope, key), value.map(|value| v8::Global::new(scope, value))));
+        value
+    })
+}
+
+fn get(scope: &mut Scope, key: Local<Name>, _: Access, mut result: ReturnValue) -> Intercepted {
     let Some(value) = find(scope, key) else { return Intercepted::kNo };
-    value.into_return_value(scope, result);
+    result.set(value.into());
     Intercepted::kYes
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use rondo_engine::{IntoJs, Result, Scope, Value, binding, v8};
+use rondo_engine::{IntoJs, Result, Scope, Value, binding};
 use rondo_options::{Options, Value as OptionValue};
 use rondo_reactor::sys::process::arguments;
 
@@ -73,14 +73,4 @@ pub fn option<'s>(scope: &mut Scope<'s, '_>, name: &str) -> Result<Value<'s>> {
 #[binding]
 pub fn allowed_flags() -> Vec<String> {
     rondo_options::allowed_in_node_options()
-}
-
-#[binding]
-pub fn versions() -> (&'static str, &'static str, Option<&'static str>) {
-    (env!("CARGO_PKG_VERSION"), v8::V8::get_version(), openssl::version::version().split(' ').nth(1))
-}
-
-#[binding]
-pub fn glibc_version() -> Option<String> {
-    rondo_reactor::sys::process::glibc_version()
 }

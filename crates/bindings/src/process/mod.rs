@@ -5,6 +5,7 @@ pub mod environment;
 mod launch;
 mod lifetime;
 mod state;
+mod versions;
 
 pub use launch::{Launch, NODE_VERSION, current_launch, started_at};
 pub use lifetime::{at_exit, exit, on_flush, run_exit_hooks, run_until_idle};
@@ -25,9 +26,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         environment::parse_env,
         launch::allowed_flags,
         launch::describe_launch,
-        launch::glibc_version,
         launch::option,
-        launch::versions,
         lifetime::abort,
         lifetime::connect_lifetime,
         lifetime::execve,
@@ -47,5 +46,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         state::title,
         state::umask,
         state::uptime,
+        versions::glibc_version,
+        versions::versions,
     ]
 );

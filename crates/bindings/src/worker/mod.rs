@@ -1,6 +1,7 @@
 //! Worker threads, and the ports by which threads exchange messages.
 
 mod channel;
+mod locks;
 mod ports;
 mod threads;
 
@@ -12,6 +13,9 @@ pub use threads::stop_current_worker;
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "worker",
     [
+        locks::list_locks,
+        locks::release_lock,
+        locks::request_lock,
         ports::close_port,
         ports::connect_ports,
         ports::join_group,

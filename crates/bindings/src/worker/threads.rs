@@ -82,6 +82,7 @@ fn run(limits: Limits, stopper: Stopper, port: Port, clock: LoopClock) -> i32 {
         let _making = ISOLATE_ADDRESSES.read();
         Runtime::new(limits.parameters())
     };
+    limits.limit_stack(runtime.isolate());
     stopper.govern(runtime.isolate());
     let _ = OWN_STOPPER.with(|own| own.set(stopper));
     OWN_PORT.set(attach_port(port));
@@ -91,6 +92,7 @@ fn run(limits: Limits, stopper: Stopper, port: Port, clock: LoopClock) -> i32 {
         run_until_idle();
     });
     run_exit_hooks();
+    rondo_reactor::current().clear();
     LEFT_OPEN.take().into_iter().filter_map(Descriptor::new).for_each(|file| _ = file.close());
     let _freeing = ISOLATE_ADDRESSES.write();
     drop(runtime);

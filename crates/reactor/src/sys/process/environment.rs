@@ -1,6 +1,10 @@
 //! The process's environment variables.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, c_char};
+use std::sync::{Mutex, PoisonError};
+
+/// Counts Rondo's own changes. It is held while the list of variables changes or is walked.
+static CHANGES: Mutex<u64> = Mutex::new(0);
 
 /// The C library refuses these names, and ends a value at a NUL.
 fn is_valid(name: &str) -> bool {
@@ -19,6 +23,24 @@ pub fn all() -> Vec<(String, String)> {
     std::env::vars_os().map(|(name, value)| (lossy(&name), lossy(&value))).collect()
 }
 
+/// Differs after a change. One by an addon shows in the addresses of the values.
+pub fn fingerprint() -> (u64, u64) {
+    unsafe extern "C" {
+        static environ: *const *const c_char;
+    }
+    let changes = CHANGES.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut sum = 0u64;
+    // SAFETY: the list is null or ends with a null pointer. No string is read.
+    unsafe {
+        let mut entry = environ;
+        while !entry.is_null() && !(*entry).is_null() {
+            sum = sum.rotate_left(7).wrapping_add((*entry).addr() as u64);
+            entry = entry.add(1);
+        }
+    }
+    (*changes, sum)
+}
+
 /// `None` removes the variable.
 pub fn set(name: &str, value: Option<&str>) {
     unsafe extern "C" {
@@ -27,6 +49,8 @@ pub fn set(name: &str, value: Option<&str>) {
     if !is_valid(name) {
         return;
     }
+    let mut changes = CHANGES.lock().unwrap_or_else(PoisonError::into_inner);
+    *changes += 1;
     // SAFETY: Rust's readers take a lock. C code on another thread can race with this, as it can in Node.
     unsafe {
         match value {

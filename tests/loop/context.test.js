@@ -1,0 +1,61 @@
+const assert = require('node:assert/strict');
+const { AsyncLocalStorage, AsyncResource, createHook, executionAsyncId } = require('node:async_hooks');
+const diagnostics = require('node:diagnostics_channel');
+const { stat } = require('node:fs');
+const { test } = require('node:test');
+const { program } = require('../process/fixtures/run.js');
+
+test('a store follows every kind of callback, and no further', async () => {
+  const storage = new AsyncLocalStorage({ defaultValue: 'none' });
+  const kinds = [process.nextTick, queueMicrotask, setImmediate, setTimeout, (callback) => stat('.', callback)];
+  const seen = kinds.map((schedule, index) =>
+    storage.run(index, () => new Promise((resolve) => schedule(() => resolve(storage.getStore())))),
+  );
+  assert.deepEqual(await Promise.all(seen), [0, 1, 2, 3, 4]);
+  assert.equal(storage.getStore(), 'none');
+});
+
+test('storages do not disturb each other', () => {
+  const [one, other] = [new AsyncLocalStorage(), new AsyncLocalStorage()];
+  const read = one.run(1, () =>
+    other.run(2, () => one.run(3, () => AsyncResource.bind(() => [one.getStore(), other.getStore()]))),
+  );
+  assert.deepEqual(read(), [3, 2]);
+  one.run(1, () => other.enterWith(4));
+  assert.deepEqual([one.getStore(), other.getStore()], [undefined, 4]);
+});
+
+test('hooks follow a timer from its making to its end', async () => {
+  const events = [];
+  let id;
+  const note = (stage) => (which) => which === id && events.push(stage);
+  const init = (which, type) => type === 'Timeout' && (id ??= which);
+  const hook = createHook({ init, before: note('before'), after: note('after'), destroy: note('destroy') }).enable();
+  await new Promise((resolve) => setTimeout(() => resolve(note('run')(executionAsyncId()))));
+  await new Promise(setImmediate);
+  hook.disable();
+  assert.deepEqual(events, ['before', 'run', 'after', 'destroy']);
+});
+
+test('a tracing channel reports each stage of a failed promise', async () => {
+  const channel = diagnostics.tracingChannel('rondo-test');
+  const stages = ['start', 'end', 'error', 'asyncStart', 'asyncEnd'];
+  const heard = [];
+  channel.subscribe(Object.fromEntries(stages.map((stage) => [stage, () => heard.push(stage)])));
+  await assert.rejects(
+    channel.tracePromise(async () => assert.fail('no')),
+    /no/,
+  );
+  assert.deepEqual(heard, stages);
+});
+
+test('a domain takes the errors of its callbacks and emitters', () => {
+  const { stdout, status } = program(() => {
+    const domain = require('node:domain').create();
+    domain.on('error', (error) => console.log(error.message, error.domainThrown));
+    const emitter = domain.run(() => new (require('node:events'))());
+    emitter.emit('error', new Error('emitted'));
+    domain.run(() => require('node:fs').stat('.', () => assert.fail('thrown')));
+  });
+  assert.deepEqual([stdout, status], ['emitted false\nthrown true\n', 0]);
+});
