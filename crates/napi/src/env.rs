@@ -21,6 +21,7 @@ pub struct LastError {
 
 /// Never freed: an addon may keep the pointer for as long as it is loaded, which is for good.
 pub struct Env {
+    isolate: v8::UnsafeRawIsolatePtr,
     context: v8::Local<'static, v8::Context>,
     pub version: i32,
     pub file_url: CString,
@@ -50,6 +51,8 @@ impl Env {
             status: Status::Success,
         };
         Box::leak(Box::new(Self {
+            // SAFETY: the pointer is only stored here.
+            isolate: unsafe { scope.as_raw_isolate_ptr() },
             // SAFETY: a global handle has the form of a local one, and this one is never released.
             context: unsafe { std::mem::transmute::<ptr::NonNull<v8::Context>, v8::Local<v8::Context>>(context) },
             version,
@@ -64,10 +67,12 @@ impl Env {
     /// Handles that `body` makes belong to the scope that the addon has open.
     #[inline]
     pub fn plain<'s>(&'static self, body: impl FnOnce(&'static Self, &mut Scope<'s, '_>) -> Outcome) -> Status {
-        let context: v8::Local<'s, v8::Context> = self.context;
-        v8::callback_scope!(unsafe scope, context);
-        // SAFETY: only the lifetime changes, to that of the addon's handle scope, which outlasts this call.
-        let scope = unsafe { std::mem::transmute::<&mut Scope, &mut Scope<'s, '_>>(scope) };
+        // SAFETY: an addon uses its `env` only on the isolate's thread, while the isolate lives. Asking V8
+        // for the isolate instead would be a tenth of the cost of a call.
+        let mut isolate = unsafe { v8::Isolate::from_raw_isolate_ptr_unchecked(self.isolate) };
+        v8::callback_scope!(unsafe scope, &mut isolate);
+        // SAFETY: only markers change. Addons are called in a context, inside a handle scope that outlasts this call.
+        let scope = unsafe { std::mem::transmute::<&mut v8::PinScope<()>, &mut Scope<'s, '_>>(scope) };
         let status = body(self, scope).err().unwrap_or(Status::Success);
         self.last_error.set(LastError { status, message: ptr::null(), ..self.last_error.get() });
         status

@@ -9,6 +9,9 @@ export type Attributes = Record<string, string | undefined>;
 
 const UNTYPED_FORMATS = ['builtin', 'commonjs', 'module', 'wasm', 'commonjs-typescript', 'module-typescript'];
 
+/** What most imports have. Hooks, which may change theirs, are never given this one. */
+export const NO_ATTRIBUTES: Attributes = Object.freeze(Object.setPrototypeOf({}, null));
+
 export function attributesOf(list: AttributeList): Attributes {
   const attributes: Attributes = Object.create(null);
   for (let index = 0; index < list.length; index += 2) attributes[list[index]!] = list[index + 1];
@@ -25,6 +28,7 @@ export function importsText(attributes: Attributes | undefined): boolean {
 }
 
 export function checkAttributes(url: string, format: string | null | undefined, attributes: Attributes = {}): void {
+  if (attributes === NO_ATTRIBUTES && format !== 'json') return;
   for (const key of Object.keys(attributes)) if (key !== 'type') throw attributeUnsupported(key, attributes[key]!);
   const wanted = format === 'json' ? format : undefined;
   const type = Object.hasOwn(attributes, 'type') ? attributes.type : undefined;

@@ -8,7 +8,7 @@ import { codeOf, reword } from '../errors.ts';
 import type { Loaded, Resolved } from '../hooks.ts';
 import { settings } from '../settings.ts';
 import { listenersOf } from '../tracing.ts';
-import { type Attributes, attributesOf, checkAttributes, requestKey } from './attributes.ts';
+import { type Attributes, NO_ATTRIBUTES, attributesOf, checkAttributes, requestKey } from './attributes.ts';
 import { loadImport, registered, resolveImport } from './pipeline.ts';
 import { translate } from './translate.ts';
 import { STATUS, type Unit } from './unit.ts';
@@ -65,14 +65,18 @@ export function* complete(root: Unit, canWait: boolean): Steps<Unit> {
     if (unit.isComplete) continue;
     for (const [specifier, attributes, isSource] of unit.requests) {
       const key = requestKey(specifier, attributes);
-      const dependency =
-        unit.dependencies.get(key) ?? (yield* fetchUnit(specifier, unit.url, attributesOf(attributes), canWait));
+      const given =
+        attributes.length > 0 || settings.hasHooks || registered.hooks ? attributesOf(attributes) : NO_ATTRIBUTES;
+      const dependency = unit.dependencies.get(key) ?? (yield* fetchUnit(specifier, unit.url, given, canWait));
       unit.dependencies.set(key, dependency);
       dependency.revealTo(unit.text, specifier);
       if (!isSource) reached.add(dependency);
     }
   }
-  for (const unit of reached) Object.assign(unit, { isComplete: true, text: undefined });
+  for (const unit of reached) {
+    unit.isComplete = true;
+    unit.text = undefined;
+  }
   return root;
 }
 

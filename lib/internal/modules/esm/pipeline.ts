@@ -22,13 +22,24 @@ export interface AsyncHooks {
 export const registered = { hooks: undefined as AsyncHooks | undefined };
 
 /** A module gets the same answer each time, even once the file is gone. Its siblings share it. */
-const answers = new Map<string, string>();
+const answersByFolder = new Map<string, Map<string, string>>();
+let lastAsker: string | undefined;
+let lastAnswers: Map<string, string> | undefined;
+
+function answersFor(parentURL: string | undefined): Map<string, string> | undefined {
+  if (!parentURL?.startsWith('file:') || /[?#]/.test(parentURL)) return undefined;
+  const folder = parentURL.slice(0, parentURL.lastIndexOf('/'));
+  return answersByFolder.get(folder) ?? answersByFolder.set(folder, new Map()).get(folder);
+}
 
 function resolveOnce(specifier: string, parentURL: string | undefined): string {
-  if (!parentURL?.startsWith('file:') || /[?#]/.test(parentURL)) return resolveUrl(specifier, parentURL);
-  const key = `${parentURL.slice(0, parentURL.lastIndexOf('/'))}\0${specifier}`;
-  const url = answers.get(key) ?? resolveUrl(specifier, parentURL);
-  answers.set(key, url);
+  if (parentURL !== lastAsker) lastAnswers = answersFor((lastAsker = parentURL));
+  const answers = lastAnswers;
+  let url = answers?.get(specifier);
+  if (url === undefined) {
+    url = resolveUrl(specifier, parentURL);
+    answers?.set(specifier, url);
+  }
   return url;
 }
 
