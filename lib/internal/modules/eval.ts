@@ -62,6 +62,9 @@ function runScript(source: string, name: string, print: boolean): void {
     __filename: name,
     require: requireOf(module),
   });
+  // Like the other builtins `crypto` needs no `require` here, though the global of that name is WebCrypto.
+  if (name === '[eval]' && /\bcrypto\b/.test(source))
+    source = `with ({ crypto: require('node:crypto') }) {${source.replace(/^#!/, '//')}\n}`;
   settings.beforeEntry?.();
   const result = native.runScript(source, name);
   // Printing last shows a promise as settled.

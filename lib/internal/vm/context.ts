@@ -2,6 +2,7 @@
 
 import * as native from 'binding:vm';
 import { invalidArgType, notBuilt } from '../errors/common.ts';
+import { prepareStackTrace } from '../errors/stack.ts';
 import { importers } from '../modules/dynamic-import.ts';
 import { settings } from '../modules/settings.ts';
 import { warnExperimental } from '../process/warnings.ts';
@@ -20,15 +21,13 @@ let contextCount = 0;
 type ErrorClass = { prepareStackTrace?: unknown } | undefined;
 
 const MainError = Error as ErrorClass;
-const { toString: describeError } = Error.prototype;
 
 /** Unlike V8, Node lets the main `Error.prepareStackTrace` serve contexts that have none. */
 function formatStack(global: object, error: object, sites: object[]): unknown {
   const own = Reflect.get(global, 'Error') as ErrorClass;
   const owner = typeof own?.prepareStackTrace === 'function' ? own : MainError;
   if (typeof owner?.prepareStackTrace === 'function') return owner.prepareStackTrace(error, sites);
-  const title = describeError.call(error);
-  return sites.length === 0 ? title : `${title}\n    at ${sites.join('\n    at ')}`;
+  return prepareStackTrace(...([error, sites] as Parameters<typeof prepareStackTrace>));
 }
 
 export function isContext(object: unknown): boolean {

@@ -36,6 +36,9 @@ const BY_DEFAULT = sharedTag((...request) => {
   return importByDefault(...request);
 });
 
+/** The library's own callbacks, such as the REPL's, which need no flag. */
+export const builtinCallbacks = new WeakSet<Function>();
+
 /** The tag that routes the `import()` of some code to `callback`, which is told the code's `owner`. */
 export function tagFor(callback: unknown, owner: () => object, isUnique = false): symbol {
   startLoaders();
@@ -43,7 +46,8 @@ export function tagFor(callback: unknown, owner: () => object, isUnique = false)
   if (callback === USE_MAIN_CONTEXT_DEFAULT_LOADER)
     return isUnique ? sharedTag(importers.get(BY_DEFAULT)!) : BY_DEFAULT;
   validateFunction(callback, 'options.importModuleDynamically');
-  if (getOption('--experimental-vm-modules') !== true && !isUnique) return WITHOUT_FLAG;
+  if (getOption('--experimental-vm-modules') !== true && !isUnique && !builtinCallbacks.has(callback))
+    return WITHOUT_FLAG;
   return sharedTag(async (specifier, attributes, isSource) => {
     const answer: unknown = await callback(specifier, owner(), attributes, isSource ? 'source' : 'evaluation');
     return isModuleNamespaceObject(answer) ? answer : modules.importedValue(answer, isSource);

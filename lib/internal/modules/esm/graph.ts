@@ -9,7 +9,7 @@ import type { Loaded, Resolved } from '../hooks.ts';
 import { settings } from '../settings.ts';
 import { listenersOf } from '../tracing.ts';
 import { type Attributes, NO_ATTRIBUTES, attributesOf, checkAttributes, requestKey } from './attributes.ts';
-import { loadImport, registered, resolveImport } from './pipeline.ts';
+import { forgetAnswers, loadImport, registered, resolveImport } from './pipeline.ts';
 import { translate } from './translate.ts';
 import { STATUS, type Unit } from './unit.ts';
 
@@ -20,6 +20,8 @@ const MISSING_EXPORT = /^The requested module '(.*)' does not provide an export 
 
 /** By URL, followed by the `type` attribute if there is one. */
 export const units = new Map<string, Unit>();
+/** By importer and specifier: asking again gives the same module, even once its file is gone. */
+const imported = new Map<string, Unit>();
 const awaitedLoads = new Map<string, Promise<Loaded>>();
 
 export function* fetchUnit(
@@ -178,8 +180,15 @@ async function importUntraced(
   attributes?: Attributes,
   isSource = false,
 ): Promise<unknown> {
-  native.forgetListings();
-  const unit = await findUnit(specifier, parentURL, attributes);
+  const isPlain = !settings.hasHooks && !registered.hooks && Object.keys(attributes ?? {}).length === 0;
+  const key = `${parentURL}\0${specifier}`;
+  const known = isPlain ? (imported.get(key) ?? units.get(parentURL)?.dependencies.get(specifier)) : undefined;
+  if (known === undefined) {
+    native.forgetListings();
+    forgetAnswers();
+  }
+  const unit = await (known ?? findUnit(specifier, parentURL, attributes));
+  if (isPlain) imported.set(key, unit);
   if (isSource) return unit.source();
   unit.revealTo();
   await run(unit);

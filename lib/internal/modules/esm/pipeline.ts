@@ -21,10 +21,15 @@ export interface AsyncHooks {
 
 export const registered = { hooks: undefined as AsyncHooks | undefined };
 
-/** A module gets the same answer each time, even once the file is gone. Its siblings share it. */
+/** While one graph loads, the modules of a folder share what their specifiers resolve to. */
 const answersByFolder = new Map<string, Map<string, string>>();
 let lastAsker: string | undefined;
 let lastAnswers: Map<string, string> | undefined;
+
+export function forgetAnswers(): void {
+  answersByFolder.clear();
+  lastAsker = lastAnswers = undefined;
+}
 
 function answersFor(parentURL: string | undefined): Map<string, string> | undefined {
   if (!parentURL?.startsWith('file:') || /[?#]/.test(parentURL)) return undefined;

@@ -12,6 +12,7 @@ import { stateOf } from '../state.ts';
 import { warnOfMissingType } from './defaults.ts';
 import defer * as entry from './entry.ts';
 import { complete, explainFailure, fetchUnit, instantiate, runNow, units } from './graph.ts';
+import { forgetAnswers } from './pipeline.ts';
 import { sourceUnit } from './translate.ts';
 import { STATUS, Unit } from './unit.ts';
 
@@ -90,6 +91,7 @@ export function requireModule(
   url = urlOfFile(filename),
   parent?: string | null,
 ): void {
+  forgetAnswers();
   const unit = units.get(url) ?? sourceUnit(url, withoutBom(source));
   units.set(url, unit);
   if (module.id !== '.') {

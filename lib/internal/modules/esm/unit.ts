@@ -9,7 +9,7 @@ import { noSourcePhase } from '../errors.ts';
 import type { Resolved } from '../hooks.ts';
 import { requestKey } from './attributes.ts';
 import { isMissingFile } from './defaults.ts';
-import { resolveImport } from './pipeline.ts';
+import { forgetAnswers, resolveImport } from './pipeline.ts';
 
 /** V8's states of a module, in their order. */
 export const STATUS = { unlinked: 0, linking: 1, linked: 2, evaluating: 3, evaluated: 4, errored: 5 } as const;
@@ -80,6 +80,7 @@ export class Unit {
       if (hasParent && typeof parent !== 'string' && !fileUrls.isURL(parent))
         throw invalidArgType('parentURL', ['string', 'URL'], parent);
       const parentURL = hasParent ? `${parent}` : url;
+      forgetAnswers();
       try {
         return (resolveImport(`${specifier}`, parentURL, Object.create(null), false) as Resolved).url;
       } catch (error) {

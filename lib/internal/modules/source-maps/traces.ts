@@ -2,6 +2,7 @@
 
 import * as native from 'binding:modules';
 import type { ThrowSite } from 'binding:tasks';
+import { headingOf, prepareStackTrace as prepareUnmapped } from '../../errors/stack.ts';
 import { fatalReport } from '../../process/fatal-report.ts';
 import { fileOfUrl } from '../hooked-require.ts';
 import { findSourceMap } from './registry.ts';
@@ -39,7 +40,7 @@ function describe(site: CallSite, index: number, sites: CallSite[]): string {
 }
 
 function prepareStackTrace(error: Error, sites: CallSite[]): string {
-  return [Error.prototype.toString.call(error), ...sites.map(describe)].join('\n    at ');
+  return [headingOf(error), ...sites.map(describe)].join('\n    at ');
 }
 
 function mapSite(site: ThrowSite): ThrowSite {
@@ -58,9 +59,9 @@ function mapSite(site: ThrowSite): ThrowSite {
 /** A program's own `Error.prepareStackTrace` is left in charge. */
 export function mapTraces(isOn: boolean): void {
   const current = Reflect.get(Error, 'prepareStackTrace');
-  if (current === undefined || current === prepareStackTrace) {
+  if (current === undefined || current === prepareUnmapped || current === prepareStackTrace) {
     Reflect.defineProperty(Error, 'prepareStackTrace', {
-      value: isOn ? prepareStackTrace : undefined,
+      value: isOn ? prepareStackTrace : prepareUnmapped,
       writable: true,
       configurable: true,
     });
