@@ -103,7 +103,7 @@ export class StreamHandle {
 
   readStart(): number {
     native.setReading(this.id, true);
-    return 0;
+    return this.id === 0 ? errnoOf.ENOTCONN! : 0;
   }
 
   readStop(): number {

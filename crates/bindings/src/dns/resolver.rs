@@ -48,6 +48,11 @@ impl Queries {
     }
 }
 
+/// RFC 7686 forbids asking DNS for such a name, which would give away who is visiting it.
+fn is_onion(name: &str) -> bool {
+    name.trim_end_matches('.').rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case("onion"))
+}
+
 fn report(id: Id, done: Callback) -> Finish {
     Box::new(move |outcome| {
         QUERIES.with_borrow_mut(|queries| queries.forget(id));
@@ -89,6 +94,8 @@ pub fn query(
             let query = Query::new(plan, question.clone().unwrap_or_default(), report(id, done));
             if question.is_none() {
                 query.settle(Err("EBADNAME"));
+            } else if is_onion(name) {
+                query.settle(Err("ENOTFOUND"));
             }
             (query, false)
         });
