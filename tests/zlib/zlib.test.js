@@ -114,6 +114,10 @@ test('checksums, and bad options', () => {
   assert.equal(zlib.crc32('6789', zlib.crc32('12345')), 0xcbf43926);
   assert.equal(zlib.crc32c('123456789'), 0xe3069283);
   assert.throws(() => zlib.gzipSync('', { level: 10 }), { code: 'ERR_OUT_OF_RANGE' });
+  assert.throws(
+    () => zlib.createBrotliCompress()._processChunk(Buffer.of(1), constants.Z_FINISH),
+    /Compression failed/,
+  );
   assert.throws(() => zlib.gzipSync(1), { code: 'ERR_INVALID_ARG_TYPE' });
   assert.throws(() => zlib.createBrotliCompress({ params: { 99: 1 } }), { code: 'ERR_BROTLI_INVALID_PARAM' });
   assert.throws(() => zlib.createZstdCompress({ params: { 3: 1 } }), { code: 'ERR_ZLIB_INITIALIZATION_FAILED' });

@@ -153,14 +153,15 @@ class Pipeline {
   /** Makes a stream of what a last function returned, since a pipeline always returns one. */
   private collect(output: unknown): AnyStream {
     const stream = new PassThrough({ objectMode: true });
-    if (probes.isThenable(output)) {
+    const then = (output as Partial<PromiseLike<unknown>> | undefined)?.then;
+    if (typeof then === 'function') {
       const done = this.expect();
       const onValue = (value: unknown) => {
         this.value = value;
         if (value != null) stream.write(value);
         finished(stream.end(), { readable: false }, done);
       };
-      output.then(onValue, (error) => {
+      then.call(output, onValue, (error) => {
         stream.destroy(error);
         done(error);
       });

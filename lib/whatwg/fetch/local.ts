@@ -1,6 +1,6 @@
 // Responses that need no network, and the check of a response's integrity.
 
-import { percentDecode } from 'binding:url';
+import * as native from 'binding:url';
 import { Buffer } from '../../internal/buffer/buffer.ts';
 import defer * as crypto from '../../node/crypto.ts';
 import { piecesOf, resolveObjectURL } from '../blob.ts';
@@ -24,7 +24,7 @@ function fromDataUrl({ url }: RequestState): ResponseState {
     .slice(0, comma)
     .split(';')
     .map((part) => part.trim());
-  let bytes: Buffer = Buffer.from(percentDecode(text.slice(comma + 1)));
+  let bytes: Buffer = Buffer.from(native.percentDecode(text.slice(comma + 1)));
   if (parts.length > 1 && parts.at(-1)!.toLowerCase() === 'base64') {
     parts.pop();
     const digits = bytes.toString('latin1').replaceAll(/[\t\n\f\r ]/g, '');

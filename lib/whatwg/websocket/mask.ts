@@ -1,6 +1,6 @@
 // What node:http offers to WebSocket packages.
 
-import { copy } from 'binding:buffer';
+import * as memory from 'binding:buffer';
 import * as native from 'binding:websocket';
 import { asBuffer } from '../../internal/buffer/memory.ts';
 import { invalidArgValue } from '../../internal/errors/common.ts';
@@ -19,7 +19,7 @@ export function websocketMask(source: unknown, mask: unknown, output: unknown, o
   validateBytes(output, 'output');
   validateInteger(offset, 'offset', 0, output.byteLength);
   validateInteger(length, 'length', 0, Math.min(source.byteLength, output.byteLength - offset));
-  copy(asBuffer(source), 0, asBuffer(output), offset, length);
+  memory.copy(asBuffer(source), 0, asBuffer(output), offset, length);
   native.mask(output, offset, offset + length, key);
 }
 

@@ -13,6 +13,7 @@ use super::codec::{Codec, Failure, Settings, Step};
 const RAW_DICTIONARY: i32 = 0;
 const MAX_QUALITY: i32 = 11;
 const FINISH: i32 = 2;
+const EMIT_METADATA: i32 = 3;
 const RESULT_ERROR: i32 = 0;
 const NEEDS_MORE_INPUT: i32 = 2;
 const NEEDS_MORE_OUTPUT: i32 = 3;
@@ -56,11 +57,22 @@ impl Codec for Encoder {
     fn step(&mut self, input: &[u8], room: &mut [MaybeUninit<u8>], flush: i32) -> Result<Step, Failure> {
         let (mut unread, mut from) = (input.len(), input.as_ptr());
         let (mut free, mut to) = (room.len(), room.as_mut_ptr().cast());
+        // The library spins for ever on an operation that it does not know.
+        let is_known = (0..=EMIT_METADATA).contains(&flush);
         // SAFETY: the state is live, and the pointers and lengths are those of slices.
-        let status = unsafe {
-            b::BrotliEncoderCompressStream(self.state, flush, &mut unread, &mut from, &mut free, &mut to, null_mut())
-        };
-        if status == 0 {
+        let succeeds = is_known
+            && unsafe {
+                b::BrotliEncoderCompressStream(
+                    self.state,
+                    flush,
+                    &mut unread,
+                    &mut from,
+                    &mut free,
+                    &mut to,
+                    null_mut(),
+                )
+            } != 0;
+        if !succeeds {
             return Err(Failure::new(-1, "ERR_BROTLI_COMPRESSION_FAILED", "Compression failed"));
         }
         Ok(Step { consumed: input.len() - unread, produced: room.len() - free, continues: free == 0 })
