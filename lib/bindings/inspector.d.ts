@@ -1,10 +1,11 @@
-export function start(name: string, isMain: boolean, onMessage: (session: number, message: string) => void): void;
-/** Returns whether the worker has waited for a debugger. */
-export function announceWorker(threadId: number, url: string): boolean;
+/** Lets other threads reach this one. Its inspector starts when one of them does. */
+export function openInbox(name: string, isMain: boolean): void;
+export function start(onMessage: (session: number, message: string) => void): void;
+/** Returns whether a debugger wants the worker to wait for it. */
+export function announceWorker(threadId: number, title: string, url: string): boolean;
 export function addContext(global: object, name: string): void;
 
-/** `undefined` if the main thread is wanted and its inspector has not been started. */
-export function connect(toMainThread: boolean): number | undefined;
+export function connect(toMainThread: boolean): number;
 /** A session of this thread has its answer before this returns, unless the command waits for something. */
 export function send(session: number, message: string): void;
 export function disconnect(session: number): void;

@@ -1,6 +1,6 @@
 import { engineExtras } from '../internal/bootstrap/loader.ts';
 import { notBuilt } from '../internal/errors/common.ts';
-import { startAgent } from '../internal/inspector/agent.ts';
+
 import defer * as server from '../internal/inspector/server.ts';
 import { Session } from '../internal/inspector/session.ts';
 
@@ -10,9 +10,6 @@ function unbuiltDomain(domain: string, methods: string): object {
   };
   return Object.fromEntries(methods.split(' ').map((method) => [method, refuse(method)]));
 }
-
-// Workers can reach this thread's inspector only once it runs.
-startAgent();
 
 export default {
   open: (port?: unknown, host?: unknown, wait?: unknown) => server.open(port, host, wait),

@@ -47,6 +47,9 @@ test('cycles and deep nesting compare', () => {
   };
   assert.deepStrictEqual(ring(1), ring(1));
   assert.notDeepStrictEqual(ring(1), ring(2));
+  const loop = {};
+  loop.next = loop;
+  assert.notDeepStrictEqual(loop, { next: { next: loop } });
   const nest = (core) => Array.from({ length: 200 }).reduce((inner) => [inner], core);
   assert.notDeepStrictEqual(nest(1), nest(2));
 });
@@ -77,6 +80,13 @@ test('a failure shows the difference', () => {
     '',
   ];
   assert.strictEqual(message, lines.join('\n'));
+});
+
+test('a failure shows the addresses of URLs', () => {
+  assert.match(
+    messageOf(() => assert.deepStrictEqual(new URL('http://a'), new URL('http://b'))),
+    /\+ http:\/\/a\/\n- http:\/\/b\//,
+  );
 });
 
 test('ok quotes its call', () => {

@@ -16,6 +16,7 @@ test('shows each kind of value', () => {
     [new Shelf([[1, new Set([2])]]), 'Shelf(1) [Map] { 1 => Set(1) { 2 } }'],
     [Shelf, '[class Shelf extends Map]'],
     [Object.create(null), '[Object: null prototype] {}'],
+    [new Intl.Collator(), 'Intl.Collator {}'],
     [Promise.resolve(4), 'Promise { 4 }'],
     [new Uint8Array([1, 255]).buffer, 'ArrayBuffer { [Uint8Contents]: <01 ff>, [byteLength]: 2 }'],
     [new Map([[1, 2]]).entries(), '[Map Entries] { [ 1, 2 ] }'],

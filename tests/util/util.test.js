@@ -94,3 +94,13 @@ test('aborted resolves when its signal aborts', async () => {
   controller.abort();
   assert.strictEqual((await waiting).type, 'abort');
 });
+
+test('a coded error names its code in its stack, and no validator', () => {
+  assert.throws(() => util.promisify(1), { stack: /^TypeError \[ERR_INVALID_ARG_TYPE\]: .*\n {4}at \S*promisify / });
+});
+
+test('the default Error.prepareStackTrace can be wrapped', (t) => {
+  const original = Error.prepareStackTrace;
+  t.mock.method(Error, 'prepareStackTrace', (error, sites) => `wrapped ${original(error, sites.slice(0, 1))}`);
+  assert.match(new Error('boom').stack, /^wrapped Error: boom\n {4}at .*util\.test\.js:\d+:\d+\)$/);
+});

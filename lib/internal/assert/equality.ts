@@ -21,9 +21,6 @@ const { propertyIsEnumerable, toString } = Object.prototype;
 const { isArray } = Array;
 const { includes } = Array.prototype;
 const BOXES = [Number, String, Boolean, BigInt, Symbol];
-/** Keeping track of cycles is slow, so a comparison starts without and starts again if it gets this deep. */
-const UNTRACKED_DEPTH = 48;
-const TOO_DEEP = Symbol('too deep');
 
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 
@@ -55,12 +52,11 @@ function kindOf(value: object): number {
 
 class Comparison {
   readonly #mode: number;
-  readonly #ancestors: Set<object> | undefined;
-  #depth = 0;
+  /** The objects of both sides that are being compared. There are few, so a list is faster than a set. */
+  readonly #ancestors: object[] = [];
 
-  constructor(mode: number, tracksCycles: boolean) {
+  constructor(mode: number) {
     this.#mode = mode;
-    this.#ancestors = tracksCycles ? new Set() : undefined;
   }
 
   same(actual: unknown, expected: unknown): boolean {
@@ -71,17 +67,17 @@ class Comparison {
       return this.#mode === LOOSE && !isObject(actual) && !isObject(expected) && actual == expected;
     }
     const ancestors = this.#ancestors;
-    if (ancestors === undefined) {
-      if (++this.#depth > UNTRACKED_DEPTH) throw TOO_DEEP;
-      const result = this.#sameObjects(actual, expected);
-      this.#depth--;
-      return result;
+    let repeats = 0;
+    for (let index = 0; index < ancestors.length; index++) {
+      if (ancestors[index] === actual) repeats |= 1;
+      else if (ancestors[index] === expected) repeats |= 2;
     }
-    if (ancestors.has(actual) || ancestors.has(expected)) return ancestors.has(actual) && ancestors.has(expected);
-    ancestors.add(actual).add(expected);
+    // Cycles are alike only if both close at the same step.
+    if (repeats !== 0) return repeats === 3;
+    ancestors.push(actual, expected);
     const result = this.#sameObjects(actual, expected);
-    ancestors.delete(actual);
-    ancestors.delete(expected);
+    ancestors.pop();
+    ancestors.pop();
     return result;
   }
 
@@ -229,17 +225,18 @@ class Comparison {
       wanted.add(key);
     }
     if (wanted.size === 0) return true;
-    const spare = new Set<unknown>();
-    for (const key of actual.keys()) {
-      if ((isObject(key) || this.#mode === LOOSE) && (wanted.has(key) || !expected.has(key))) spare.add(key);
-    }
-    search: for (const key of wanted) {
-      for (const candidate of spare) {
-        if (!this.same(candidate, key) || !this.same(valueOf(actual, candidate), valueOf(expected, key))) continue;
-        spare.delete(candidate);
-        continue search;
-      }
-      return false;
+    const mayBeWanted = (key: unknown) =>
+      (isObject(key) || this.#mode === LOOSE) && (wanted.has(key) || !expected.has(key));
+    const spare = [...actual.keys()].filter(mayBeWanted);
+    // Those that are paired gather at the start, so members in the same order cost one comparison each.
+    let paired = 0;
+    for (const key of wanted) {
+      const matches = (other: unknown) =>
+        this.same(other, key) && this.same(valueOf(actual, other), valueOf(expected, key));
+      let at = paired;
+      while (at < spare.length && !matches(spare[at])) at++;
+      if (at === spare.length) return false;
+      spare.copyWithin(paired + 1, paired++, at);
     }
     return true;
   }
@@ -251,10 +248,5 @@ function presentItems(array: unknown[]): unknown[] {
 }
 
 export function isDeepEqual(actual: unknown, expected: unknown, mode: number): boolean {
-  try {
-    return new Comparison(mode, false).same(actual, expected);
-  } catch (error) {
-    if (error !== TOO_DEEP) throw error;
-    return new Comparison(mode, true).same(actual, expected);
-  }
+  return new Comparison(mode).same(actual, expected);
 }

@@ -125,7 +125,10 @@ export function expectThrown(site: Site, outcome: Outcome, rest: unknown[]): voi
   }
   const mismatch = expected == null ? undefined : findMismatch(outcome.error, expected as object, site);
   if (mismatch === undefined) return;
-  const error = new AssertionError({ ...site, actual: outcome.error, expected, message: message || mismatch });
+  // A thrown primitive is compared as a whole, so its difference follows the user's message.
+  const isWhole = message && !isObject(outcome.error) && isObject(expected) && !isRegExp(expected);
+  const text = isWhole ? mismatch.replace(/.*/, () => `${message}`) : message || mismatch;
+  const error = new AssertionError({ ...site, actual: outcome.error, expected, message: text });
   error.generatedMessage = !message;
   throw error;
 }

@@ -1,14 +1,15 @@
 // Errors with a `code`, as Node makes them.
 
+import { prepareStackTrace, toStringWithCode } from './stack.ts';
+
 type ErrorClass = ErrorConstructor | TypeErrorConstructor | RangeErrorConstructor | SyntaxErrorConstructor;
 
 export interface CodedError extends Error {
   code: string;
 }
 
-function toString(this: CodedError): string {
-  return `${this.name} [${this.code}]: ${this.message}`;
-}
+// Every thread loads this module before any script runs.
+Object.defineProperty(Error, 'prepareStackTrace', { value: prepareStackTrace, writable: true, configurable: true });
 
 /**
  * Makes `TypeError [ERR_CODE]: message`. The stack starts at the caller of `factory`, which is the
@@ -24,12 +25,8 @@ export function codedError(
   const canSkipCapture = Reflect.set(Error, 'stackTraceLimit', 0);
   const error = new Class(message) as CodedError;
   if (canSkipCapture) Error.stackTraceLimit = limit;
-  // The stack's first line is fixed when it is captured, and only there does the name show the code.
-  Object.defineProperty(error, 'name', { value: `${Class.name} [${code}]`, configurable: true });
   Error.captureStackTrace(error, factory);
-  void error.stack;
-  delete (error as Partial<Error>).name;
-  Object.defineProperty(error, 'toString', { value: toString, writable: true, configurable: true });
+  Object.defineProperty(error, 'toString', { value: toStringWithCode, writable: true, configurable: true });
   error.code = code;
   return error;
 }

@@ -56,15 +56,8 @@ export function describeClassless(printer: Printer, value: object, level: number
 /** `Map(2) [Tag] `, or `[Map(2): null prototype] ` when the class is `null`. */
 export function title(name: string | null, tag: string, kind: string, size = ''): string {
   if (name === null) return `[${kind}${size}: null prototype] ${tag !== '' && tag !== kind ? `[${tag}] ` : ''}`;
-  if (tag !== '') {
-    // `FooBar [Foo]` says more than `FooBar`, but `Foo <...> [Foo]` does not.
-    const at = name.indexOf(tag);
-    const next = name[at + tag.length];
-    if (at < 0 || (next !== undefined && next === next.toLowerCase() && next !== ' ') || /[A-Z]/.test(next ?? '')) {
-      return `${name}${size} [${tag}] `;
-    }
-  }
-  return `${name}${size} `;
+  if (tag.endsWith(`.${name}`)) return `${tag}${size} `;
+  return tag === '' ? `${name}${size} ` : `${name}${size} [${tag}] `;
 }
 
 function isClass(fn: Function): boolean {

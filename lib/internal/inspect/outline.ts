@@ -1,6 +1,8 @@
 // Decides how an object is to be shown, before anything inside it is printed.
 
 import * as native from 'binding:util';
+import defer * as urls from '../../whatwg/url.ts';
+import { isInternalLoaded } from '../bootstrap/loader.ts';
 import * as kinds from '../util/kinds.ts';
 import { lengthOfTypedArray, sizeOfMap, sizeOfSet } from '../util/sizes.ts';
 import { type TypedArray, typedArrayName } from '../util/types.ts';
@@ -37,6 +39,11 @@ function tagOf(value: object, className: string | null, withHidden: boolean): st
     ? hasOwn(value, Symbol.toStringTag)
     : propertyIsEnumerable.call(value, Symbol.toStringTag);
   return isListed ? '' : tag;
+}
+
+/** A URL gets here only when custom hooks are off, as in an assertion's message. */
+function isUrl(value: object): value is { href: string } {
+  return isInternalLoaded('whatwg/url') && value instanceof urls.URL;
 }
 
 export class Outline {
@@ -165,6 +172,7 @@ export class Outline {
     if (kind >= kinds.BOXED_NUMBER) this.#asBox(printer, value, BOXES[kind - kinds.BOXED_NUMBER]);
     else if (kind === kinds.ERROR || value instanceof Error)
       this.lead = describeError(printer, value as Error, className, tag, this.keys);
+    else if (isUrl(value)) this.lead = value.href;
     else if (ArrayBuffer.isView(value)) this.#asContainer('DataView', contents.viewParts);
     else if (className === null) this.open = `${this.stub(value)} {`;
     else if (className !== 'Object' || tag !== '') this.open = `${title(className, tag, 'Object')}{`;

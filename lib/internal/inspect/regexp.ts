@@ -2,8 +2,8 @@
 
 type Paint = (text: string, level: number) => string;
 
-const BRACED_ESCAPE = /(\\[pPu]\{)([^}]*)(\})/y;
-const NAMED_REFERENCE = /(\\k<)([^>]*)(>)/y;
+const BRACED_ESCAPE = /(\\[pPu]\{)([^}]{0,256})(\})/y;
+const NAMED_REFERENCE = /(\\k<)([^>]{0,256})(>)/y;
 const ESCAPE = /\\(?:x[\da-f]{2}|p\{|[^])/iy;
 const GROUP_START = /\((?:(\?(?:[:=!]|<[=!]))|(\?<)([^>]*)(>))?/y;
 const REPEAT = /(\{)(\d*)(,?)(\d*)(\})/y;

@@ -6,6 +6,7 @@ import { console } from '../console/global.ts';
 import { defineError } from '../errors/coded.ts';
 import { settings } from '../modules/settings.ts';
 import { process, thread } from '../process/process.ts';
+import { openInbox } from './threads.ts';
 
 export interface Message {
   id?: number;
@@ -27,8 +28,8 @@ let isStarted = false;
 export function startAgent(): void {
   if (isStarted) return;
   isStarted = true;
-  const name = thread.id === 0 ? `${process.argv0}[${process.pid}]` : `Worker[${thread.id}]`;
-  native.start(name, thread.id === 0, (id, text) => listeners.get(id)?.(JSON.parse(text)));
+  openInbox();
+  native.start((id, text) => listeners.get(id)?.(JSON.parse(text)));
   settings.isInspected = true;
   settings.onContextCreated = (global, contextName) => native.addContext(global, contextName);
 }
@@ -51,10 +52,10 @@ export interface Connection {
   close(): void;
 }
 
-export function connect(onMessage: (message: Message) => void, toMainThread = false): Connection | undefined {
+export function connect(onMessage: (message: Message) => void, toMainThread = false): Connection {
   startAgent();
   const id = native.connect(toMainThread);
-  if (id === undefined) return undefined;
+
   listeners.set(id, onMessage);
   return {
     send: (message) => native.send(id, JSON.stringify(message)),
@@ -68,7 +69,7 @@ export function connect(onMessage: (message: Message) => void, toMainThread = fa
 /** A session whose commands return their results. It serves commands that are answered at once. */
 export function connectDirectly(): (method: string, params?: object) => Record<string, unknown> {
   let answer: Message = {};
-  const connection = connect((message) => message.id !== undefined && (answer = message))!;
+  const connection = connect((message) => message.id !== undefined && (answer = message));
   return (method, params) => {
     connection.send({ id: 1, method, params });
     if (answer.error !== undefined) throw commandFailed(answer.error);

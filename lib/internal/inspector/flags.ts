@@ -4,8 +4,8 @@ import * as native from 'binding:inspector';
 import * as host from 'binding:process';
 import { settings } from '../modules/settings.ts';
 import { getOption } from '../options.ts';
-import { process, thread } from '../process/process.ts';
-import { pathToFileURL } from '../url/file.ts';
+import { process } from '../process/process.ts';
+
 import { shareConsole, startAgent } from './agent.ts';
 import { open, preferred, url } from './server.ts';
 
@@ -47,9 +47,9 @@ function pauseAtEntry(): void {
   };
 }
 
-export function offerWorker(): void {
+export function holdWorker(): void {
   startAgent();
   shareConsole();
-  const script = process.argv[1];
-  if (native.announceWorker(thread.id, script?.startsWith('/') ? pathToFileURL(script).href : '')) pauseAtEntry();
+  native.waitForDebugger();
+  pauseAtEntry();
 }

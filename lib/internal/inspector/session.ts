@@ -15,11 +15,6 @@ const alreadyConnected = defineError(
 const notConnected = defineError(Error, 'ERR_INSPECTOR_NOT_CONNECTED', 'Session is not connected');
 const notWorker = defineError(Error, 'ERR_INSPECTOR_NOT_WORKER', 'Current thread is not a worker');
 const closed = defineError(Error, 'ERR_INSPECTOR_CLOSED', 'Session was closed');
-const mainNotStarted = defineError(
-  Error,
-  'ERR_INSPECTOR_NOT_AVAILABLE',
-  'The main thread has no inspector: load node:inspector there, or pass --inspect',
-);
 
 export class Session extends EventEmitter {
   #connection: Connection | undefined;
@@ -29,7 +24,7 @@ export class Session extends EventEmitter {
   #open(toMainThread: boolean): void {
     if (this.#connection !== undefined) throw alreadyConnected();
     this.#connection = connect((message) => this.#receive(message), toMainThread);
-    if (this.#connection === undefined) throw mainNotStarted();
+
     shareConsole();
   }
 

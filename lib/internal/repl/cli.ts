@@ -15,7 +15,7 @@ const HISTORY_SIZE = 1000;
 function serve(): void {
   const { env } = process;
   process.stdout.write(
-    `Welcome to Rondo ${native.versions()[0]} (Node.js ${process.version}).\nType ".help" for more information.\n`,
+    `Welcome to Rondo ${process.versions.rondo} (Node.js ${process.version}).\nType ".help" for more information.\n`,
   );
   const server = new REPLServer({
     [kStandalone]: true,

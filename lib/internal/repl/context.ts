@@ -23,7 +23,8 @@ function createSandbox(server: REPLServer): object {
 
 export function createContext(server: REPLServer): object {
   const context = server.useGlobal ? globalThis : createSandbox(server);
-  const module = moduleAt(`${workingFolder()}/repl`, '<repl>');
+  // Without a file, relative paths follow the working directory.
+  const module = Object.assign(moduleAt(`${workingFolder()}/repl`, '<repl>'), { filename: null });
   Object.defineProperties(context, { module: hidden(module), require: hidden(requireOf(module)) });
   exposeBuiltins(context);
   return context;

@@ -35,7 +35,7 @@ export class Probe {
         this.#contextId = (params!.context as { id: number }).id;
       this.#waiting.get(id!)?.(result as unknown as Answer);
       this.#waiting.delete(id!);
-    })!;
+    });
     this.#ask('Runtime.enable');
     if (global !== globalThis) native.addContext(global, 'REPL');
     this.#ask('Runtime.disable');

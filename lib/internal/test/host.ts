@@ -30,8 +30,8 @@ function describeStray(session: Session, error: unknown, event: string): string 
       `which triggered an ${event} event, caught by the test runner.`
     );
   }
-  const { file, line, column } = activity.node.declaration.place;
-  const who = activity.hook ? `Test hook "${activity.hook}"` : `Test "${activity.node.name}"`;
+  const { file, line, column } = (activity.hook ?? activity.node.declaration).place;
+  const who = activity.hook ? `Test hook "${activity.hook.kind}"` : `Test "${activity.node.name}"`;
   const where = file ? ` at ${relative(session.settings.cwd, file)}:${line}:${column}` : '';
   return (
     `Error: ${who}${where} generated asynchronous activity after the test ended. ` +

@@ -6,11 +6,18 @@ import { counted } from '../inspect/primitives.ts';
 import { now } from '../performance/clock.ts';
 import defer * as aborting from '../../whatwg/abort.ts';
 import { SuiteContext, TestContext } from './context.ts';
-import type { Details } from './events.ts';
+import type { Details, Place } from './events.ts';
 import { causeOf, isTestFailure, testFailure, type TestFailure } from './failure.ts';
 import { invoke, watchLimits } from './invoke.ts';
 import type { MockTracker } from './mock/tracker.ts';
-import { type Declaration, type ExpectedFailure, type Limits, toExpectedFailure, validateLimits } from './options.ts';
+import {
+  callerPlace,
+  type Declaration,
+  type ExpectedFailure,
+  type Limits,
+  toExpectedFailure,
+  validateLimits,
+} from './options.ts';
 import { Plan } from './plan.ts';
 import { isSelected } from './selection.ts';
 import type { Session } from './session.ts';
@@ -19,6 +26,7 @@ export type HookKind = 'before' | 'after' | 'beforeEach' | 'afterEach';
 
 interface Hook extends Limits {
   body: Function;
+  place: Place;
   /** A `before` or `after` hook runs once, however many wait for it. */
   run?: Promise<void>;
 }
@@ -31,7 +39,7 @@ export const running = new AsyncLocalStorage() as {
 
 export interface Activity {
   node: TestNode;
-  hook?: HookKind;
+  hook?: { kind: HookKind; place: Place };
   /** Ends it with an error. Returns false if it had already ended. */
   stop(failure: TestFailure): boolean;
 }
@@ -170,6 +178,7 @@ export class TestNode implements Activity {
     validateLimits(limits ?? {});
     const hook: Hook = {
       body: typeof body === 'function' ? body : () => {},
+      place: callerPlace(),
       signal: limits?.signal,
       timeout: limits?.timeout,
     };
@@ -194,10 +203,9 @@ export class TestNode implements Activity {
     };
     const release = watchLimits(hook, stop);
     if (!hook.signal?.aborted)
-      Promise.try(() => running.run({ node: this, hook: kind, stop }, () => invoke(hook.body, this.context))).then(
-        () => resolve(),
-        stop,
-      );
+      Promise.try(() =>
+        running.run({ node: this, hook: { kind, place: hook.place }, stop }, () => invoke(hook.body, this.context)),
+      ).then(() => resolve(), stop);
     return promise.finally(() => {
       isOver = true;
       release();

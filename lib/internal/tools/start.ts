@@ -26,7 +26,6 @@ export function startTools(given: string[]): boolean {
   if (isTestRunner && getOption('--test-isolation') !== 'none') return false;
   if (env.NODE_V8_COVERAGE || getOption('--experimental-test-coverage')) coverage.recordCoverage(env.NODE_V8_COVERAGE);
   if (given.some((flag) => /^--(?:cpu|heap)-prof/.test(flag))) profiles.startProfiles(given);
-  if (given.some((flag) => flag.startsWith('--inspect')))
-    (isMain ? debugging.applyInspectFlags : debugging.offerWorker)(given);
+  if (isMain && given.some((flag) => flag.startsWith('--inspect'))) debugging.applyInspectFlags(given);
   return false;
 }

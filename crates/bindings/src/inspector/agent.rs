@@ -10,7 +10,7 @@ use rondo_engine::v8::inspector::{
     V8InspectorClientTrustLevel, V8InspectorSession,
 };
 use rondo_engine::{Scope, enter, is_running, v8};
-use rondo_reactor::Mailbox;
+
 use serde_json::json;
 
 use super::context::LastingContext;
@@ -28,6 +28,12 @@ pub fn current() -> Option<Rc<Agent>> {
 }
 
 pub fn handle_waiting_events() {
+    if current().is_none() {
+        enter(|scope| {
+            Agent::start(scope);
+            Ok(())
+        });
+    }
     // A message that runs a script must finish before the next begins, unless that script pauses.
     if let Some(agent) = current().filter(|agent| !agent.is_handling.replace(true)) {
         agent.drain();
@@ -118,30 +124,29 @@ pub struct Agent {
     is_paused: Cell<bool>,
     is_waiting: Cell<bool>,
     is_handling: Cell<bool>,
-    _mailbox: Mailbox<()>,
 }
 
 impl Agent {
-    pub fn install(scope: &mut Scope, name: &str) -> Rc<Self> {
+    /// Does nothing if it runs already, or if this thread has no inbox.
+    pub fn start(scope: &mut Scope) {
+        let (None, Some(inbox)) = (current(), Inbox::of_this_thread()) else { return };
         let client = Client { default_context: LastingContext::current(scope) };
-        let mailbox = Mailbox::new(|()| handle_waiting_events());
+
         let agent = Rc::new(Self {
             sessions: RefCell::default(),
             inspector: V8Inspector::create(scope, V8InspectorClient::new(Box::new(client))),
-            inbox: Arc::new(Inbox::new(mailbox.remote(), scope.thread_safe_handle())),
+            inbox,
             workers: Workers::default(),
             is_paused: Cell::new(false),
             is_waiting: Cell::new(false),
             is_handling: Cell::new(false),
-            _mailbox: mailbox,
         });
-        agent.add_context(scope.get_current_context(), name, true);
-        AGENT.set(Some(agent.clone()));
+        agent.add_context(scope.get_current_context(), &agent.inbox.name, true);
+        AGENT.set(Some(agent));
         crate::process::at_exit(|| {
             current().inspect(|agent| agent.wait_for_debuggers_to_leave());
             drop(AGENT.take());
         });
-        agent
     }
 
     pub fn add_context(&self, context: v8::Local<v8::Context>, name: &str, is_default: bool) {
@@ -184,7 +189,7 @@ impl Agent {
                 let session = self.sessions.borrow().get(&id).cloned();
                 session.inspect(|session| session.replies.0(message));
             }
-            Event::WorkerStarted(worker) => self.workers.add(self, worker),
+            Event::WorkerStarted { worker, is_waiting } => self.workers.add(self, &worker, is_waiting),
             Event::WorkerEnded(id) => self.workers.remove(self, id),
             Event::StopWaiting => self.is_waiting.set(false),
             Event::Disconnect(id) => {

@@ -1,13 +1,14 @@
 //! How other threads reach an inspector, whether its thread sleeps, runs a script or is paused.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use rondo_engine::v8;
-use rondo_reactor::Remote;
+use rondo_engine::{Scope, v8};
+use rondo_reactor::{Mailbox, Remote};
 
 use super::workers::Worker;
 
@@ -33,7 +34,10 @@ pub enum Event {
     Reply(u32, String),
     /// About a worker, for a session of the main thread.
     Relay(u32, String),
-    WorkerStarted(Worker),
+    WorkerStarted {
+        worker: Worker,
+        is_waiting: bool,
+    },
     WorkerEnded(u32),
     StopWaiting,
 }
@@ -43,7 +47,13 @@ pub fn next_session_id() -> u32 {
     LAST.fetch_add(1, Ordering::Relaxed) + 1
 }
 
+thread_local! {
+ static OWN: RefCell<Option<(Arc<Inbox>, Mailbox<()>)>> = const { RefCell::new(None) };
+}
+
 pub struct Inbox {
+    /// What a debugger calls the thread.
+    pub name: String,
     events: Mutex<VecDeque<Event>>,
     arrival: Condvar,
     waker: Remote<()>,
@@ -55,8 +65,19 @@ extern "C" fn on_interrupt(_: v8::UnsafeRawIsolatePtr, _: *mut c_void) {
 }
 
 impl Inbox {
-    pub fn new(waker: Remote<()>, isolate: v8::IsolateHandle) -> Self {
-        Self { events: Mutex::default(), arrival: Condvar::new(), waker, isolate }
+    pub fn open(scope: &mut Scope, name: String) -> Arc<Self> {
+        Self::of_this_thread().unwrap_or_else(|| {
+            let mailbox = Mailbox::new(|()| super::agent::handle_waiting_events());
+            let (waker, isolate) = (mailbox.remote(), scope.thread_safe_handle());
+            let inbox = Arc::new(Self { name, events: Mutex::default(), arrival: Condvar::new(), waker, isolate });
+            OWN.set(Some((inbox.clone(), mailbox)));
+            crate::process::at_exit(|| drop(OWN.take()));
+            inbox
+        })
+    }
+
+    pub fn of_this_thread() -> Option<Arc<Self>> {
+        OWN.with_borrow(|own| own.as_ref().map(|(inbox, _)| inbox.clone()))
     }
 
     fn events(&self) -> MutexGuard<'_, VecDeque<Event>> {

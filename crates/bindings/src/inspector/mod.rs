@@ -19,6 +19,7 @@ use self::server::{Server, Target};
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "inspector",
     [
+        open_inbox,
         start,
         add_context,
         announce_worker,
@@ -51,13 +52,19 @@ fn agent() -> Result<std::rc::Rc<Agent>> {
     current().ok_or_else(|| Error::wrong_type("used while the inspector runs"))
 }
 
+/// Lets other threads reach this one. Its inspector starts when one of them does.
 #[binding]
-fn start(scope: &mut Scope, name: &str, is_main: bool, on_message: v8::Local<v8::Function>) {
-    ON_MESSAGE.set(scope, on_message);
-    let agent = Agent::install(scope, name);
+fn open_inbox(scope: &mut Scope, name: String, is_main: bool) {
+    let inbox = Inbox::open(scope, name);
     if is_main {
-        MAIN_INBOX.get_or_init(|| agent.inbox.clone());
+        MAIN_INBOX.get_or_init(|| inbox);
     }
+}
+
+#[binding]
+fn start(scope: &mut Scope, on_message: v8::Local<v8::Function>) {
+    ON_MESSAGE.set(scope, on_message);
+    Agent::start(scope);
 }
 
 #[binding]
@@ -66,28 +73,20 @@ fn add_context(scope: &mut Scope, global: v8::Local<v8::Object>, name: &str) -> 
     Ok(())
 }
 
-/// Lets the main thread's sessions reach this worker, and waits for one of them if it asked for that.
+/// Lets the main thread's sessions reach this worker. Returns whether one of them wants it to wait.
 #[binding]
-fn announce_worker(id: u32, url: String) -> Result<bool> {
-    let (agent, Some(main)) = (agent()?, MAIN_INBOX.get()) else { return Ok(false) };
-    let is_waiting = workers::must_wait();
-    main.post(Event::WorkerStarted(workers::Worker { id, url, is_waiting, inbox: agent.inbox.clone() }));
-    crate::process::at_exit(move || main.post(Event::WorkerEnded(id)));
-    if is_waiting {
-        agent.wait_for_debugger();
-    }
-    Ok(is_waiting)
+fn announce_worker(id: u32, title: String, url: String) -> bool {
+    Inbox::of_this_thread().is_some_and(|inbox| workers::announce(workers::Worker { id, title, url, inbox }))
 }
 
-/// Returns nothing if the main thread is wanted and its inspector has not been started.
 #[binding]
-fn connect(to_main_thread: bool) -> Result<Option<u32>> {
+fn connect(to_main_thread: bool) -> Result<u32> {
     let (agent, id) = (agent()?, next_session_id());
     if !to_main_thread {
         agent.connect(id, Peer::ThisThread, Box::new(move |message| deliver(id, &message)));
-        return Ok(Some(id));
+        return Ok(id);
     }
-    let Some(main) = MAIN_INBOX.get() else { return Ok(None) };
+    let main = MAIN_INBOX.get().ok_or_else(|| Error::wrong_type("used in a worker"))?;
     let own = agent.inbox.clone();
     main.post(Event::Connect {
         id,
@@ -95,7 +94,7 @@ fn connect(to_main_thread: bool) -> Result<Option<u32>> {
         reply: Box::new(move |text| own.post(Event::Reply(id, text))),
     });
     crate::process::at_exit(move || main.post(Event::Disconnect(id)));
-    Ok(Some(id))
+    Ok(id)
 }
 
 fn route(id: u32, event: Event) -> Result {

@@ -2,26 +2,59 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Value, json};
 
+use super::MAIN_INBOX;
 use super::agent::Agent;
 use super::inbox::{Event, Inbox, Peer, next_session_id};
 
-/// How many sessions want each new worker to wait for them.
-static HOLDERS: AtomicUsize = AtomicUsize::new(0);
-
-pub fn must_wait() -> bool {
-    HOLDERS.load(Ordering::SeqCst) > 0
-}
-
+#[derive(Clone)]
 pub struct Worker {
     pub id: u32,
+    pub title: String,
     pub url: String,
-    pub is_waiting: bool,
     pub inbox: Arc<Inbox>,
+}
+
+struct Registry {
+    running: Vec<Worker>,
+    /// The sessions that have enabled the domain, and whether each wants new workers to wait for it.
+    carriers: BTreeMap<u32, bool>,
+}
+
+impl Registry {
+    fn holds_workers(&self) -> bool {
+        self.carriers.values().any(|holds| *holds)
+    }
+
+    /// While nobody listens, the main thread's inspector is not even started.
+    fn tell_carriers(&self, event: Event) {
+        if let Some(main) = MAIN_INBOX.get().filter(|_| !self.carriers.is_empty()) {
+            main.post(event);
+        }
+    }
+}
+
+fn registry() -> MutexGuard<'static, Registry> {
+    static REGISTRY: Mutex<Registry> = Mutex::new(Registry { running: Vec::new(), carriers: BTreeMap::new() });
+    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Called on the worker's thread. Returns whether it is to wait for a debugger.
+pub fn announce(worker: Worker) -> bool {
+    let id = worker.id;
+    crate::process::at_exit(move || {
+        let mut registry = registry();
+        registry.running.retain(|worker| worker.id != id);
+        registry.tell_carriers(Event::WorkerEnded(id));
+    });
+    let mut registry = registry();
+    let is_waiting = registry.holds_workers();
+    registry.running.push(worker.clone());
+    registry.tell_carriers(Event::WorkerStarted { worker, is_waiting });
+    is_waiting
 }
 
 struct Attachment {
@@ -32,9 +65,6 @@ struct Attachment {
 
 #[derive(Default)]
 pub struct Workers {
-    running: RefCell<Vec<Worker>>,
-    /// The sessions that have enabled the domain, and whether each holds new workers.
-    carriers: RefCell<BTreeMap<u32, bool>>,
     attachments: RefCell<BTreeMap<u32, Attachment>>,
 }
 
@@ -44,6 +74,9 @@ fn notification(method: &str, params: Value) -> String {
 
 impl Workers {
     fn attach(&self, agent: &Agent, carrier: u32, worker: &Worker, is_waiting: bool) {
+        if self.attachments.borrow().values().any(|other| other.carrier == carrier && other.worker == worker.id) {
+            return;
+        }
         let (id, main) = (next_session_id(), agent.inbox.clone());
         let reply = Box::new(move |message| {
             let params = json!({ "sessionId": id.to_string(), "message": message });
@@ -53,10 +86,10 @@ impl Workers {
         self.attachments
             .borrow_mut()
             .insert(id, Attachment { carrier, worker: worker.id, inbox: worker.inbox.clone() });
-        let title = format!("[worker {}]", worker.id);
+        let title = &worker.title;
         let info = json!({ "workerId": worker.id.to_string(), "type": "worker", "title": title, "url": worker.url });
         let params = json!({ "sessionId": id.to_string(), "workerInfo": info, "waitingForDebugger": is_waiting });
-        agent.inbox.post(Event::Relay(carrier, notification("attachedToWorker", params)));
+        agent.handle(Event::Relay(carrier, notification("attachedToWorker", params)));
     }
 
     fn detach(&self, agent: &Agent, is_meant: impl Fn(u32, &Attachment) -> bool) {
@@ -68,26 +101,22 @@ impl Workers {
         }
     }
 
-    pub fn add(&self, agent: &Agent, worker: Worker) {
-        for &carrier in self.carriers.borrow().keys() {
-            self.attach(agent, carrier, &worker, worker.is_waiting);
+    pub fn add(&self, agent: &Agent, worker: &Worker, is_waiting: bool) {
+        let carriers: Vec<u32> = registry().carriers.keys().copied().collect();
+        for carrier in carriers {
+            self.attach(agent, carrier, worker, is_waiting);
         }
-        // The session that wanted it held may have left since.
-        if worker.is_waiting && !must_wait() {
-            worker.inbox.post(Event::StopWaiting);
-        }
-        self.running.borrow_mut().push(worker);
     }
 
     pub fn remove(&self, agent: &Agent, id: u32) {
-        self.running.borrow_mut().retain(|worker| worker.id != id);
         self.detach(agent, |_, attachment| attachment.worker == id);
     }
 
     pub fn release(&self, agent: &Agent, carrier: u32) {
         self.detach(agent, |_, attachment| attachment.carrier == carrier);
-        if self.carriers.borrow_mut().remove(&carrier) == Some(true) && HOLDERS.fetch_sub(1, Ordering::SeqCst) == 1 {
-            self.running.borrow().iter().for_each(|worker| worker.inbox.post(Event::StopWaiting));
+        let mut registry = registry();
+        if registry.carriers.remove(&carrier) == Some(true) && !registry.holds_workers() {
+            registry.running.iter().for_each(|worker| worker.inbox.post(Event::StopWaiting));
         }
     }
 
@@ -95,12 +124,10 @@ impl Workers {
     pub fn answer(&self, agent: &Agent, carrier: u32, command: &str, params: &Value) -> Option<()> {
         let named = params["sessionId"].as_str().and_then(|id| id.parse::<u32>().ok());
         match command {
-            "enable" => {
-                self.release(agent, carrier);
-                let holds = params["waitForDebuggerOnStart"] == true;
-                HOLDERS.fetch_add(holds.into(), Ordering::SeqCst);
-                self.carriers.borrow_mut().insert(carrier, holds);
-                self.running.borrow().iter().for_each(|worker| self.attach(agent, carrier, worker, false));
+            "enable" if MAIN_INBOX.get().is_some_and(|main| Arc::ptr_eq(main, &agent.inbox)) => {
+                registry().carriers.insert(carrier, params["waitForDebuggerOnStart"] == true);
+                let running = registry().running.clone();
+                running.iter().for_each(|worker| self.attach(agent, carrier, worker, false));
             }
             "disable" => self.release(agent, carrier),
             "detach" => self.detach(agent, |id, _| Some(id) == named),

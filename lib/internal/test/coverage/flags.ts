@@ -1,5 +1,12 @@
 import { getOption } from '../../options.ts';
+import { validateInteger } from '../../validators.ts';
 import type { RunOptions } from '../run-options.ts';
+
+function percentage(flag: string): number {
+  const value = Number(getOption(flag));
+  validateInteger(value, flag, 0, 100);
+  return value;
+}
 
 export function coverageFlags(): RunOptions {
   const globs = (flag: '--test-coverage-exclude' | '--test-coverage-include') =>
@@ -8,8 +15,8 @@ export function coverageFlags(): RunOptions {
     coverage: getOption('--experimental-test-coverage'),
     coverageExcludeGlobs: globs('--test-coverage-exclude'),
     coverageIncludeGlobs: globs('--test-coverage-include'),
-    lineCoverage: Number(getOption('--test-coverage-lines')),
-    branchCoverage: Number(getOption('--test-coverage-branches')),
-    functionCoverage: Number(getOption('--test-coverage-functions')),
+    lineCoverage: percentage('--test-coverage-lines'),
+    branchCoverage: percentage('--test-coverage-branches'),
+    functionCoverage: percentage('--test-coverage-functions'),
   };
 }
