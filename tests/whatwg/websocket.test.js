@@ -37,7 +37,8 @@ async function connect(t, { fields = '', protocols, suffix = '258EAFA5-E914-47DA
     .update(request.headers['sec-websocket-key'] + suffix)
     .digest('base64');
   socket.write(
-    `HTTP/1.1 101 Switching\r\nupgrade: websocket\r\nconnection: upgrade\r\nsec-websocket-accept: ${accept}\r\n${fields}\r\n`,
+    `HTTP/1.1 101 Switching\r\nupgrade: websocket\r\nconnection: upgrade\r\n` +
+      `sec-websocket-accept: ${accept}\r\n${fields}\r\n`,
   );
   const frames = framesOf(socket.on('error', () => {}));
   return { client, socket, closed, next: async () => (await frames.next()).value };

@@ -40,8 +40,8 @@ function toBytes(chunk: unknown): Uint8Array {
 export function createSides(name: string, format: unknown, direction: 0 | 1): Sides {
   const mode = FORMATS.get(`${format}`)?.[direction];
   if (mode === undefined) {
-    const message = `Failed to construct '${name}': 1st argument '${format}' is not a valid enum value of type CompressionFormat.`;
-    throw codedError(TypeError, 'ERR_INVALID_ARG_VALUE', message);
+    const why = `1st argument '${format}' is not a valid enum value of type CompressionFormat.`;
+    throw codedError(TypeError, 'ERR_INVALID_ARG_VALUE', `Failed to construct '${name}': ${why}`);
   }
   const plan = makePlan(mode, { rejectGarbageAfterEnd: true });
   const codec = new CodecHandle(plan);

@@ -12,7 +12,8 @@ export function toByteString(value: unknown): string {
   const index = text.search(/[^\0-\xff]/);
   if (index < 0) return text;
   throw new TypeError(
-    `Cannot convert argument to a ByteString because the character at index ${index} has a value of ${text.charCodeAt(index)} which is greater than 255.`,
+    `Cannot convert argument to a ByteString because the character at index ${index} ` +
+      `has a value of ${text.charCodeAt(index)} which is greater than 255.`,
   );
 }
 

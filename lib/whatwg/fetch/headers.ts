@@ -91,7 +91,8 @@ let peek: (value: object) => HeaderList | undefined;
 export function toHeaderList(init: unknown): HeaderList {
   if (Object(init) !== init) {
     throw new TypeError(
-      'Headers constructor: Argument 1 could not be converted to one of: sequence<sequence<ByteString>>, record<ByteString, ByteString>.',
+      'Headers constructor: Argument 1 could not be converted to one of: ' +
+        'sequence<sequence<ByteString>>, record<ByteString, ByteString>.',
     );
   }
   const iterate = (init as Headers)[Symbol.iterator];

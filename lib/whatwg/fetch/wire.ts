@@ -102,7 +102,8 @@ export function formatHead(
   { url, method, fields, length, body, wantsClose }: WireRequest,
   connection = 'keep-alive',
 ): string {
-  let head = `${method} ${targetOf(url)} HTTP/1.1\r\nhost: ${url.host}\r\nconnection: ${wantsClose ? 'close' : connection}\r\n`;
+  let head = `${method} ${targetOf(url)} HTTP/1.1\r\nhost: ${url.host}\r\n`;
+  head += `connection: ${wantsClose ? 'close' : connection}\r\n`;
   for (let i = 0; i < fields.length; i += 2) head += `${fields[i]}: ${fields[i + 1]}\r\n`;
   if (length !== undefined) return `${head}content-length: ${length}\r\n\r\n`;
   return body ? `${head}transfer-encoding: chunked\r\n\r\n` : `${head}\r\n`;
