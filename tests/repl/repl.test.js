@@ -38,6 +38,15 @@ test('input may span lines, await and fail', () => {
   ]);
 });
 
+test('import() works with and without await', () => {
+  const lines = session(
+    "void (globalThis.loading = import('node:path'))",
+    '(await loading).sep',
+    "(await import('node:os')).EOL",
+  );
+  assert.deepStrictEqual(lines, ['undefined', "'/'", "'\\n'"]);
+});
+
 test('completion finds names and properties without side effects', async (t) => {
   const server = start();
   t.after(() => server.close());

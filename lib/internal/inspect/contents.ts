@@ -2,7 +2,7 @@
 
 import * as native from 'binding:util';
 import { lengthOfTypedArray, sizeOfMap, sizeOfSet } from '../util/sizes.ts';
-import { isTypedArray, type TypedArray } from '../util/types.ts';
+import type { TypedArray } from '../util/types.ts';
 import { arrange } from './layout.ts';
 import { counted } from './primitives.ts';
 import type { Printer } from './printer.ts';
@@ -50,8 +50,9 @@ export function arrayItems(printer: Printer, array: unknown[], level: number): s
 }
 
 function attributes(printer: Printer, value: object, level: number, names: string[]): string[] {
-  const label = (name: string) => (isTypedArray(value) ? `[${name}]` : printer.paint(`[${name}]`, 'string'));
-  return names.map((name) => `${label(name)}: ${printer.printIndented(Reflect.get(value, name), level, 2)}`);
+  return names.map(
+    (name) => `${printer.paint(`[${name}]`, 'string')}: ${printer.printIndented(Reflect.get(value, name), level, 2)}`,
+  );
 }
 
 export function typedArrayItems(printer: Printer, array: TypedArray, level: number): string[] {
@@ -62,12 +63,12 @@ export function typedArrayItems(printer: Printer, array: TypedArray, level: numb
   }
   withRemainder(entries, length - entries.length);
   if (!printer.showHidden) return entries;
-  printer.hidesBytes = true;
-  entries.push(
-    ...attributes(printer, array, level, ['BYTES_PER_ELEMENT', 'length', 'byteLength', 'byteOffset', 'buffer']),
-  );
-  printer.hidesBytes = false;
-  return entries;
+  entries.push(...attributes(printer, array, level, ['BYTES_PER_ELEMENT', 'length', 'byteLength', 'byteOffset']));
+  // The buffer's bytes would only repeat the items.
+  const { buffer } = array;
+  const summary =
+    buffer && `${native.constructorName(buffer)} { [byteLength]: ${printer.print(buffer.byteLength, level)} }`;
+  return [...entries, `${printer.paint('[buffer]', 'string')}: ${summary}`];
 }
 
 export function viewParts(printer: Printer, view: DataView, level: number): string[] {
@@ -81,7 +82,7 @@ export function viewParts(printer: Printer, view: DataView, level: number): stri
 
 export function bufferBytes(printer: Printer, buffer: ArrayBuffer, level: number): string[] {
   const size = attributes(printer, buffer, level, ['byteLength']);
-  if (printer.hidesBytes) return size;
+
   if (buffer.detached) return [printer.paint('(detached)', 'special'), ...size];
   const bytes = new Uint8Array(buffer);
   const shown = bytes.slice(0, printer.maxArrayLength);

@@ -35,7 +35,7 @@ export class Printer {
   indent = 0;
   /** The level of the object that was opened last: near the leaves, entries share a line. */
   lastLevel = 0;
-  hidesBytes = false;
+
   readonly ancestors: object[] = [];
   readonly #settings: Settings & InspectOptions;
   readonly #inspect: Inspect;

@@ -5,6 +5,7 @@ import { defineError } from '../errors/coded.ts';
 import { importModule } from '../modules/esm/graph.ts';
 import { workingFolder } from '../modules/main.ts';
 import { pathToFileURL } from '../url/file.ts';
+import { builtinCallbacks } from '../vm/imports.ts';
 import type { REPLServer } from './server.ts';
 import { asExpression, isUnfinished, syntaxErrorOf, withoutAwait } from './syntax.ts';
 
@@ -32,6 +33,8 @@ const interrupted = defineError(
 function importHere(specifier: string, _script: unknown, attributes: Record<string, string>): unknown {
   return importModule(specifier, pathToFileURL(`${workingFolder()}/repl`).href, attributes);
 }
+
+builtinCallbacks.add(importHere);
 
 function evaluateWithAwait(server: REPLServer, code: string, done: Evaluated): void {
   let isOver = false;

@@ -66,6 +66,7 @@ export async function runTestCommand(): Promise<void> {
     process.exit(1);
   }
   const session = createSession(options);
+  session.endsWithProcess = !options.forceExit;
   // Preloaded modules belong with the tests, which may run in other processes.
   if (options.isolation === 'none') prepareModules();
   const { ready, written } = attachReporters(session);

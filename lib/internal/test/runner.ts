@@ -74,7 +74,7 @@ async function runHere(session: Session, files: string[], options: RunOptions): 
   session.currentFile = undefined;
   session.isFullyDeclared = true;
   await new Promise<void>((done) => {
-    session.whenDrained = done;
+    if (!session.endsWithProcess) session.whenDrained = done;
     process.once('beforeExit', done);
     session.root.admitChildren();
   });

@@ -34,6 +34,8 @@ export class Session {
   isSuccess = true;
   isOver = false;
   isFullyDeclared = false;
+  /** Whether to wait for what tests have left running, which may yet fail. */
+  endsWithProcess = false;
   /** The file whose top-level tests are being declared. */
   currentFile: string | undefined;
   /** Called whenever no test is left to run; more may yet be declared. */
