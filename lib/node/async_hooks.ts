@@ -12,6 +12,15 @@ export default {
   triggerAsyncId: (): number => currentForScript().trigger,
   executionAsyncResource: (): object => currentForScript().resource,
   // Of Node's native resources, only these are announced.
-  asyncWrapProviders: Object.freeze({ __proto__: null, NONE: 0, MESSAGEPORT: 1, PROMISE: 2, WORKER: 3 }),
+  asyncWrapProviders: Object.freeze({
+    __proto__: null,
+    NONE: 0,
+    CRYPTOREQUEST: 1,
+    FSREQCALLBACK: 2,
+    GETADDRINFOREQWRAP: 3,
+    MESSAGEPORT: 4,
+    PROMISE: 5,
+    WORKER: 6,
+  }),
   AsyncResource,
 };

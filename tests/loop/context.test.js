@@ -59,3 +59,11 @@ test('a domain takes the errors of its callbacks and emitters', () => {
   });
   assert.deepEqual([stdout, status], ['emitted false\nthrown true\n', 0]);
 });
+
+test('a file operation is a resource, so hooks can carry state across it', async () => {
+  const types = new Map();
+  const hook = createHook({ init: (id, type) => types.set(id, type) }).enable();
+  const type = await new Promise((resolve) => stat('.', () => resolve(types.get(executionAsyncId()))));
+  hook.disable();
+  assert.equal(type, 'FSREQCALLBACK');
+});

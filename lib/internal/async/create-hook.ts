@@ -4,6 +4,7 @@ import { defineError } from '../errors/coded.ts';
 import { invalidArgValue } from '../errors/common.ts';
 import { promiseHooks } from '../v8/promise-hooks.ts';
 import { validateBoolean } from '../validators.ts';
+import { announceRequests } from './requests.ts';
 import * as resources from './resources.ts';
 
 type HookOptions = Omit<resources.Listeners, 'owner' | 'tracksPromises'> & { trackPromises?: boolean };
@@ -61,6 +62,7 @@ class AsyncHook {
   }
 
   enable(): this {
+    announceRequests();
     resources.setListeners([...new Set([...resources.listeners(), this.#listeners])]);
     if (wantsPromises()) stopWatchingPromises ??= watchPromises();
     return this;

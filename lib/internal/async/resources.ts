@@ -71,7 +71,7 @@ export function isHeard(stage: Stage): boolean {
   return enabled.some((each) => each[stage] !== undefined);
 }
 
-/** I/O has no resources of its own: its callbacks count as part of whatever started it. */
+/** Sockets are not resources: their callbacks count as part of whatever opened them. */
 export function current(): Activity {
   if (running.length > 0) return running[running.length - 1];
   return tracing.isInFirstScript ? firstScript : ((findFrame(running)?.store as Activity | undefined) ?? nothing);

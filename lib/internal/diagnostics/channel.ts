@@ -17,8 +17,8 @@ interface Storage {
 const byName = new Map<ChannelName, WeakRef<Channel>>();
 /** A channel that is listened to must outlive every reference to it. */
 const listenedTo = new Set<Channel>();
-/** The first channels are mostly the library's own, which never go; a snapshot cannot hold a registry that is in use. */
 let collected: FinalizationRegistry<ChannelName> | undefined;
+/** The first channels are mostly the library's own, and a snapshot cannot hold a registry that is in use. */
 const UNWATCHED_CHANNELS = 128;
 
 function forget(name: ChannelName): void {

@@ -101,7 +101,8 @@ function warn(reason: unknown, id: number): void {
   emitWarning(stack ?? describe(reason), WARNING_TYPE);
   const warning = new Error(
     `Unhandled promise rejection. ${EXPLANATION} To terminate the node process on unhandled promise rejection, use ` +
-      'the CLI flag `--unhandled-rejections=strict` (see https://nodejs.org/api/cli.html#cli_unhandled_rejections_mode). ' +
+      'the CLI flag `--unhandled-rejections=strict` ' +
+      '(see https://nodejs.org/api/cli.html#cli_unhandled_rejections_mode). ' +
       `(rejection id: ${id})`,
   );
   emitWarning(Object.assign(warning, { name: WARNING_TYPE, stack: stack ?? `${WARNING_TYPE}: ${warning.message}` }));
