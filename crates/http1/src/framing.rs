@@ -18,7 +18,7 @@ pub(crate) struct Framing {
     length: Option<u64>,
     is_coded: bool,
     is_chunked: bool,
-    asks_close: bool,
+    pub asks_close: bool,
     asks_keep_alive: bool,
     asks_upgrade: bool,
     names_upgrade: bool,

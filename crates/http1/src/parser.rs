@@ -128,7 +128,9 @@ impl Parser {
                     continue;
                 }
                 State::Trailers => {
-                    let trailers = self.section(input, &mut Section::trailers())?;
+                    let mut section = Section::trailers();
+                    let trailers = self.section(input, &mut section)?;
+                    self.is_last_message |= section.framing.asks_close && self.options.leniency != Leniency::Insecure;
                     Ok(trailers.map_or(Event::NeedMore, |trailers| self.end(trailers)))
                 }
                 State::Closed => fail(Code::AfterClose, "Data after `Connection: close`"),

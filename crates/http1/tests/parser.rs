@@ -124,6 +124,7 @@ fn refuses_loose_chunks() {
         ("1;a=\"\n", Code::Syntax),
         ("1\r\nab", Code::Syntax),
         ("0\r\nContent-Length: 1\r\n", Code::Length),
+        ("0\r\nConnection: close\r\n\r\nG", Code::AfterClose),
         (&long_extension, Code::ExtensionsTooLarge),
     ] {
         assert_eq!(

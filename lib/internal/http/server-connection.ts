@@ -25,7 +25,7 @@ import {
 import { kOutgoing } from './outgoing-state.ts';
 import { type OutgoingMessage, announceClose } from './outgoing.ts';
 import { Parser, type ParserListener, SERVED_REQUEST, knownMethods, leniencyOf } from './parser.ts';
-import type { ServerResponse } from './response.ts';
+import { ServerResponse } from './response.ts';
 import { isEmptyRequest, routeRequest } from './route-request.ts';
 import { ignoreLaterErrors, unwatchSocket, watchSocket } from './server-socket.ts';
 import { type HttpServer, kIncomingMessage, kServerResponse, kServing } from './server-state.ts';
@@ -41,6 +41,8 @@ const STATUS_OF_ERROR = new Map([
   ['HPE_CHUNK_EXTENSIONS_OVERFLOW', 413],
   ['ERR_HTTP_REQUEST_TIMEOUT', 408],
 ]);
+
+const plainAssignSocket = ServerResponse.prototype.assignSocket;
 
 /** A request that is leaving HTTP, and the stream that its listener was given early, if any. */
 interface Upgrade {
@@ -348,7 +350,8 @@ export class ServerConnection extends Wire implements ParserListener {
 
   private giveTurn(response: ServerResponse): void {
     if (this.isEnding) return;
-    if (this.socket !== null || response._eventsCount !== 0) return response.assignSocket(this.reveal());
+    const isWatched = response._eventsCount !== 0 || response.assignSocket !== plainAssignSocket;
+    if (this.socket !== null || isWatched) return response.assignSocket(this.reveal());
     this._httpMessage = response;
     response[kOutgoing].sink = this;
     this.writableCorked += response[kOutgoing].corks;

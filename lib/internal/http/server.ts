@@ -14,9 +14,8 @@ import type { ServerResponse } from './response.ts';
 import { ServerConnection } from './server-connection.ts';
 import { type HttpServer, type HttpServerOptions, kConnectionsCheckingInterval, kServing } from './server-state.ts';
 import { storeHttpOptions } from './server-state.ts';
-import type { HttpSocket } from './sink.ts';
+import { type HttpSocket, writesPlainly } from './sink.ts';
 import { STATUS_CODES } from './status-codes.ts';
-import { writesPlainly } from './wire.ts';
 
 export type { HttpServer, HttpServerOptions };
 

@@ -1,6 +1,7 @@
 // What messages need of the connection beneath them.
 
 import type { Buffer } from '../buffer/buffer.ts';
+import { Socket } from '../net/socket.ts';
 import type { Duplex } from '../stream/duplex.ts';
 import type { OutgoingMessage } from './outgoing.ts';
 
@@ -39,6 +40,13 @@ export interface HttpSocket extends Duplex {
   ref(): unknown;
   unref(): unknown;
   read(size?: number): Buffer | null;
+}
+
+const { write: plainWrite, _write: plainWriteOne } = Socket.prototype;
+
+/** Whether nothing has wrapped the methods that a direct write would pass by. */
+export function writesPlainly(socket: { write: unknown; _write?: unknown }): boolean {
+  return socket.write === plainWrite && socket._write === plainWriteOne;
 }
 
 /** The other end of a received message. */

@@ -4,22 +4,15 @@ import * as native from 'binding:http';
 import { Buffer } from '../buffer/buffer.ts';
 import { errnoError } from '../errors/system.ts';
 import { nextTick } from '../loop/ticks.ts';
-import { Socket } from '../net/socket.ts';
 import { kOutgoing } from './outgoing-state.ts';
 import type { OutgoingMessage } from './outgoing.ts';
 import type { Parser } from './parser.ts';
-import { type Done, type HttpSocket, Peer, type Piece, type Sink } from './sink.ts';
+import { type Done, type HttpSocket, Peer, type Piece, type Sink, writesPlainly } from './sink.ts';
 import { announceDrain, announceFinish, isUtf8 } from './write-body.ts';
 
 const SENT = 0;
 /** A longer body goes through a socket that has been revealed, so that its `writableLength` is true. */
 const LONGEST_UNSEEN = 64 * 1024;
-const { write: plainWrite, _write: plainWriteOne } = Socket.prototype;
-
-/** Whether nothing has wrapped the methods that a direct write would pass by. */
-export function writesPlainly(socket: { write: unknown; _write: unknown }): boolean {
-  return socket.write === plainWrite && socket._write === plainWriteOne;
-}
 
 /** Writes that leave together. */
 class Batch {
@@ -79,7 +72,7 @@ export abstract class Wire extends Peer implements Sink {
   write(data: Piece, encoding?: string, done?: Done): boolean {
     const batch = (this.batch ??= new Batch());
     batch.add(data, encoding);
-    if (done) batch.callbacks.push(done);
+    if (typeof done === 'function') batch.callbacks.push(done);
     this.writableLength += data.length;
     const hasRoom = this.writableLength < this.writableHighWaterMark;
     if (this.writableCorked === 0) this.flush();

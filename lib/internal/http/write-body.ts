@@ -10,7 +10,7 @@ import { bodyNotAllowed, lengthMismatch } from './errors.ts';
 import { CONTENT_LENGTH } from './fields.ts';
 import { type OutgoingState, kOutgoing } from './outgoing-state.ts';
 import type { OutgoingMessage } from './outgoing.ts';
-import type { Done, Piece, Sink } from './sink.ts';
+import { type Done, Peer, type Piece, type Sink, writesPlainly } from './sink.ts';
 
 export interface Queued {
   data: Piece;
@@ -18,6 +18,8 @@ export interface Queued {
   callback: Done | undefined;
 }
 
+/** Up to this size, joining text to its framing costs less than writing them apart. */
+const LONGEST_JOINED = 8 * 1024;
 const SIZE_LINES: (string | undefined)[] = Array.from({ length: 1024 });
 
 function sizeLine(length: number): string {
@@ -62,8 +64,17 @@ const uncork = (sink: Sink) => sink.uncork();
 
 function sendChunk(message: OutgoingMessage, chunk: Piece, encoding: string | undefined, done?: Done): boolean {
   if (!message.chunkedEncoding || chunk.length === 0) return message._send(chunk, encoding, done);
-  message._send(sizeOf(chunk, encoding).toString(16), 'latin1');
-  message._send('\r\n', 'latin1');
+  const size = sizeOf(chunk, encoding);
+  const { sink } = message[kOutgoing];
+  if (sink && !(sink instanceof Peer) && !writesPlainly(sink)) {
+    // Whoever has wrapped the socket sees the same writes as in Node.
+    message._send(size.toString(16), 'latin1');
+    message._send('\r\n', 'latin1');
+  } else if (typeof chunk === 'string' && size <= LONGEST_JOINED && isUtf8(encoding)) {
+    return message._send(sizeLine(size) + chunk + '\r\n', encoding, done);
+  } else {
+    message._send(sizeLine(size), 'latin1');
+  }
   message._send(chunk, encoding);
   return message._send('\r\n', 'latin1', done);
 }

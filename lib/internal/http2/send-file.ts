@@ -44,7 +44,7 @@ function prepare(stream: ServerHttp2Stream, given: FileOptions | undefined): Fil
 
 function headersFor(stream: ServerHttp2Stream, given: GivenHeaders, options: FileOptions): Headers {
   const headers = responseBlock(given, options).toObject();
-  const status = headers[':status'] as number;
+  const status = Number(headers[':status']);
   if (isBodiless(status) || stream.headRequest) throw payloadForbidden(status);
   return headers;
 }

@@ -40,7 +40,7 @@ export function responseBlock(headers: GivenHeaders, options: ResponseOptions | 
   const block = new Block(headers);
   const status = (block.get(':status') as number) | 0 || 200;
   if (status < 200 || status > 599) throw invalidStatus(status);
-  block.set(':status', status);
+  if (!Array.isArray(headers) || Number(block.get(':status')) !== status) block.set(':status', status);
   if (options?.sendDate !== false && block.get('date') == null) block.set('date', currentDate());
   return block;
 }
@@ -81,7 +81,7 @@ export class ServerHttp2Stream extends Http2Stream {
     const core = unansweredCore(this, options);
     const block = responseBlock(headers, options);
     const isEmpty = this.writableEnded && this.writableLength === 0;
-    const ends = Boolean(options?.endStream) || isEmpty || isBodiless(block.get(':status') as number);
+    const ends = Boolean(options?.endStream) || isEmpty || isBodiless(Number(block.get(':status')));
     sendResponse(core, block, ends, Boolean(options?.waitForTrailers));
   }
 
