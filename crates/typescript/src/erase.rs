@@ -252,7 +252,9 @@ impl<'a> Visit<'a> for Eraser<'_> {
     }
 
     fn visit_ts_type_assertion(&mut self, it: &TSTypeAssertion<'a>) {
-        self.refuse("angle-bracket type assertion", it.span);
+        let message = "The angle-bracket syntax for type assertions, `<T>expr`, is not supported in type strip mode. \
+            Instead, use the 'as' syntax: `expr as T`.";
+        self.refusal.get_or_insert(Error::unsupported(message, it.span.start));
     }
 
     fn visit_ts_enum_declaration(&mut self, it: &TSEnumDeclaration<'a>) {

@@ -4,7 +4,7 @@ import * as native from 'binding:modules';
 import { resolve } from '../path/posix.ts';
 import { type Attributes, attributesOf } from './esm/attributes.ts';
 import defer * as graph from './esm/graph.ts';
-import { workingFolder } from './main.ts';
+import { workingFolder } from './settings.ts';
 
 export type Importer = (
   specifier: string,

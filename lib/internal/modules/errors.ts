@@ -83,7 +83,7 @@ export const unsupportedScheme = defineError(
   Error,
   'ERR_UNSUPPORTED_ESM_URL_SCHEME',
   (protocol: string) =>
-    `Only URLs with a scheme in: file, data, and node are supported by the default ESM loader. Received protocol '${protocol}'`,
+    `Only URLs with a scheme in: file and data are supported by the default ESM loader. Received protocol '${protocol}'`,
 );
 
 export const attributeMissing = defineError(

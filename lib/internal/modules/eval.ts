@@ -12,8 +12,8 @@ import { workingFolderUrl } from './dynamic-import.ts';
 import { codeOf, evalCannotPrint } from './errors.ts';
 import defer * as entry from './esm/entry.ts';
 import { declaredFormat, isMeantAsModule } from './formats.ts';
-import { type EvalOptions, hasImportsFirst, workingFolder } from './main.ts';
-import { settings } from './settings.ts';
+import { type EvalOptions, hasImportsFirst } from './main.ts';
+import { settings, workingFolder } from './settings.ts';
 import defer * as typescript from './typescript.ts';
 
 /** Makes `fs`, `path` and the rest usable without `require`, as they are in the REPL. */

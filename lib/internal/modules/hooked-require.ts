@@ -17,6 +17,11 @@ export function fileOfUrl(url: string): string {
   return url.startsWith('file:') ? native.urlToPath(url) : url;
 }
 
+function withoutPrefix(name: string): string {
+  const bare = name.replace(/^node:/, '');
+  return isBuiltin(bare) ? bare : name;
+}
+
 export function resolveName(request: string, parent: Parent, isMain?: boolean, options?: ResolveOptions) {
   const usual = settings.requireConditions;
   const parentURL = parent?.filename ? urlOfFile(parent.filename) : undefined;
@@ -31,9 +36,9 @@ export function resolveName(request: string, parent: Parent, isMain?: boolean, o
       isMain,
       changed,
     );
-    return { url: urlOfFile(found) };
+    return { url: urlOfFile(found), format: found.startsWith('node:') ? 'builtin' : undefined };
   });
-  const filename = found !== undefined && urlOfFile(found) === url ? found : fileOfUrl(url);
+  const filename = found !== undefined && urlOfFile(found) === url ? found : fileOfUrl(withoutPrefix(url));
   return { filename, url, format: format ?? undefined };
 }
 
@@ -46,8 +51,10 @@ export function locate(request: string, parent: Parent, isMain?: boolean): strin
   // The ES module loader has been through the hooks for this one.
   if (prepared.has(request) && !parent) return request;
   const { filename, url, format } = resolveName(request, parent, isMain);
-  prepared.set(filename, { url, format });
-  return filename;
+  // Both spellings of a builtin must be one module, should a hook replace it.
+  const name = withoutPrefix(filename);
+  prepared.set(name, { url, format });
+  return name;
 }
 
 function runLoad(url: string, format: string | undefined): Loaded {

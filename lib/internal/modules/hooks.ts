@@ -2,7 +2,7 @@
 
 import { Buffer } from '../buffer/buffer.ts';
 import { defineError } from '../errors/coded.ts';
-import { describeReceived, invalidReturnValue } from '../errors/common.ts';
+import { describeReceived } from '../errors/common.ts';
 import { isAnyArrayBuffer } from '../util/types.ts';
 import { validateFunction } from '../validators.ts';
 import type { Attributes } from './esm/attributes.ts';
@@ -103,10 +103,9 @@ class Chain<Context extends object, Outcome extends { shortCircuit?: boolean }> 
           return last(subject, context);
         }
         const outcome = (0, hooks[index]!.run)(subject, context, step(index - 1));
-        if (typeof outcome !== 'object' || outcome === null) throw invalidReturnValue('an object', this.#name, outcome);
-        hasReachedEnd ||= outcome.shortCircuit === true;
-        if (!hasReachedEnd) throw invalidProperty('true', this.#name, 'shortCircuit', outcome.shortCircuit);
-        this.#check(outcome, subject);
+        hasReachedEnd ||= outcome?.shortCircuit === true;
+        if (!hasReachedEnd) throw invalidProperty('true', this.#name, 'shortCircuit', outcome?.shortCircuit);
+        this.#check(Object(outcome), subject);
         return outcome;
       };
     return step(hooks.length - 1)(subject);

@@ -8,7 +8,7 @@ import { process } from '../process/process.ts';
 import { validateString } from '../validators.ts';
 import { isBuiltin } from './builtins.ts';
 import type { Module } from './commonjs.ts';
-import { settings } from './settings.ts';
+import { settings, workingFolder } from './settings.ts';
 import { stateOf } from './state.ts';
 
 export type Parent = Partial<Module> | null | undefined;
@@ -17,6 +17,9 @@ export interface ResolveOptions {
   paths?: unknown;
   conditions?: Iterable<string>;
 }
+
+/** Modules without a file, which belong to the package of the working folder. */
+const FILELESS: unknown[] = ['<repl>', 'internal/preload'];
 
 /** NODE_PATH and the other folders that every module searches last. */
 let sharedFolders: string[] = [];
@@ -118,7 +121,7 @@ export function lookupSteps(host: () => typeof Module) {
     _resolveFilename(request: string, parent?: Parent, isMain?: boolean, options?: ResolveOptions | null): string {
       if (isBuiltin(request)) return request;
       const folders = foldersFor(request, parent, options?.paths);
-      const asker = parent?.filename ?? (parent?.id === '<repl>' ? resolve('repl') : undefined);
+      const asker = parent?.filename ?? (FILELESS.includes(parent?.id) ? `${workingFolder()}/` : undefined);
       const conditions = options?.conditions;
       const found =
         (asker &&

@@ -10,7 +10,7 @@ import { Module, moduleAt, startLoaders } from './commonjs.ts';
 import defer * as entry from './esm/entry.ts';
 import defer * as evaluation from './eval.ts';
 import { extensionOf } from './formats.ts';
-import { settings } from './settings.ts';
+import { settings, workingFolder } from './settings.ts';
 import defer * as sourceMaps from './source-maps/registry.ts';
 import defer * as streaming from './wasm-streaming.ts';
 
@@ -26,20 +26,12 @@ export interface EvalOptions {
 function preloadModules(requests: unknown): void {
   if (!Array.isArray(requests) || requests.length === 0) return;
   const asker = moduleAt(resolve(workingFolder(), 'preload'), 'internal/preload');
+  asker.filename = null;
   settings.isPreloading = true;
   try {
     for (const request of requests) asker.require(request);
   } finally {
     settings.isPreloading = false;
-  }
-}
-
-/** A program can start in a folder that has been deleted. */
-export function workingFolder(): string {
-  try {
-    return process.cwd();
-  } catch {
-    return resolve(process.execPath, '..');
   }
 }
 

@@ -2,6 +2,7 @@
 
 import * as native from 'binding:modules';
 import { getOption } from '../options.ts';
+import { resolve } from '../path/posix.ts';
 import { process } from '../process/process.ts';
 import { emitWarning } from '../process/warnings.ts';
 import { plainBuiltins } from './builtins.ts';
@@ -62,4 +63,13 @@ export function readSettings(): boolean {
 /** For a warning that explains an error, which may end the program before the next tick. */
 export function warnNow(message: string): void {
   process.emit('warning', Object.assign(new Error(message), { name: 'Warning' }));
+}
+
+/** A program can start in a folder that has been deleted. */
+export function workingFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return resolve(process.execPath, '..');
+  }
 }

@@ -120,7 +120,8 @@ const typelessPackages = new Set<string>();
 
 export function warnOfMissingType(path: string, url: string): void {
   const manifest = native.packageScope(path);
-  if (manifest === undefined || isInDependency(path) || typelessPackages.has(manifest)) return;
+  if (manifest === undefined || extensionOf(path) === '' || isInDependency(path) || typelessPackages.has(manifest))
+    return;
   typelessPackages.add(manifest);
   warnOnce(
     `Module type of ${url} is not specified and it doesn't parse as CommonJS.\nReparsing as ES module because module ` +

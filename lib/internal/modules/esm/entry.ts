@@ -7,7 +7,7 @@ import { ending, process } from '../../process/process.ts';
 import { workingFolderUrl } from '../dynamic-import.ts';
 import defer * as registration from '../register/client.ts';
 import { warnExperimental } from '../../process/warnings.ts';
-import { findUnit, run } from './graph.ts';
+import { findUnit, run, units } from './graph.ts';
 import { sourceUnit } from './translate.ts';
 import type { Unit } from './unit.ts';
 
@@ -53,7 +53,11 @@ export function importEntry(url: string): void {
 }
 
 export function evaluateEntry(source: string, url: string): void {
-  start(() => runAwaited(Object.assign(sourceUnit(url, source), { isMain: true })));
+  start(() => {
+    const unit = Object.assign(sourceUnit(url, source), { isMain: true });
+    units.set(url, unit);
+    return runAwaited(unit);
+  });
 }
 
 /** For an entry that began to load as CommonJS. */

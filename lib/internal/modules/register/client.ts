@@ -1,5 +1,6 @@
 // `module.register`: asynchronous hooks, run on a thread of their own so that `require` can wait for them.
 
+import { defineError } from '../../errors/coded.ts';
 import { reportUncaught } from '../../loop/uncaught.ts';
 import { getOption } from '../../options.ts';
 import { process } from '../../process/process.ts';
@@ -12,7 +13,7 @@ import { registered } from '../esm/pipeline.ts';
 import { warnOnce } from '../settings.ts';
 import type { Link, Method, Reply, Request } from './protocol.ts';
 
-const UNSETTLED_EXIT_CODE = 13;
+const neverSettled = defineError(Error, 'ERR_ASYNC_LOADER_REQUEST_NEVER_SETTLED', 'Async loader request never settled');
 
 let link: Link | undefined;
 let lastId = 0;
@@ -67,7 +68,7 @@ function ask<T>(method: Method, values: unknown[], canWait: boolean, transferLis
     if (received) receive(received.message as Reply);
     else Atomics.wait(replies, 0, count);
   }
-  if (answer[0] === 'stalled') process.exit(UNSETTLED_EXIT_CODE);
+  if (answer[0] === 'stalled') throw neverSettled();
   if (answer[0] === 'error') throw thrownBy(answer);
   return answer[2] as T;
 }
