@@ -29,8 +29,8 @@ export function setResetOnClose(id: number): number;
 export function typeOfService(id: number): number;
 export function setTypeOfService(id: number, value: number): number;
 
-/** `status` is a length, EOF or an errno. */
-export function setReadHook(hook: (id: number, status: number, bytes?: ArrayBuffer) => void): void;
+/** `status` is a length, EOF or an errno. Bytes that fit in `tray` come there. */
+export function setReadHook(hook: (id: number, status: number, bytes?: ArrayBuffer) => void, tray: Uint8Array): void;
 export function setReading(id: number, reading: boolean): void;
 /** A write returns 0 if all is with the kernel, and 1 if some is queued. */
 export function writeBytes(id: number, bytes: ArrayBufferView): number;

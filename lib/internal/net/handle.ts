@@ -2,7 +2,7 @@
 // Methods return 0 or a negative errno, as Node's do.
 
 import * as native from 'binding:net';
-import { Buffer } from '../buffer/buffer.ts';
+import { Buffer, FastBuffer } from '../buffer/buffer.ts';
 import { errnoOf } from '../errors/system.ts';
 import { type AsyncContext, getContext, setContext } from '../loop/context.ts';
 import { activeLists } from '../process/active.ts';
@@ -27,11 +27,21 @@ activeLists.handles.push(function* () {
   }
 });
 
+/** As large as a typed array that V8 keeps inside its heap. */
+const tray = new Uint8Array(new ArrayBuffer(64));
+
+function takeFromTray(length: number): Buffer {
+  const chunk = new FastBuffer(length);
+  for (let index = 0; index < length; index++) chunk[index] = tray[index]!;
+  return chunk;
+}
+
 function onRead(id: number, status: number, bytes?: ArrayBuffer): void {
   const handle = openHandles.get(id);
   if (handle === undefined) return;
   setContext(handle.context);
-  handle.onread?.(status, bytes);
+  if (status < 0) handle.onread?.(status);
+  else handle.onread?.(status, bytes === undefined ? takeFromTray(status) : new FastBuffer(bytes));
 }
 
 function onAccept(id: number, outcome: number): void {
@@ -50,7 +60,7 @@ export class StreamHandle {
   context: AsyncContext = getContext();
   reading = false;
   referenced = true;
-  onread: ((this: StreamHandle, status: number, bytes?: ArrayBuffer) => void) | null = null;
+  onread: ((this: StreamHandle, status: number, chunk?: Buffer) => void) | null = null;
   onconnection: ((this: StreamHandle, status: number, client?: StreamHandle) => void) | null = null;
 
   constructor(id = 0) {
@@ -62,7 +72,7 @@ export class StreamHandle {
     if (id < 0) return id;
     if (!areHooksSet) {
       areHooksSet = true;
-      native.setReadHook(onRead);
+      native.setReadHook(onRead, tray);
       native.setAcceptHook(onAccept);
     }
     this.id = id;

@@ -1,6 +1,6 @@
 // Moving bytes between a socket's stream and its handle.
 
-import { Buffer, FastBuffer } from '../buffer/buffer.ts';
+import { Buffer } from '../buffer/buffer.ts';
 import { errnoError } from '../errors/system.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { Duplex } from '../stream/duplex.ts';
@@ -32,12 +32,11 @@ export class SocketState extends Tuning {
   }
 }
 
-function onRead(this: StreamHandle, status: number, bytes?: ArrayBuffer): void {
+function onRead(this: StreamHandle, status: number, chunk?: Buffer): void {
   const socket = this.owner as Socket;
   socket._unrefTimer();
   if (socket.destroyed) return;
-  if (status > 0) {
-    const chunk = new FastBuffer(bytes!);
+  if (chunk !== undefined) {
     if (socket[kState].ownBuffer !== null) deliverToOwnBuffer(socket, this, chunk);
     else if (!socket.push(chunk)) stopReading(this);
   } else if (status !== EOF) {

@@ -12,7 +12,7 @@ use rondo_reactor::net::{Chunk, Done, Reader, Transport};
 
 use super::handles::{HANDLES, Handle, bad_handle, close_all, find, status};
 
-/// `(id, status, bytes)`: a length and an `ArrayBuffer`, or [`EOF`], or a negative errno.
+/// `(id, status, bytes)`: a length and, unless they are in [`TRAY`], an `ArrayBuffer`; or [`EOF`], or a negative errno.
 static ON_READ: Hook = Hook::new();
 const EOF: i32 = -4095;
 
@@ -38,11 +38,29 @@ impl Connection {
     }
 }
 
+thread_local! {
+    /// A tiny chunk is handed over here: JavaScript makes it inside V8's heap, with no `ArrayBuffer` to collect.
+    static TRAY: RefCell<Option<PinnedBytes>> = const { RefCell::new(None) };
+}
+
+/// Memory that V8 allocates itself counts towards a scavenge. Memory that it adopts brings on full collections.
+fn young_copy<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8]) -> Result<Value<'s>> {
+    let buffer = v8::ArrayBuffer::new(scope, bytes.len()).into();
+    <&mut [u8]>::from_js(scope, buffer, &mut ())?.copy_from_slice(bytes);
+    Ok(buffer)
+}
+
 struct Script(Id);
 
 impl Reader for Script {
     fn data(self: Rc<Self>, bytes: &[u8]) {
-        enter(|scope| ON_READ.call(scope, (self.0, bytes.len() as i32, bytes)).map(drop));
+        let copy_to_tray = |tray: &mut Option<PinnedBytes>| {
+            tray.as_mut()?.get_mut(..bytes.len()).map(|room| room.copy_from_slice(bytes))
+        };
+        enter(|scope| {
+            let own = if TRAY.with_borrow_mut(copy_to_tray).is_some() { None } else { Some(young_copy(scope, bytes)?) };
+            ON_READ.call(scope, (self.0, bytes.len() as i32, own)).map(drop)
+        });
     }
 
     fn end(self: Rc<Self>, outcome: io::Result<()>) {
@@ -98,7 +116,8 @@ pub fn report_to(callback: Callback) -> Done {
 }
 
 #[binding]
-pub fn set_read_hook(scope: &mut Scope, hook: v8::Local<v8::Function>) {
+pub fn set_read_hook(scope: &mut Scope, hook: v8::Local<v8::Function>, tray: PinnedBytes) {
+    TRAY.set(Some(tray));
     ON_READ.set(scope, hook);
     crate::process::at_exit(close_all);
 }
