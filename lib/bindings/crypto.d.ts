@@ -9,10 +9,12 @@ export type Handle<Kind extends string> = { readonly kind?: Kind };
 export type DigestState = Handle<'digest'> | undefined;
 export function findDigest(name: string): [id: number, name: string, size: number, isExtendable: boolean] | undefined;
 export function startHash(id: number): void;
-export function startHmac(id: number, key: Bytes): void;
+export function startHmac(id: number, key: string | Bytes): void;
 export function absorb(state: DigestState, data: Bytes): void;
 export function absorbText(state: DigestState, text: string, encoding: number): void;
-/** A negative encoding asks for bytes. */
+/** Bytes, as Latin-1 text if there are few. */
+export type Output = string | ArrayBuffer;
+/** A negative encoding asks for an `Output`. */
 export function finish(state: DigestState, length: number, encoding: number): string | ArrayBuffer;
 export function copyDigestState(state: DigestState): DigestState;
 export function hash(id: number, data: string | Bytes, length: number, encoding: number): string | ArrayBuffer;
@@ -130,9 +132,9 @@ export function startCipher(name: string, encrypts: boolean, key: Bytes, iv: Byt
 export function setCipherPadding(state: CipherState, isOn: boolean): void;
 export function authenticate(state: CipherState, data: Bytes, messageLength?: number): void;
 export function setTag(state: CipherState, tag: Bytes): void;
-export function advanceCipher(state: CipherState, data: Bytes): ArrayBuffer;
+export function advanceCipher(state: CipherState, data: Bytes): Output;
 /** These two end the cipher, and append `tagLength` bytes of tag. */
-export function finishCipher(state: CipherState, tagLength: number): ArrayBuffer;
+export function finishCipher(state: CipherState, tagLength: number): Output;
 export function cipherWhole(state: CipherState, data: Bytes, tagLength: number, done?: Done<ArrayBuffer>): ArrayBuffer;
 
 export type Certificate = Handle<'certificate'>;

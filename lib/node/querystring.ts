@@ -3,7 +3,7 @@ import { LATIN1 } from '../internal/buffer/encodings.ts';
 import type { Buffer } from '../internal/buffer/buffer.ts';
 import { FastBuffer, fromText } from '../internal/buffer/memory.ts';
 import { defineError } from '../internal/errors/coded.ts';
-import { decodeField, splitFields } from '../internal/url/form.ts';
+import { parseForm } from '../internal/url/form.ts';
 
 export type Query = Record<string, string | string[]>;
 type Convert = (text: string) => string;
@@ -34,7 +34,7 @@ function forcePair(both: string, next: string): string {
 function escape(value: unknown): string {
   const text = typeof value === 'object' ? String(value) : `${value}`;
   if (!NEEDS_ESCAPE.test(text)) return text;
-  return encodeURIComponent(text.isWellFormed() ? text : text.replace(SURROGATE_AND_NEXT, forcePair));
+  return native.encodeField(text.isWellFormed() ? text : text.replace(SURROGATE_AND_NEXT, forcePair), true);
 }
 
 function asText(value: unknown): string {
@@ -51,10 +51,13 @@ function stringify(
   if (typeof object !== 'object' || object === null) return '';
   const encode = typeof options?.encodeURIComponent === 'function' ? options.encodeURIComponent : querystring.escape;
   let query = '';
-  for (const [key, value] of Object.entries(object)) {
+  const separator = between || '&';
+  for (const key of Object.keys(object)) {
+    const value: unknown = (object as Query)[key];
     const lead = `${encode(key)}${equals || '='}`;
-    for (const item of Array.isArray(value) ? value : [value]) {
-      query += `${query === '' ? '' : between || '&'}${lead}${encode(asText(item))}`;
+    const isList = Array.isArray(value);
+    for (let index = 0; index < (isList ? value.length : 1); index++) {
+      query += `${query === '' ? '' : separator}${lead}${encode(asText(isList ? value[index] : value))}`;
     }
   }
   return query;
@@ -72,6 +75,15 @@ function decodeWith(decode: Convert): Convert {
   };
 }
 
+/** As `parseForm`, with any separators. An empty one, as `[]` gives, never matches. */
+function parseCustom(query: string, between: string, equals: string, maxPairs: number, decode: Convert): string[] {
+  const pairs = between === '' ? [query] : query.split(between, Math.min(maxPairs, query.length + 1));
+  return pairs.filter(Boolean).flatMap((pair) => {
+    const at = pair.indexOf(equals);
+    return at < 0 ? [decode(pair), ''] : [decode(pair.slice(0, at)), decode(pair.slice(at + equals.length))];
+  });
+}
+
 interface ParseOptions {
   maxKeys?: number;
   decodeURIComponent?: Convert;
@@ -82,19 +94,23 @@ function parse(query?: unknown, between?: string, equals?: string, options?: Par
   if (typeof query !== 'string' || query === '') return parsed;
   const maxKeys = typeof options?.maxKeys === 'number' ? options.maxKeys : DEFAULT_MAX_KEYS;
   const chosen = typeof options?.decodeURIComponent === 'function' ? options.decodeURIComponent : querystring.unescape;
-  const decode = chosen === unescape ? decodeField : decodeWith(chosen);
-  // An empty separator, as `[]` gives, never matches.
-  const fields = splitFields(
-    query,
-    String(between || '&') || `${query} `,
-    String(equals || '='),
-    maxKeys > 0 ? maxKeys : Infinity,
-  );
+  const maxPairs = maxKeys > 0 ? maxKeys : Infinity;
+  const isUsual = chosen === unescape && (!between || between === '&') && (!equals || equals === '=');
+  const fields = isUsual
+    ? parseForm(query, maxPairs)
+    : parseCustom(
+        query,
+        String(between || '&'),
+        String(equals || '='),
+        maxPairs,
+        chosen === unescape ? (text) => native.decodeField(text) : decodeWith(chosen),
+      );
   for (let at = 0; at < fields.length; at += 2) {
-    const name = decode(fields[at]);
-    const value = decode(fields[at + 1]);
-    const earlier = parsed[name];
-    if (earlier === undefined) parsed[name] = value;
+    const name = fields[at];
+    const value = fields[at + 1];
+    // A keyed store's inline cache would miss on every fresh copy of one name, and never give up.
+    const earlier: Query[string] | undefined = Reflect.get(parsed, name);
+    if (earlier === undefined) Reflect.set(parsed, name, value);
     else if (Array.isArray(earlier)) earlier.push(value);
     else parsed[name] = [earlier, value];
   }

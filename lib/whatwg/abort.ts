@@ -65,7 +65,11 @@ export function abortSignal(signal: AbortSignal, reason?: unknown): void {
   const { isAborted, followers } = signal[kAbort];
   if (isAborted) return;
   const cause = reason === undefined ? new exceptions.DOMException('This operation was aborted', 'AbortError') : reason;
-  const affected = [signal, ...Array.from(followers ?? [], (tether) => tether.signal.deref() ?? []).flat()];
+  const affected = [signal];
+  for (const tether of followers ?? []) {
+    const follower = tether.signal.deref();
+    if (follower) affected.push(follower);
+  }
   for (const each of affected) {
     const state = each[kAbort];
     state.isAborted = true;

@@ -42,8 +42,6 @@ export class DOMException extends Error {
     super(text, isDictionary ? options : undefined);
     Reflect.deleteProperty(this, 'message');
     this.#details = { message: text, name: `${isDictionary ? options.name : options}` };
-    // Only now can the stack's first line show the name.
-    Error.captureStackTrace(this, new.target);
   }
 
   static #of(exception: unknown): { name: string; message: string } {

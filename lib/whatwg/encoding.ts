@@ -2,7 +2,7 @@
 
 import * as native from 'binding:buffer';
 import { UTF8 } from '../internal/buffer/encodings.ts';
-import { utf8Length, writeText } from '../internal/buffer/memory.ts';
+import { LARGEST_IN_HEAP, staging, takeStaged, utf8Length, writeText } from '../internal/buffer/memory.ts';
 import { defineError } from '../internal/errors/coded.ts';
 import { invalidArgType, invalidThis } from '../internal/errors/common.ts';
 import { isAnyArrayBuffer, isUint8Array } from '../internal/util/types.ts';
@@ -30,7 +30,9 @@ export class TextEncoder {
     void this.#encoding;
     const text = `${input}`;
     const bytes = new Uint8Array(utf8Length(text));
-    writeText(text, bytes, 0, bytes.length, UTF8);
+    const { length } = bytes;
+    writeText(text, length > LARGEST_IN_HEAP ? bytes : staging, 0, length, UTF8);
+    if (length <= LARGEST_IN_HEAP) takeStaged(bytes);
     return bytes;
   }
 

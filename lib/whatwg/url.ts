@@ -168,6 +168,7 @@ export class URL {
   }
 
   [kInspect](depth: number, options: InspectionOptions): unknown {
+    if (depth < 0) return `${this.constructor.name} {}`;
     const names = Object.keys(URL.prototype).filter((name) => !name.startsWith('to'));
     const fields = Object.fromEntries(names.map((name) => [name, Reflect.get(this, name)]));
     const hidden = options?.showHidden ? { [Symbol('context')]: this.#context } : undefined;

@@ -68,6 +68,18 @@ export function copyOf(items: ArrayLike<number>): Buffer {
   return buffer;
 }
 
+/**
+ * V8 keeps a typed array this short in its heap, which is ten times cheaper, until native code writes to it.
+ * So native code writes to `staging`, and JavaScript copies.
+ */
+export const LARGEST_IN_HEAP = 64;
+export const staging = new Uint8Array(new ArrayBuffer(LARGEST_IN_HEAP));
+
+export function takeStaged<Target extends Uint8Array>(target: Target): Target {
+  for (let index = 0; index < target.length; index++) target[index] = staging[index];
+  return target;
+}
+
 /** A Buffer over the same memory as a view. */
 export function asBuffer(view: ArrayBufferView): Buffer {
   return view instanceof FastBuffer ? view : new FastBuffer(view.buffer, view.byteOffset, view.byteLength);

@@ -37,7 +37,7 @@ export function viewOf(bytes: Bytes): Buffer {
 
 /** A copy in memory of its own, as a secret needs: the pool is visible through every small Buffer. */
 export function privateCopy(bytes: Bytes): Buffer {
-  return new FastBuffer(viewOf(bytes));
+  return new FastBuffer(bytes instanceof Uint8Array && bytes.length > 0 ? bytes : viewOf(bytes));
 }
 
 /** For an `update`: an unknown encoding is UTF-8, and hex must have whole bytes. */
@@ -52,6 +52,14 @@ export function inputEncoding(text: string, encoding: unknown): number {
 
 export function encoded(bytes: Bytes, encoding?: string | null): Buffer | string {
   return encoding && encoding !== 'buffer' ? viewOf(bytes).toString(encoding) : viewOf(bytes);
+}
+
+/** A binding gives a short result as Latin-1 text, because an ArrayBuffer of its own costs ten times as much. */
+export function fromOutput(output: string | ArrayBuffer): Buffer {
+  if (typeof output !== 'string') return new FastBuffer(output);
+  const bytes = new FastBuffer(output.length);
+  for (let index = 0; index < output.length; index++) bytes[index] = output.charCodeAt(index);
+  return bytes;
 }
 
 export type BufferCallback = (error: Error | null, result?: Buffer) => void;

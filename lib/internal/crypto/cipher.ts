@@ -9,7 +9,7 @@ import { callable } from '../callable.ts';
 import { invalidArgType, invalidArgValue, unknownEncoding } from '../errors/common.ts';
 import type { TransformCallback, TransformOptions } from '../stream/types.ts';
 import { validateString } from '../validators.ts';
-import { type Bytes, inputEncoding, privateCopy, toBytes, VIEW_OR_TEXT_TYPES } from './bytes.ts';
+import { type Bytes, fromOutput, inputEncoding, privateCopy, toBytes, VIEW_OR_TEXT_TYPES } from './bytes.ts';
 import { type CipherInfo, findCipher, fitsIv, isAuthenticated } from './cipher-info.ts';
 import { defineBareError, invalidCryptoState, unknownCipher } from './errors.ts';
 import { secretOf } from './key-input.ts';
@@ -103,7 +103,7 @@ class Progress {
     if (this.state === undefined) throw new Error('Trying to add data in unsupported state');
     this.hasData = true;
     try {
-      return new FastBuffer(native.advanceCipher(this.state, data));
+      return fromOutput(native.advanceCipher(this.state, data));
     } catch (error) {
       if (!this.checksEarly) throw error;
       this.isForged = true;
@@ -117,17 +117,22 @@ class Progress {
     // CCM computes its tag only while it takes data.
     if (this.mode === 'ccm' && !this.hasData) this.advance(new FastBuffer());
     this.state = undefined;
-    if (tagLength === 0) return new FastBuffer(native.finishCipher(state, 0));
+    if (tagLength === 0) return fromOutput(native.finishCipher(state, 0));
     if (!encrypts && (this.isForged || this.tag === undefined)) throw notAuthentic();
     let output: Buffer;
     try {
-      output = new FastBuffer(native.finishCipher(state, encrypts ? tagLength : 0));
+      output = fromOutput(native.finishCipher(state, encrypts ? tagLength : 0));
     } catch {
       throw notAuthentic();
     }
     if (!encrypts) return output;
-    this.tag = output.subarray(-tagLength);
-    return privateCopy(output.subarray(0, -tagLength));
+    const [last, tag] = [new FastBuffer(output.length - tagLength), new FastBuffer(tagLength)];
+    for (let index = 0; index < output.length; index++) {
+      if (index < last.length) last[index] = output[index];
+      else tag[index - last.length] = output[index];
+    }
+    this.tag = tag;
+    return last;
   }
 
   /** Text is decoded across calls, because a character or a Base64 group may span two of them. */

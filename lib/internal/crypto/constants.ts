@@ -1,31 +1,8 @@
 // The numbers of OpenSSL 3's headers that node:crypto and node:tls show.
 
-const DEFAULT_CIPHERS = [
-  'TLS_AES_256_GCM_SHA384',
-  'TLS_CHACHA20_POLY1305_SHA256',
-  'TLS_AES_128_GCM_SHA256',
-  'ECDHE-RSA-AES128-GCM-SHA256',
-  'ECDHE-ECDSA-AES128-GCM-SHA256',
-  'ECDHE-RSA-AES256-GCM-SHA384',
-  'ECDHE-ECDSA-AES256-GCM-SHA384',
-  'DHE-RSA-AES128-GCM-SHA256',
-  'ECDHE-RSA-AES128-SHA256',
-  'DHE-RSA-AES128-SHA256',
-  'ECDHE-RSA-AES256-SHA384',
-  'DHE-RSA-AES256-SHA384',
-  'ECDHE-RSA-AES256-SHA256',
-  'DHE-RSA-AES256-SHA256',
-  'HIGH',
-  '!aNULL',
-  '!eNULL',
-  '!EXPORT',
-  '!DES',
-  '!RC4',
-  '!MD5',
-  '!PSK',
-  '!SRP',
-  '!CAMELLIA',
-].join(':');
+import { defineLazy } from '../lazy.ts';
+import { getOption } from '../options.ts';
+import { CORE_CIPHERS } from '../tls/ciphers.ts';
 
 export const constants = {
   SSL_OP_ALL: 0x80000850,
@@ -82,6 +59,7 @@ export const constants = {
   POINT_CONVERSION_COMPRESSED: 2,
   POINT_CONVERSION_UNCOMPRESSED: 4,
   POINT_CONVERSION_HYBRID: 6,
-  defaultCoreCipherList: DEFAULT_CIPHERS,
-  defaultCipherList: DEFAULT_CIPHERS,
+  defaultCoreCipherList: CORE_CIPHERS,
 };
+
+defineLazy(constants, 'defaultCipherList', () => getOption('--tls-cipher-list') || CORE_CIPHERS);

@@ -2,10 +2,9 @@
 
 import * as native from 'binding:crypto';
 import type { Buffer } from '../buffer/buffer.ts';
-import { encodingCode, LATIN1, UNKNOWN } from '../buffer/encodings.ts';
-import { FastBuffer } from '../buffer/memory.ts';
+import { encodingCode, UNKNOWN } from '../buffer/encodings.ts';
 import { invalidArgType } from '../errors/common.ts';
-import { type Bytes, inputEncoding, VIEW_OR_TEXT_TYPES } from './bytes.ts';
+import { type Bytes, fromOutput, inputEncoding, VIEW_OR_TEXT_TYPES } from './bytes.ts';
 import { invalidDigest } from './errors.ts';
 
 export interface Digest {
@@ -38,19 +37,7 @@ export function requireDigest(spelling: string): Digest {
   return digest;
 }
 
-/** A typed array of up to 64 bytes lives in V8's heap, so a short digest is cheapest fetched as Latin-1. */
-export function outputEncoding(encoding: unknown, size: number): number {
-  const code = encoding ? encodingCode(encoding) : UNKNOWN;
-  return code === UNKNOWN && size <= 64 ? LATIN1 : code;
-}
-
-export function toOutput(result: string | ArrayBuffer, encoding: unknown): Buffer | string {
-  if (typeof result !== 'string') return new FastBuffer(result);
-  if (encoding && encodingCode(encoding) !== UNKNOWN) return result;
-  const bytes = new FastBuffer(result.length);
-  for (let index = 0; index < result.length; index++) bytes[index] = result.charCodeAt(index);
-  return bytes;
-}
+const outputEncoding = (encoding: unknown) => (encoding ? encodingCode(encoding) : UNKNOWN);
 
 /** The one whose state is in the context that the binding keeps; see crates/bindings/src/crypto/digest.rs. */
 let newest: Digesting | undefined;
@@ -62,7 +49,7 @@ export class Digesting {
   #state: native.DigestState;
 
   /** With a key, this is an HMAC. */
-  constructor(digest: Digest, length: number, key?: Bytes, copied?: Digesting) {
+  constructor(digest: Digest, length: number, key?: string | Bytes, copied?: Digesting) {
     this.digest = digest;
     this.length = length;
     if (copied !== undefined) {
@@ -84,9 +71,10 @@ export class Digesting {
 
   /** `encoding` is a string, if anything: no script may run between here and the binding. */
   finish(encoding?: string): Buffer | string {
-    const code = outputEncoding(encoding, this.length);
+    const code = outputEncoding(encoding);
     this.isFinished = true;
     if (newest === this) newest = undefined;
-    return toOutput(native.finish(this.#state, this.length, code), encoding);
+    const output = native.finish(this.#state, this.length, code);
+    return code === UNKNOWN ? fromOutput(output) : (output as string);
   }
 }

@@ -10,8 +10,8 @@ import { invalidArgType, invalidArgValue } from '../errors/common.ts';
 import type { TransformCallback, TransformOptions } from '../stream/types.ts';
 import { warnDeprecated } from '../util/deprecate.ts';
 import { validateObject, validateString, validateUint32 } from '../validators.ts';
-import { type Bytes, encoded, isBytes, toBytes, VIEW_OR_TEXT_TYPES } from './bytes.ts';
-import { type Digest, Digesting, findDigest, outputEncoding, requireDigest, toOutput } from './digests.ts';
+import { encoded, fromOutput, isBytes, VIEW_OR_TEXT_TYPES } from './bytes.ts';
+import { type Digest, Digesting, findDigest, requireDigest } from './digests.ts';
 import { hashFinalized } from './errors.ts';
 import defer * as keys from './key-input.ts';
 import { LazyTransform } from './lazy-transform.ts';
@@ -107,15 +107,10 @@ export const Hmac = callable(HmacMembers, function Hmac(this: Hmac, hmac: string
   validateString(hmac, 'hmac');
   const encoding = options?.encoding;
   if (encoding != null) validateString(encoding, 'options.encoding');
-  const secret: Bytes = typeof key === 'string' || isBytes(key) ? toBytes(key, 'key', encoding) : keys.secretOf(key);
+  const secret = (typeof key === 'string' && encoding == null) || isBytes(key) ? key : keys.secretOf(key, encoding);
   const digest = requireDigest(hmac);
   this._options = options;
-  try {
-    this[kWork] = new Digesting(digest, digest.size, secret);
-  } finally {
-    // The bytes of a string were put in the pool, which every small Buffer can see.
-    if (typeof key === 'string') Uint8Array.prototype.fill.call(secret, 0);
-  }
+  this[kWork] = new Digesting(digest, digest.size, secret);
 });
 
 export function hash(
@@ -128,12 +123,13 @@ export function hash(
   if (options !== undefined && typeof options !== 'string') validateObject(options, 'options');
   const encoding = (typeof options === 'string' ? options : options?.outputEncoding) ?? 'hex';
   validateString(encoding, 'outputEncoding');
-  if (encodingCode(encoding) === UNKNOWN && encoding.toLowerCase() !== 'buffer')
-    throw invalidArgValue('outputEncoding', encoding);
+  const code = encodingCode(encoding);
+  if (code === UNKNOWN && encoding.toLowerCase() !== 'buffer') throw invalidArgValue('outputEncoding', encoding);
   const digest = findDigest(algorithm);
   if (digest === undefined) throw new Error(`Digest method ${algorithm} is not supported`);
   const asked = typeof options === 'string' ? undefined : options?.outputLength;
   const refusal = () => new Error(`Output length ${asked} is invalid for ${algorithm}, which does not support XOF`);
   const length = chosenLength(digest, asked, refusal);
-  return toOutput(native.hash(digest.id, input, length, outputEncoding(encoding, length)), encoding);
+  const output = native.hash(digest.id, input, length, code);
+  return code === UNKNOWN ? fromOutput(output) : (output as string);
 }

@@ -161,7 +161,11 @@ export function compileSegment(segment: string): string | { test(name: string): 
 function segmentsOf(path: string): string[] {
   const parts = path.split('/');
   const lead = parts[0] === '' || parts[0] === '.' ? [parts[0]] : [];
-  return [...lead, ...collapse(parts, false), ...(parts.length > 1 && parts.at(-1) === '' ? [''] : [])];
+  return [
+    ...lead,
+    ...collapse(path, '/', false).split('/').filter(Boolean),
+    ...(parts.length > 1 && parts.at(-1) === '' ? [''] : []),
+  ];
 }
 
 function matchesSegments(names: string[], segments: string[]): boolean {
@@ -185,6 +189,7 @@ function matchesSegments(names: string[], segments: string[]): boolean {
 export function matchesGlob(path: string, pattern: string, isWindows = false): boolean {
   validateString(path, 'path');
   validateString(pattern, 'pattern');
+  if (pattern === '') return path === '';
   const names = segmentsOf(isWindows ? path.replaceAll('\\', '/') : path);
   return expandBraces(pattern.replaceAll('\\', '/')).some((each) => matchesSegments(names, segmentsOf(each)));
 }

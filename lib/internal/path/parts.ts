@@ -13,15 +13,18 @@ export interface ParsedPath {
 export const SLASH = 47;
 
 /** Resolves `.` and `..` and drops empty segments. A rooted path cannot climb above its root. */
-export function collapse(segments: string[], isRooted: boolean): string[] {
+export function collapse(path: string, separator: string, isRooted: boolean): string {
   const kept: string[] = [];
-  for (const segment of segments) {
-    if (segment === '' || segment === '.') continue;
-    if (segment !== '..') kept.push(segment);
+  for (let start = 0, end; start < path.length; start = end + 1) {
+    end = path.indexOf(separator, start);
+    if (end < 0) end = path.length;
+    const dots = end - start <= 2 && path[start] === '.' && path[end - 1] === '.' ? end - start : 0;
+    if (end === start || dots === 1) continue;
+    if (dots === 0) kept.push(path.slice(start, end));
     else if (kept.length > 0 && kept[kept.length - 1] !== '..') kept.pop();
-    else if (!isRooted) kept.push(segment);
+    else if (!isRooted) kept.push('..');
   }
-  return kept;
+  return concatenate(kept, separator);
 }
 
 /** Where the last segment ends, before any trailing separators; at least `floor`. */

@@ -26,7 +26,7 @@ const UNTIDY = /\/\/|(?:^|\/)\.\.?(?:\/|$)/;
 function tidy(path: string): string {
   if (!UNTIDY.test(path)) return path || '.';
   const isRooted = path.charCodeAt(0) === SLASH;
-  const body = collapse(path.split('/'), isRooted).join('/');
+  const body = collapse(path, '/', isRooted);
   const tail = path.endsWith('/') ? '/' : '';
   if (isRooted) return body === '' ? '/' : `/${body}${tail}`;
   return (body || '.') + tail;

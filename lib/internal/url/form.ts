@@ -2,36 +2,33 @@
 
 import * as native from 'binding:url';
 
-/** Decodes `%xx`, leaving malformed ones as they are, and `+`. */
-export function decodeField(text: string): string {
-  return text.includes('%') || text.includes('+') ? native.decodeField(text) : text;
+const [PERCENT, AMPERSAND, PLUS, EQUALS] = [37, 38, 43, 61];
+
+function field(query: string, start: number, end: number, isEscaped: boolean): string {
+  const text = query.slice(start, end);
+  return isEscaped ? native.decodeField(text) : text;
 }
 
-/** Names and values in turn, not decoded. Empty pairs are skipped, but count towards `maxPairs`. */
-export function splitFields(query: string, between = '&', equals = '=', maxPairs = Infinity): string[] {
+/** Names and values in turn. Malformed escapes stay as they are. Empty pairs are skipped, but count towards `maxPairs`. */
+export function parseForm(query: string, maxPairs = Infinity): string[] {
   const fields: string[] = [];
   const { length } = query;
-  let nextEquals = -1;
-  for (let start = 0, left = maxPairs; start < length && left > 0; left--) {
-    let end = query.indexOf(between, start);
-    if (end < 0) end = length;
-    // Remembered, so that a query without any is searched once, not once for each pair.
-    if (nextEquals < start) nextEquals = query.indexOf(equals, start);
-    if (nextEquals < 0) nextEquals = length;
-    if (nextEquals + equals.length <= end) {
-      fields.push(query.slice(start, nextEquals), query.slice(nextEquals + equals.length, end));
-    } else if (end > start) {
-      fields.push(query.slice(start, end), '');
+  let start = 0;
+  let pairs = 0;
+  let isInValue = false;
+  let isEscaped = false;
+  for (let at = 0; at <= length && pairs < maxPairs; at++) {
+    const code = at < length ? query.charCodeAt(at) : AMPERSAND;
+    if (code === PERCENT || code === PLUS) isEscaped = true;
+    if (code !== AMPERSAND && (code !== EQUALS || isInValue)) continue;
+    if (code === EQUALS || isInValue || at > start) {
+      fields.push(field(query, start, at, isEscaped));
+      if (code === AMPERSAND && !isInValue) fields.push('');
     }
-    start = end + between.length;
-  }
-  return fields;
-}
-
-export function parseForm(query: string): string[] {
-  const fields = splitFields(query);
-  if (query.includes('%') || query.includes('+')) {
-    for (let index = 0; index < fields.length; index++) fields[index] = decodeField(fields[index]);
+    if (code === AMPERSAND) pairs++;
+    isInValue = code === EQUALS;
+    isEscaped = false;
+    start = at + 1;
   }
   return fields;
 }
@@ -41,9 +38,9 @@ const NEEDS_ESCAPE = /[^\w*.-]/;
 export function serializeForm(fields: string[]): string {
   let query = '';
   for (let index = 0; index < fields.length; index++) {
-    const field = fields[index];
+    const text = fields[index];
     if (index > 0) query += index % 2 === 0 ? '&' : '=';
-    query += NEEDS_ESCAPE.test(field) ? native.encodeField(field) : field;
+    query += NEEDS_ESCAPE.test(text) ? native.encodeField(text, false) : text;
   }
   return query;
 }

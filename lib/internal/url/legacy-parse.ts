@@ -66,7 +66,7 @@ function readAuthority(parts: UrlParts, text: string, url: string): string {
   const isIpv6 = name[0] === '[' && name.endsWith(']');
   if (!isIpv6 && name.includes(':')) throw invalidArgValue('url', url, 'Invalid port in url');
   name = name.length > LONGEST_HOSTNAME ? '' : name.toLowerCase();
-  if (name !== '') {
+  if (/[^a-z0-9._-]|xn--/.test(name)) {
     // IDNA can turn a character into a delimiter, which would make this another host to the next parser.
     const ascii = isIpv6 ? name.slice(1, -1).replace(/[:[\]]/g, '') || '0' : (name = native.domainToAscii(name));
     if (ascii === '' || /[\0\t\n\r #%/:<>?@[\\\]^|]/.test(ascii)) throw invalidUrl(url);
@@ -111,7 +111,7 @@ export function parseInto(parts: UrlParts, url: string, parsesQuery: boolean, sl
     if (hasSlashes) parts.slashes = true;
     if (hasSlashes || (written && !isSlashed(written)))
       rest = readAuthority(parts, rest.slice(hasSlashes ? 2 : 0), url);
-    rest = rest.replace(UNSAFE, escapeUnsafe);
+    if (rest.search(UNSAFE) >= 0) rest = rest.replace(UNSAFE, escapeUnsafe);
   }
   const hashStart = indexOrEnd(rest, /#/);
   if (hashStart < rest.length) parts.hash = rest.slice(hashStart);
@@ -134,7 +134,8 @@ export function formatParts(parts: UrlParts): string {
   }
   if (host !== '' && auth) host = `${querystring.escape(auth).replaceAll('%3A', ':')}@${host}`;
 
-  let pathname = (parts.pathname || '').replace(/[#?]/g, escapeUnsafe);
+  let pathname = parts.pathname || '';
+  if (/[#?]/.test(pathname)) pathname = pathname.replace(/[#?]/g, escapeUnsafe);
   if (parts.slashes || (host !== '' && isSlashed(protocol))) [host, pathname] = [`//${host}`, led('/', pathname)];
   else if (protocol === 'file:') host = '//';
 

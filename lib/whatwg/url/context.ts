@@ -2,8 +2,8 @@
 
 import * as native from 'binding:url';
 
-/** ada's mark for a part that the URL lacks. */
-export const ABSENT = 0xffffffff;
+/** The place of a part that the URL lacks. */
+export const ABSENT = 2 ** 30 - 1;
 
 /** Numbered as in crates/bindings/src/url/parse.rs. */
 export const FIELD = {
@@ -19,7 +19,7 @@ export const FIELD = {
 };
 
 /** Where the bindings leave the components of the URL that they last made. */
-export const places = new Uint32Array(new ArrayBuffer(9 * 4));
+export const places = new Int32Array(new ArrayBuffer(9 * 4));
 
 export class URLContext {
   href: string;

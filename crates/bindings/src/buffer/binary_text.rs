@@ -11,17 +11,24 @@ use super::text::{check_length, copy_what_fits, with_room};
 /// Text is decoded in pieces of this many characters, so that a bad one spoils no byte of the target.
 const PIECE: usize = 4096;
 
+/// Lends `work` room for `length` bytes that nobody spent time zeroing.
+#[inline]
+fn with_uninit<R>(length: usize, work: impl FnOnce(Out<[u8]>) -> R) -> R {
+    match [MaybeUninit::uninit(); PIECE].get_mut(..length) {
+        Some(room) => work(Out::from_uninit_slice(room)),
+        None => work(Out::from_uninit_slice(&mut Box::new_uninit_slice(length))),
+    }
+}
+
 pub fn to_base64<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], alphabet: &Base64) -> Result<Value<'s>> {
     let length = alphabet.encoded_length(bytes.len());
     check_length(length)?;
-    with_room(length, |room| Latin1(alphabet.encode(bytes, Out::from_slice(room))).into_js(scope))
+    with_uninit(length, |room| Latin1(alphabet.encode(bytes, room)).into_js(scope))
 }
 
 pub fn to_hex<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8]) -> Result<Value<'s>> {
     check_length(bytes.len() * 2)?;
-    with_room(bytes.len() * 2, |room| {
-        Latin1(hex_simd::encode(bytes, Out::from_slice(room), AsciiCase::Lower)).into_js(scope)
-    })
+    with_uninit(bytes.len() * 2, |room| Latin1(hex_simd::encode(bytes, room, AsciiCase::Lower)).into_js(scope))
 }
 
 /// Takes both alphabets, skips other characters, and ends at the first `=`.
@@ -90,8 +97,14 @@ pub fn atob<'s>(scope: &mut Scope<'s, '_>, text: v8::Local<'s, v8::String>) -> R
     with_room(digits.len(), |room| match base64_simd::forgiving_decode(digits, Out::from_slice(room)) {
         Ok(bytes) => Latin1(bytes).into_js(scope),
         Err(_) => {
-            let is_allowed = |digit: &u8| digit.is_ascii_alphanumeric() || b"+/\t\n\x0c\r ".contains(digit);
-            if digits.iter().all(is_allowed) { BAD_LENGTH } else { BAD_CHARACTER }.into_js(scope)
+            let count = digits.iter().filter(|digit| digit.is_ascii_alphanumeric() || b"+/".contains(digit)).count();
+            let others = digits.iter().filter(|digit| !digit.is_ascii_whitespace()).skip(count);
+            if count % 4 == 1 && others.clone().count() <= 2 && others.copied().all(|other| other == b'=') {
+                BAD_LENGTH
+            } else {
+                BAD_CHARACTER
+            }
+            .into_js(scope)
         }
     })
 }

@@ -57,7 +57,14 @@ fn find(bytes: &[u8], wanted: &[u8], start: f64, is_forward: bool) -> Option<usi
     }
     if is_forward {
         let rest = &bytes[from..];
-        let found = if let [byte] = wanted { memchr::memchr(*byte, rest) } else { memmem::find(rest, wanted) };
+        let found = match wanted {
+            [byte] => memchr::memchr(*byte, rest),
+            // Setting up a search costs more than this whole one.
+            [first, ..] if rest.len() <= 128 => {
+                memchr::memchr_iter(*first, rest).find(|&at| rest[at..].starts_with(wanted))
+            }
+            _ => memmem::find(rest, wanted),
+        };
         return found.map(|at| from + at);
     }
     if start < 0.0 {
@@ -69,11 +76,11 @@ fn find(bytes: &[u8], wanted: &[u8], start: f64, is_forward: bool) -> Option<usi
 #[binding(fast)]
 pub fn find_bytes(bytes: &[u8], wanted: &[u8], mut start: f64, end: f64, is_forward: bool, is_utf16: bool) -> f64 {
     let bytes = &bytes[clamp(0.0, end, bytes.len())];
+    let bytes = if is_utf16 { &bytes[..bytes.len() & !1] } else { bytes };
     if !is_utf16 || wanted.is_empty() {
         return find(bytes, wanted, start, is_forward).map_or(NOT_FOUND, |at| at as f64);
     }
-    let (bytes, wanted) = (&bytes[..bytes.len() & !1], &wanted[..wanted.len() & !1]);
-    start = (start / 2.0).floor() * 2.0;
+    let wanted = &wanted[..wanted.len() & !1];
     // A match must start where a unit does.
     while !wanted.is_empty()
         && let Some(at) = find(bytes, wanted, start, is_forward)

@@ -5,10 +5,21 @@ mod bytes;
 mod charsets;
 mod objects;
 mod text;
+#[cfg(target_arch = "x86_64")]
+mod vector;
+
+#[cfg(not(target_arch = "x86_64"))]
+mod vector {
+    pub fn nothing<Text: ?Sized, Unit>(_: &Text, _: &mut [Unit]) -> (usize, usize) {
+        (0, 0)
+    }
+
+    pub use {nothing as latin1_to_utf8, nothing as utf8_to_utf16, nothing as utf16_to_utf8};
+}
 
 use rondo_engine::{Subsystem, subsystem};
 
-pub use text::{Encoding, bytes_to_text, with_text_bytes};
+pub use text::{Encoding, bytes_to_text, with_room, with_text_bytes};
 
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "buffer",

@@ -4,7 +4,7 @@ use encoding_rs::mem;
 use rondo_engine::{Error, IntoJs, Latin1, Result, Scope, Value, binding};
 use v8::{ValueView, ValueViewData};
 
-use super::{binary_text, clamp};
+use super::{binary_text, clamp, vector};
 
 /// Numbered as in `lib/internal/buffer/encodings.ts`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +38,7 @@ const SHORT: usize = 256;
 
 /// Lends `work` zeroed room for `length` items.
 #[inline]
-pub(super) fn with_room<T: Copy + Default, R>(length: usize, work: impl FnOnce(&mut [T]) -> R) -> R {
+pub fn with_room<T: Copy + Default, R>(length: usize, work: impl FnOnce(&mut [T]) -> R) -> R {
     if length <= SHORT { work(&mut [T::default(); SHORT][..length]) } else { work(&mut vec![T::default(); length]) }
 }
 
@@ -60,7 +60,9 @@ pub fn bytes_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], encoding: Enco
         Encoding::Utf8 => {
             check_length(bytes.len() / 3)?;
             with_room(bytes.len() + 1, |units| {
-                let count = mem::convert_utf8_to_utf16(bytes, units);
+                let valid = (bytes.len() > SHORT).then(|| simdutf8::basic::from_utf8(bytes).ok()).flatten();
+                let (read, written) = vector::utf8_to_utf16(valid.unwrap_or_default(), units);
+                let count = written + mem::convert_utf8_to_utf16(&bytes[read..], &mut units[written..]);
                 utf16_to_text(scope, &units[..count])
             })
         }
@@ -86,9 +88,25 @@ pub fn bytes_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], encoding: Enco
 #[inline]
 fn to_utf8(text: ValueViewData, target: &mut [u8]) -> (usize, usize) {
     match text {
-        ValueViewData::OneByte(latin1) => mem::convert_latin1_to_utf8_partial(latin1, target),
-        ValueViewData::TwoByte(units) => mem::convert_utf16_to_utf8_partial(units, target),
+        ValueViewData::OneByte(ascii) if ascii.len() <= target.len() && ascii.is_ascii() => {
+            (ascii.len(), copy_what_fits(ascii, target))
+        }
+        ValueViewData::OneByte(latin1) => {
+            in_two_steps(latin1, target, vector::latin1_to_utf8, mem::convert_latin1_to_utf8_partial)
+        }
+        ValueViewData::TwoByte(units) => {
+            in_two_steps(units, target, vector::utf16_to_utf8, mem::convert_utf16_to_utf8_partial)
+        }
     }
+}
+
+type Step<Unit> = fn(&[Unit], &mut [u8]) -> (usize, usize);
+
+#[inline]
+fn in_two_steps<Unit>(text: &[Unit], target: &mut [u8], bulk: Step<Unit>, rest: Step<Unit>) -> (usize, usize) {
+    let (read, written) = bulk(text, target);
+    let (more_read, more_written) = rest(&text[read..], &mut target[written..]);
+    (read + more_read, written + more_written)
 }
 
 fn to_utf16(units: impl Iterator<Item = u16>, target: &mut [u8]) -> usize {

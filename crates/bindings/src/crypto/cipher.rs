@@ -6,6 +6,7 @@ use openssl::nid::Nid;
 use rondo_engine::{Callback, Error, Result, Scope, binding};
 
 use super::Outcome;
+use super::digest::Output;
 use super::failure::{now, run};
 use super::ffi::cipher::{Cipher, Ciphering};
 use super::ffi::digest::Algorithm;
@@ -14,6 +15,11 @@ use crate::owned::Owned;
 
 /// Emptied at the end of the message, so that the key is wiped then and not when the handle is collected.
 type State = Owned<RefCell<Option<Ciphering>>>;
+
+thread_local! {
+    /// Fetching a cipher costs as much as encrypting a short message.
+    static LAST_CIPHER: RefCell<Option<(String, Cipher)>> = const { RefCell::new(None) };
+}
 
 fn with_state<T>(scope: &mut Scope, state: &State, work: impl FnOnce(&mut Ciphering) -> Outcome<T>) -> Result<T> {
     now(scope, || work(state.borrow_mut().as_mut().ok_or_else(|| Error::wrong_type("a cipher that has not finished"))?))
@@ -48,8 +54,14 @@ pub fn start_cipher(
     iv: &[u8],
     tag_length: i32,
 ) -> Result<State> {
-    now(scope, || Ciphering::start(&Cipher::require(name)?, encrypts, key, iv, tag_length))
-        .map(|started| Owned::new(RefCell::new(Some(started))))
+    let start = |last: &mut Option<(String, Cipher)>| {
+        let cipher = match last {
+            Some((known, cipher)) if known == name => cipher,
+            _ => &last.insert((name.to_owned(), Cipher::require(name)?)).1,
+        };
+        Ciphering::start(cipher, encrypts, key, iv, tag_length)
+    };
+    now(scope, || LAST_CIPHER.with_borrow_mut(start)).map(|started| Owned::new(RefCell::new(Some(started))))
 }
 
 #[binding]
@@ -71,9 +83,9 @@ pub fn set_tag(scope: &mut Scope, state: State, tag: &[u8]) -> Result {
 }
 
 #[binding]
-pub fn advance_cipher(scope: &mut Scope, state: State, data: &[u8]) -> Result<Vec<u8>> {
+pub fn advance_cipher(scope: &mut Scope, state: State, data: &[u8]) -> Result<Output<Vec<u8>>> {
     let mut output = Vec::new();
-    with_state(scope, &state, |cipher| cipher.advance(Some(data), &mut output)).map(|()| output)
+    with_state(scope, &state, |cipher| cipher.advance(Some(data), &mut output)).map(|()| Output(output))
 }
 
 /// The last of the message, followed by `tag_length` bytes of tag.
@@ -86,10 +98,10 @@ fn conclude(cipher: &mut Ciphering, mut output: Vec<u8>, tag_length: u16) -> Out
 }
 
 #[binding]
-pub fn finish_cipher(scope: &mut Scope, state: State, tag_length: u16) -> Result<Vec<u8>> {
+pub fn finish_cipher(scope: &mut Scope, state: State, tag_length: u16) -> Result<Output<Vec<u8>>> {
     let output = with_state(scope, &state, |cipher| conclude(cipher, Vec::new(), tag_length));
     state.take();
-    output
+    output.map(Output)
 }
 
 /// Takes over a cipher that has been set up, and runs the whole message through it.

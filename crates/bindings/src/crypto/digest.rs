@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::sync::OnceLock;
 
-use rondo_engine::{Callback, Error, FromJs, IntoJs, Result, Scope, Value, binding};
+use rondo_engine::{Callback, Error, FromJs, IntoJs, Latin1, Result, Scope, Value, binding};
 
 use super::Outcome;
 use super::failure::{now, run};
@@ -44,9 +44,30 @@ fn with_digester<R>(state: Option<State>, work: impl FnOnce(&mut Digester) -> Ou
     }
 }
 
-/// Text in the given encoding, or for a negative one an `ArrayBuffer`.
+/// V8 keeps a typed array of up to this length in its heap, if JavaScript makes it.
+const FEW_BYTES: usize = 64;
+
+/// Bytes for JavaScript to make a Buffer of: an `ArrayBuffer`, or if there are few, Latin-1 text, which is cheaper.
+pub struct Output<B>(pub B);
+
+impl<'s, B: AsRef<[u8]> + IntoJs<'s>> IntoJs<'s> for Output<B> {
+    fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        if self.0.as_ref().len() <= FEW_BYTES { Latin1(self.0.as_ref()).into_js(scope) } else { self.0.into_js(scope) }
+    }
+}
+
+/// Text in the given encoding, or for a negative one an [`Output`].
 fn output<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], encoding: i32) -> Result<Value<'s>> {
-    if encoding < 0 { bytes.into_js(scope) } else { bytes_to_text(scope, bytes, encoding.into()) }
+    if encoding < 0 { Output(bytes).into_js(scope) } else { bytes_to_text(scope, bytes, encoding.into()) }
+}
+
+/// Lends `work` a string's UTF-8, or a buffer's bytes.
+#[inline]
+fn with_bytes<'s>(scope: &mut Scope<'s, '_>, input: Value<'s>, work: impl FnOnce(&[u8]) -> Outcome) -> Outcome {
+    match input.try_cast() {
+        Ok(text) => with_text_bytes(scope, text, Encoding::Utf8, work),
+        Err(_) => work(<&[u8]>::from_js(scope, input, &mut Default::default())?),
+    }
 }
 
 /// Its index, OpenSSL's name for it, its size, and whether it is extendable.
@@ -70,8 +91,9 @@ pub fn start_hash(scope: &mut Scope, id: u32) -> Result {
 }
 
 #[binding(fast)]
-pub fn start_hmac(scope: &mut Scope, id: u32, key: &[u8]) -> Result {
-    now(scope, || with_digester(None, |digester| digester.start_hmac(algorithm(id)?, key)))
+pub fn start_hmac<'s>(scope: &mut Scope<'s, '_>, id: u32, key: Value<'s>) -> Result {
+    let start = |key: &[u8]| with_digester(None, |digester| digester.start_hmac(algorithm(id)?, key));
+    with_bytes(scope, key, start).map_err(|failure| failure.throw(scope))
 }
 
 #[binding(fast)]
@@ -100,10 +122,7 @@ pub fn copy_digest_state(scope: &mut Scope, state: Option<State>) -> Result<Stat
 pub fn hash<'s>(scope: &mut Scope<'s, '_>, id: u32, data: Value<'s>, length: u32, encoding: i32) -> Result<Value<'s>> {
     let whole = |digester: &mut Digester| {
         digester.start_hash(algorithm(id)?)?;
-        match data.try_cast() {
-            Ok(text) => with_text_bytes(scope, text, Encoding::Utf8, |bytes| digester.absorb(bytes))?,
-            Err(_) => digester.absorb(<&[u8]>::from_js(scope, data, &mut Default::default())?)?,
-        }
+        with_bytes(scope, data, |bytes| digester.absorb(bytes))?;
         digester.finish(length as usize, |bytes| output(scope, bytes, encoding))
     };
     ONE_SHOT.with_borrow_mut(|slot| in_slot(slot, whole)).map_err(|failure| failure.throw(scope))?

@@ -57,7 +57,7 @@ const LIBRARIES: &[(i32, &str)] = &[
 ];
 
 fn code_name(code: c_ulong, reason: &str) -> String {
-    let reason = reason.to_ascii_uppercase().replace([' ', '/'], "_");
+    let reason = reason.to_ascii_uppercase().replace(' ', "_");
     let library = openssl_sys::ERR_GET_LIB(code);
     match LIBRARIES.iter().find(|(number, _)| *number == library) {
         Some((_, name)) => format!("ERR_OSSL_{name}_{reason}"),

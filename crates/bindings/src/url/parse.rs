@@ -3,9 +3,12 @@
 use std::cell::RefCell;
 
 use ada_url::{Idna, SchemeType, Url};
-use rondo_engine::{FromJs, IntoJs, Latin1, Result, Scope, Value, binding};
+use rondo_engine::{IntoJs, Latin1, Result, Scope, Value, binding};
 
-const ABSENT: u32 = u32::MAX;
+use crate::buffer::{Encoding, with_text_bytes};
+
+/// Beyond any string's length, and still a small integer to V8.
+const ABSENT: u32 = (1 << 30) - 1;
 
 /// A server resolves every request's path against one base, which need not be parsed each time.
 #[derive(Default)]
@@ -70,17 +73,19 @@ fn report(url: &Url, places: &mut [u32]) {
 #[binding]
 pub fn parse<'s>(
     scope: &mut Scope<'s, '_>,
-    given: Value<'s>,
+    given: v8::Local<'s, v8::String>,
     base: Option<&str>,
     places: &mut [u32],
 ) -> Result<Option<Value<'s>>> {
-    let mut storage = Default::default();
-    let input = <&str>::from_js(scope, given, &mut storage)?;
-    let parsed = base.map_or_else(|| Url::parse(input, None).ok(), |base| resolve(input, base));
-    let Some(url) = parsed else { return Ok(None) };
+    let parsed = with_text_bytes(scope, given, Encoding::Utf8, |bytes| {
+        let input = str::from_utf8(bytes).ok()?;
+        let url = base.map_or_else(|| Url::parse(input, None).ok(), |base| resolve(input, base))?;
+        Some((url.href() == input, url))
+    });
+    let Some((is_unchanged, url)) = parsed else { return Ok(None) };
     report(&url, places);
     // An href is ASCII.
-    if url.href() == input { Ok(Some(given)) } else { Latin1(url.href().as_bytes()).into_js(scope).map(Some) }
+    if is_unchanged { Ok(Some(given.into())) } else { Latin1(url.href().as_bytes()).into_js(scope).map(Some) }
 }
 
 #[binding(fast)]

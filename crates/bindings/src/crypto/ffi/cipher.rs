@@ -70,7 +70,7 @@ impl Ciphering {
             let this = Self(Boxed::new(sys::EVP_CIPHER_CTX_new(), sys::EVP_CIPHER_CTX_free)?);
             let context = this.0.as_ptr();
             check(sys::EVP_CipherInit_ex(context, cipher.0.as_ptr(), null_mut(), null(), null(), direction))?;
-            if iv_length != sys::EVP_CIPHER_get_iv_length(cipher.0.as_ptr()) {
+            if iv_length != sys::EVP_CIPHER_CTX_get_iv_length(context) {
                 check(sys::EVP_CIPHER_CTX_ctrl(context, SET_IV_LENGTH, iv_length, null_mut()))?;
             }
             if tag_length > 0 {

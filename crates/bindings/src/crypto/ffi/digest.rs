@@ -13,7 +13,8 @@ unsafe extern "C" {
 }
 
 const EVP_MD_FLAG_XOF: c_ulong = 2;
-pub const LONGEST_DIGEST: usize = sys::EVP_MAX_MD_SIZE as usize;
+const LONGEST_KEPT_KEY: usize = 256;
+const LONGEST_DIGEST: usize = sys::EVP_MAX_MD_SIZE as usize;
 
 /// A hash function. Fetching one takes locks and look-ups, so it is kept.
 pub struct Algorithm(Boxed<sys::EVP_MD>);
@@ -64,6 +65,9 @@ pub struct Digester {
     hash: Boxed<sys::EVP_MD_CTX>,
     hmac: Boxed<sys::HMAC_CTX>,
     mode: Mode,
+    /// What `hmac` was last started with.
+    keyed_for: Option<&'static Algorithm>,
+    key: Vec<u8>,
 }
 
 impl Digester {
@@ -71,7 +75,13 @@ impl Digester {
         // SAFETY: each context is new, and is given the function that frees it.
         unsafe {
             let hash = Boxed::new(sys::EVP_MD_CTX_new(), sys::EVP_MD_CTX_free)?;
-            Ok(Self { hash, hmac: Boxed::new(sys::HMAC_CTX_new(), sys::HMAC_CTX_free)?, mode: Mode::Idle })
+            Ok(Self {
+                hash,
+                hmac: Boxed::new(sys::HMAC_CTX_new(), sys::HMAC_CTX_free)?,
+                mode: Mode::Idle,
+                keyed_for: None,
+                key: Vec::new(),
+            })
         }
     }
 
@@ -86,11 +96,20 @@ impl Digester {
     /// HMAC keeps a bare pointer to the digest, hence `'static`.
     pub fn start_hmac(&mut self, algorithm: &'static Algorithm, key: &[u8]) -> Outcome {
         self.mode = Mode::Idle;
-        let length = super::c_int_length(key)?;
-        // SAFETY: live objects. An empty slice is not null, which would mean "the key of last time".
-        check(unsafe {
-            sys::HMAC_Init_ex(self.hmac.as_ptr(), key.as_ptr().cast(), length, algorithm.0.as_ptr(), null_mut())
-        })?;
+        let (context, length) = (self.hmac.as_ptr(), super::c_int_length(key)?);
+        // A server signs with one key again and again, and OpenSSL can start afresh from its prepared pads.
+        let is_same = self.keyed_for.take().is_some_and(|last| std::ptr::eq(last, algorithm))
+            && self.key.len() == key.len()
+            && openssl::memcmp::eq(&self.key, key);
+        let (given, digest) =
+            if is_same { (null(), null()) } else { (key.as_ptr(), algorithm.0.as_ptr().cast_const()) };
+        // SAFETY: live objects. Null means "as last time"; an empty slice is not null.
+        check(unsafe { sys::HMAC_Init_ex(context, given.cast(), length, digest, null_mut()) })?;
+        if key.len() <= LONGEST_KEPT_KEY {
+            self.key.fill(0);
+            key.clone_into(&mut self.key);
+            self.keyed_for = Some(algorithm);
+        }
         self.mode = Mode::Hmac;
         Ok(())
     }

@@ -1,0 +1,75 @@
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { inspect } = require('node:util');
+
+test('the pool cannot be transferred from under other Buffers', () => {
+  const [one, other] = [Buffer.from('one'), Buffer.from('other')];
+  assert.throws(() => one.buffer.transfer(), TypeError);
+  assert.throws(() => structuredClone(one, { transfer: [one.buffer] }), { name: 'DataCloneError' });
+  assert.equal(other.toString(), 'other');
+});
+
+test('concat cuts or pads to the length asked for', () => {
+  const pieces = [Buffer.from('ab'), new Uint8Array([99])];
+  assert.equal(Buffer.concat(pieces).toString(), 'abc');
+  assert.equal(Buffer.concat(pieces, 1).toString(), 'a');
+  assert.equal(Buffer.concat(pieces, 5).toString(), 'abc\0\0');
+  assert.throws(() => Buffer.concat(['ab']), { code: 'ERR_INVALID_ARG_TYPE', message: /list\[0\]/ });
+});
+
+test('copy and fill allow overlap', () => {
+  const bytes = Buffer.from('abcdef');
+  assert.equal(bytes.copy(bytes, 2, 0, 99), 4);
+  assert.equal(bytes.toString(), 'ababcd');
+  assert.equal(bytes.fill(bytes.subarray(3)).toString(), 'bcdbcd');
+  assert.throws(() => bytes.fill('zz', 'hex'), { code: 'ERR_INVALID_ARG_VALUE' });
+});
+
+test('searching, forwards and backwards', () => {
+  for (const padding of ['', '-'.repeat(500)]) {
+    const bytes = Buffer.from(`abcabc${padding}`);
+    assert.deepEqual(
+      [bytes.indexOf('bc', 2), bytes.lastIndexOf('bc', 3), bytes.indexOf(99), bytes.indexOf('cb')],
+      [4, 1, 2, -1],
+    );
+  }
+  assert.equal(Buffer.from('\u6100\u0000a', 'utf16le').indexOf('a', 0, 'utf16le'), 4);
+});
+
+test('numbers of every width agree with DataView', () => {
+  const bytes = Buffer.alloc(9);
+  const view = new DataView(bytes.buffer);
+  const cases = {
+    Int16: -2,
+    UInt16: 65000,
+    Int32: -70000,
+    UInt32: 4e9,
+    BigInt64: -(2n ** 40n),
+    Float: 1.5,
+    Double: Math.PI,
+  };
+  for (const [kind, value] of Object.entries(cases)) {
+    const getter = `get${{ Float: 'Float32', Double: 'Float64' }[kind] ?? kind.replace('UI', 'Ui')}`;
+    for (const order of ['LE', 'BE']) {
+      bytes[`write${kind}${order}`](value, 1);
+      assert.equal(view[getter](1, order === 'LE'), value);
+      assert.equal(bytes[`read${kind}${order}`](1), value);
+    }
+  }
+  bytes.writeIntBE(-(2 ** 40) - 5, 0, 6);
+  assert.equal(bytes.readIntBE(0, 6), -(2 ** 40) - 5);
+  assert.throws(() => bytes.readUInt32BE(6), { code: 'ERR_OUT_OF_RANGE' });
+  assert.throws(() => bytes.writeUInt8(256), { code: 'ERR_OUT_OF_RANGE' });
+});
+
+test('a buffer that shrinks while the arguments are read is not overrun', () => {
+  const memory = new ArrayBuffer(1 << 16, { maxByteLength: 1 << 16 });
+  const bytes = Buffer.from(memory).fill(97);
+  const shrinking = { toString: () => (memory.resize(2), 'latin1') };
+  assert.equal(bytes.toString(shrinking), 'aa');
+});
+
+test('inspection shows the bytes and any properties', () => {
+  assert.equal(inspect(Object.assign(Buffer.from('hi'), { note: 1 })), '<Buffer 68 69, note: 1>');
+  assert.match(inspect(Buffer.alloc(52)), / 00 \.\.\. 2 more bytes>$/);
+});

@@ -1,0 +1,121 @@
+const assert = require('node:assert/strict');
+const { isAscii, isUtf8, transcode } = require('node:buffer');
+const { StringDecoder } = require('node:string_decoder');
+const { test } = require('node:test');
+
+let seed = 1;
+const below = (limit) => ((seed = (Math.imul(seed, 1103515245) + 12345) >>> 0) >>> 8) % limit;
+const textFrom = (alphabet, longest) =>
+  Array.from({ length: below(longest) }, () => alphabet[below(alphabet.length)]).join('');
+
+// The language's own encoder, which shares no code with Buffer's.
+const utf8Of = (text) =>
+  Array.from(encodeURIComponent(text.toWellFormed()).matchAll(/%(..)|./gs), ([one, hex]) =>
+    hex ? parseInt(hex, 16) : one.charCodeAt(0),
+  );
+
+const ALPHABETS = [
+  ['a', 'é', '\x7f', '\x80', 'ÿ'],
+  ['a', 'plain text that runs on for a good long while', 'é'],
+  ['a', '\u07ff', 'ж'],
+  ['a', 'é', '\u0800', '漢', '\ud7ff', '\ue000', '\uffff'],
+  ['a', 'é', '漢', 'and some more', '😀'],
+  ['a', '漢', '\ud83d', '\ude00'],
+];
+
+test('UTF-8 is right for text of every width and length', () => {
+  for (let round = 0; round < 600; round++) {
+    const text = textFrom(ALPHABETS[round % ALPHABETS.length], 300);
+    const bytes = Buffer.from(text);
+    assert.deepEqual([...bytes], utf8Of(text));
+    assert.equal(Buffer.byteLength(text), bytes.length);
+    assert.equal(bytes.toString(), text.toWellFormed());
+    assert.equal(Buffer.stringLength(bytes), text.length);
+  }
+});
+
+test('a write cuts no character in two and touches nothing after what it wrote', () => {
+  for (let round = 0; round < 600; round++) {
+    const text = textFrom(ALPHABETS[round % ALPHABETS.length], 200);
+    const target = Buffer.alloc(below(500) + 1, 0xff);
+    const written = target.write(text);
+    assert.ok(text.toWellFormed().startsWith(target.toString('utf8', 0, written)));
+    assert.ok(written === Buffer.byteLength(text) || written > target.length - 4);
+    assert.ok(target.subarray(written).every((byte) => byte === 0xff));
+  }
+});
+
+test('malformed UTF-8 is replaced, in short and long input', () => {
+  for (const padding of ['', 'é'.repeat(400)]) {
+    const bytes = Buffer.concat([Buffer.from(padding), Buffer.from('e282ff61f09f', 'hex')]);
+    assert.equal(bytes.toString(), `${padding}\ufffd\ufffda\ufffd`);
+    assert.equal(isUtf8(bytes), false);
+  }
+  assert.equal(isAscii(Buffer.from('abc')), true);
+});
+
+test('Base64 takes either alphabet, skips strangers and ends at padding', () => {
+  assert.equal(Buffer.from('-_-_', 'base64').toString('base64'), '+/+/');
+  assert.equal(Buffer.from('+/+/', 'base64url').toString('base64url'), '-_-_');
+  assert.equal(Buffer.from(' aG\r\nVs bG8', 'base64').toString(), 'hello');
+  assert.equal(Buffer.from('aGk=aGk=', 'base64').toString(), 'hi');
+  const long = Buffer.from(Array.from({ length: 10_000 }, () => below(256)));
+  assert.deepEqual(
+    Buffer.from(`${long.toString('base64').slice(0, 9000)}\n${long.toString('base64').slice(9000)}`, 'base64'),
+    long,
+  );
+});
+
+test('hex ends before the first bad pair', () => {
+  assert.deepEqual([...Buffer.from('0aFf1g22', 'hex')], [10, 255]);
+  assert.deepEqual([...Buffer.from('abc', 'hex')], [0xab]);
+});
+
+test('atob is strict, and btoa takes only Latin-1', () => {
+  assert.equal(atob(' w6k= '), 'Ã©');
+  assert.equal(btoa('é'), '6Q==');
+  for (const bad of ['a', 'a-b_', 'é', 'YQ='])
+    assert.throws(() => atob(bad), { name: 'InvalidCharacterError', code: 5 });
+  assert.throws(() => btoa('€'), { name: 'InvalidCharacterError' });
+});
+
+test('decoders give the same text wherever the chunks are cut', () => {
+  const text = 'aé漢😀z';
+  for (const encoding of ['utf8', 'utf16le', 'base64']) {
+    const bytes = Buffer.from(text, encoding === 'base64' ? 'utf8' : encoding);
+    for (let first = 0; first <= bytes.length; first++) {
+      for (let second = first; second <= bytes.length; second++) {
+        const chunks = [bytes.subarray(0, first), bytes.subarray(first, second), bytes.subarray(second)];
+        const decoder = new StringDecoder(encoding);
+        assert.equal(chunks.map((chunk) => decoder.write(chunk)).join('') + decoder.end(), bytes.toString(encoding));
+        if (encoding === 'base64') continue;
+        const web = new TextDecoder(encoding === 'utf8' ? 'utf-8' : 'utf-16le');
+        assert.equal(chunks.map((chunk) => web.decode(chunk, { stream: true })).join('') + web.decode(), text);
+      }
+    }
+  }
+});
+
+test('TextDecoder drops a BOM, knows legacy encodings, and can be fatal', () => {
+  assert.equal(new TextDecoder().decode(Buffer.from('\ufeffa')), 'a');
+  assert.equal(new TextDecoder('utf-8', { ignoreBOM: true }).decode(Buffer.from('\ufeffa')), '\ufeffa');
+  assert.equal(new TextDecoder(' Shift_JIS').decode(Buffer.from('8abf', 'hex')), '漢');
+  assert.equal(new TextDecoder('latin1').decode(Buffer.of(0x80)), '€');
+  const strict = new TextDecoder('utf-8', { fatal: true });
+  assert.throws(() => strict.decode(Buffer.of(0xff), { stream: true }), { code: 'ERR_ENCODING_INVALID_ENCODED_DATA' });
+  assert.equal(strict.decode(Buffer.from('fine')), 'fine');
+  assert.throws(() => new TextDecoder('nonesuch'), { code: 'ERR_ENCODING_NOT_SUPPORTED' });
+});
+
+test('TextEncoder gives arrays of their own, and says how far it got', () => {
+  const encoder = new TextEncoder();
+  for (const text of ['', 'é', 'x'.repeat(64), 'x'.repeat(65)]) {
+    assert.deepEqual([...new Uint8Array(encoder.encode(text).buffer)], utf8Of(text));
+  }
+  assert.deepEqual(encoder.encodeInto('a😀b', new Uint8Array(4)), { read: 1, written: 1 });
+});
+
+test('transcode marks what the target cannot hold', () => {
+  assert.equal(transcode(Buffer.from('é€'), 'utf8', 'latin1').toString('latin1'), 'é?');
+  assert.throws(() => transcode(Buffer.from('a'), 'utf8', 'hex'), { code: 'U_ILLEGAL_ARGUMENT_ERROR' });
+});

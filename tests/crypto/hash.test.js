@@ -1,0 +1,82 @@
+const assert = require('node:assert/strict');
+const crypto = require('node:crypto');
+const { test } = require('node:test');
+
+const SHA256_ABC = 'ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad';
+
+test('a digest is the same through every interface', async () => {
+  assert.equal(crypto.createHash('RSA-SHA256').update('a').update(Buffer.from('bc')).digest('hex'), SHA256_ABC);
+  assert.equal(crypto.createHash('sha256').update('616263', 'hex').digest().toString('hex'), SHA256_ABC);
+  assert.equal(crypto.hash('sha256', 'abc'), SHA256_ABC);
+  assert.equal(Buffer.concat(await crypto.createHash('sha256').end('abc').toArray()).toString('hex'), SHA256_ABC);
+  assert.equal(Buffer.from(await crypto.subtle.digest('SHA-256', Buffer.from('abc'))).toString('hex'), SHA256_ABC);
+  assert.equal(crypto.hash('shake128', '', { outputLength: 4 }), '7f9c2ba4');
+});
+
+test('hashes that overlap keep their own states', () => {
+  const make = [
+    () => crypto.createHash('sha256'),
+    () => crypto.createHmac('sha256', 'key'),
+    () => crypto.createHash('md5'),
+  ];
+  const running = [];
+  for (const create of [...make, ...make]) {
+    running.push(create().update('a'));
+    assert.throws(() => crypto.createHmac('shake128', 'key').digest());
+    crypto.hash('sha1', 'in between');
+  }
+  const copy = running[0].copy();
+  const digests = running.map((each) => each.update('bc').digest('hex'));
+  assert.deepEqual(
+    digests,
+    [...make, ...make].map((create) => create().update('abc').digest('hex')),
+  );
+  assert.equal(copy.update('bc').digest('hex'), SHA256_ABC);
+  assert.throws(() => copy.update('more'), { code: 'ERR_CRYPTO_HASH_FINALIZED' });
+});
+
+test('an HMAC never uses the key or the hash of the one before', () => {
+  const tag = (hash, key) =>
+    crypto.createHmac(hash, key).update('what do ya want for nothing?').digest('hex').slice(0, 16);
+  const long = 'k'.repeat(300);
+  const [empty, other, ofLong] = ['', 'Jeff', long].map((key) => tag('sha256', key));
+  assert.equal(new Set([empty, other, ofLong]).size, 3);
+  for (const [key, expected] of [
+    ['Jeff', other],
+    [long, ofLong],
+    ['', empty],
+  ]) {
+    // RFC 4231, case 2.
+    assert.deepEqual(
+      [tag('sha512', 'Jefe'), tag('sha256', 'Jefe'), tag('sha256', 'Jefe')],
+      ['164b7a7bfcf819e2', '5bdcc146bf60754e', '5bdcc146bf60754e'],
+    );
+    assert.equal(tag('sha256', key), expected);
+  }
+});
+
+test('derivation functions give the results of their RFCs', () => {
+  assert.equal(
+    crypto.pbkdf2Sync('password', 'salt', 2, 20, 'sha1').toString('hex'),
+    'ea6c014dc72d6f8ccd1ed92ace1d41f0d8de8957',
+  );
+  assert.equal(crypto.scryptSync('', '', 8, { N: 16, r: 1, p: 1 }).toString('hex'), '77d6576238657b20');
+  assert.equal(
+    Buffer.from(crypto.hkdfSync('sha256', Buffer.alloc(22, 0x0b), '', '', 8)).toString('hex'),
+    '8da4e775a563c18f',
+  );
+  assert.throws(() => crypto.scryptSync('', '', 8, { N: 2 ** 20 }), { code: 'ERR_CRYPTO_INVALID_SCRYPT_PARAMS' });
+});
+
+test('random values are fresh, in range, and in memory of their own', () => {
+  const draws = Array.from({ length: 1000 }, () => crypto.randomBytes(16));
+  assert.equal(new Set(draws.map((bytes) => bytes.toString('hex'))).size, draws.length);
+  assert.equal(draws[0].buffer.byteLength, 16);
+  assert.deepEqual(new Set(draws.map(() => crypto.randomInt(-1, 2))), new Set([-1, 0, 1]));
+  assert.match(crypto.randomUUID(), /^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/);
+  assert.deepEqual([...crypto.randomFillSync(new Uint32Array(12), 1, 10)].map(Boolean), [
+    false,
+    ...Array(10).fill(true),
+    false,
+  ]);
+});

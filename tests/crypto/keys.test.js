@@ -1,0 +1,135 @@
+const assert = require('node:assert/strict');
+const crypto = require('node:crypto');
+const { readFileSync } = require('node:fs');
+const { test } = require('node:test');
+
+const pairs = {
+  rsa: crypto.generateKeyPairSync('rsa', { modulusLength: 1024 }),
+  ec: crypto.generateKeyPairSync('ec', { namedCurve: 'P-256' }),
+  ed25519: crypto.generateKeyPairSync('ed25519'),
+};
+const message = Buffer.from('message');
+
+for (const [kind, { publicKey, privateKey }] of Object.entries(pairs)) {
+  test(`${kind} keys survive every format, and sign`, () => {
+    const protection = { cipher: 'aes-128-cbc', passphrase: 'open' };
+    for (const options of [
+      { format: 'jwk' },
+      { format: 'pem', type: 'pkcs8' },
+      { format: 'der', type: 'pkcs8', ...protection },
+    ]) {
+      assert.ok(crypto.createPrivateKey({ ...options, key: privateKey.export(options) }).equals(privateKey));
+    }
+    assert.ok(structuredClone(privateKey).equals(privateKey));
+    assert.ok(crypto.createPublicKey(privateKey).equals(publicKey));
+
+    const digest = kind === 'ed25519' ? null : 'sha256';
+    const pem = publicKey.export({ format: 'pem', type: 'spki' });
+    const signature = crypto.sign(digest, message, { key: privateKey, dsaEncoding: 'ieee-p1363' });
+    const verify = (data, bytes) => crypto.verify(digest, data, { key: pem, dsaEncoding: 'ieee-p1363' }, bytes);
+    assert.deepEqual(
+      [
+        verify(message, signature),
+        verify('other', signature),
+        verify(message, signature.subarray(1)),
+        verify(message, Buffer.alloc(signature.length)),
+      ],
+      [true, false, false, false],
+    );
+  });
+}
+
+test('a public key made from a private one neither signs nor shows the secret', () => {
+  const publicKey = crypto.createPublicKey(pairs.ec.privateKey.export({ format: 'pem', type: 'sec1' }));
+  assert.throws(() => crypto.sign('sha256', message, publicKey), { code: 'ERR_CRYPTO_INVALID_KEY_OBJECT_TYPE' });
+  assert.equal(publicKey.export({ format: 'jwk' }).d, undefined);
+  assert.deepEqual(
+    publicKey.export({ format: 'der', type: 'spki' }),
+    pairs.ec.publicKey.export({ format: 'der', type: 'spki' }),
+  );
+});
+
+test('PEM is read as people save it', () => {
+  for (const [key, type, create] of [
+    [pairs.rsa.privateKey, 'pkcs1', crypto.createPrivateKey],
+    [pairs.rsa.publicKey, 'spki', crypto.createPublicKey],
+  ]) {
+    const pem = key.export({ format: 'pem', type });
+    for (const saved of [`\ufeff${pem}`, pem.replaceAll('\n', '\r\n'), `\n\nA comment\n${pem}\n\n`, pem.trim()])
+      assert.ok(create(saved).equals(key));
+  }
+});
+
+test('an encrypted key needs its passphrase, even an empty one', () => {
+  const key = pairs.rsa.privateKey.export({ format: 'pem', type: 'pkcs1', cipher: 'aes-128-cbc', passphrase: '' });
+  assert.ok(crypto.createPrivateKey({ key, passphrase: '' }).equals(pairs.rsa.privateKey));
+  assert.throws(() => crypto.createPrivateKey(key), /interrupted or cancelled/);
+  assert.throws(() => crypto.createPrivateKey('no key'), { code: 'ERR_OSSL_UNSUPPORTED' });
+});
+
+test('a JWK whose point is off the curve, or not its own, is refused', () => {
+  const jwk = pairs.ec.privateKey.export({ format: 'jwk' });
+  assert.throws(() => crypto.createPublicKey({ format: 'jwk', key: { ...jwk, y: jwk.x } }), {
+    code: 'ERR_CRYPTO_INVALID_JWK',
+  });
+  assert.throws(() => crypto.createPrivateKey({ format: 'jwk', key: { ...jwk, d: 'AQ' } }), {
+    code: 'ERR_CRYPTO_INVALID_JWK',
+  });
+});
+
+test('streamed and one-shot signatures agree, and RSA encrypts', () => {
+  const { publicKey, privateKey } = pairs.rsa;
+  const pss = { padding: crypto.constants.RSA_PKCS1_PSS_PADDING };
+  const signature = crypto
+    .createSign('sha256')
+    .update(message)
+    .sign({ key: privateKey, ...pss });
+  assert.equal(crypto.verify('sha256', message, { key: publicKey, ...pss }, signature), true);
+  assert.equal(crypto.createVerify('sha256').update(message).verify(publicKey, signature), false);
+  const sealed = crypto.publicEncrypt({ key: publicKey, oaepHash: 'sha256' }, message);
+  assert.deepEqual(crypto.privateDecrypt({ key: privateKey, oaepHash: 'sha256' }, sealed), message);
+  assert.throws(() => crypto.privateDecrypt(privateKey, sealed), /oaep decoding error/);
+});
+
+test('both sides of an exchange reach the same secret', () => {
+  for (const create of [() => crypto.createECDH('secp256k1'), () => crypto.getDiffieHellman('modp14')]) {
+    const [one, other] = [create(), create()];
+    const [shown, otherShown] = [one.generateKeys(), other.generateKeys()];
+    assert.deepEqual(one.computeSecret(otherShown), other.computeSecret(shown));
+    assert.throws(() => one.computeSecret(Buffer.of(1)), /too small|not valid/);
+  }
+  const [one, other] = [crypto.generateKeyPairSync('x25519'), crypto.generateKeyPairSync('x25519')];
+  assert.deepEqual(
+    crypto.diffieHellman({ ...one, publicKey: other.publicKey }),
+    crypto.diffieHellman({ ...other, publicKey: one.publicKey }),
+  );
+});
+
+test('a short Diffie-Hellman secret is padded in front', () => {
+  const own = crypto.createDiffieHellman(crypto.getDiffieHellman('modp14').getPrime()).setPrivateKey(Buffer.of(3));
+  assert.equal(own.computeSecret(Buffer.of(2), undefined, 'hex'), '8'.padStart(512, '0'));
+});
+
+test('a certificate shows its fields, and one name cannot pose as two', () => {
+  const pem = readFileSync(`${__dirname}/fixtures/certificate.pem`, 'utf8');
+  const certificate = new crypto.X509Certificate(pem);
+  assert.equal(
+    certificate.subjectAltName,
+    'DNS:*.example.test, DNS:"a.test\\u002c DNS:evil.test", IP Address:0:0:0:0:0:0:0:1',
+  );
+  assert.deepEqual({ ...certificate.toLegacyObject().subject }, { O: 'Rondo', OU: ['One', 'Two'], CN: 'example.test' });
+  assert.deepEqual(
+    [certificate.serialNumber, certificate.ca, certificate.keyUsage],
+    ['1234', true, ['1.3.6.1.5.5.7.3.1']],
+  );
+  assert.deepEqual(
+    [certificate.checkHost('www.example.test'), certificate.checkHost('evil.test')],
+    ['*.example.test', undefined],
+  );
+  assert.deepEqual([certificate.verify(certificate.publicKey), certificate.verify(pairs.ec.publicKey)], [true, false]);
+  assert.equal(new crypto.X509Certificate(certificate.raw).toString(), pem);
+  assert.equal(new crypto.X509Certificate(`\ufeff${pem.replaceAll('\n', '\r\n')}`).toString(), pem);
+  assert.throws(() => new crypto.X509Certificate(certificate.raw.subarray(0, 99)), {
+    code: 'ERR_OSSL_PEM_NO_START_LINE',
+  });
+});

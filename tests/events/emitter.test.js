@@ -1,0 +1,71 @@
+const assert = require('node:assert/strict');
+const { EventEmitter, errorMonitor, on, once } = require('node:events');
+const { test } = require('node:test');
+
+test('an emit calls the listeners that were there when it began', () => {
+  const emitter = new EventEmitter();
+  const calls = [];
+  const second = () => calls.push('second');
+  emitter.once('x', () => {
+    calls.push('first');
+    emitter
+      .on('x', () => calls.push('added'))
+      .prependListener('x', () => calls.push('prepended'))
+      .off('x', second);
+  });
+  emitter.on('x', second).emit('x');
+  emitter.emit('x');
+  assert.deepEqual(calls, ['first', 'second', 'prepended', 'added']);
+});
+
+test('names of Object.prototype are ordinary events, and removed names leave nothing behind', () => {
+  const emitter = new EventEmitter();
+  assert.equal(emitter.emit('toString'), false);
+  emitter.once('__proto__', () => {}).emit('__proto__');
+  assert.deepEqual(Reflect.ownKeys(emitter._events), []);
+});
+
+test('old-style subclasses do not share listeners', () => {
+  function Child() {
+    EventEmitter.call(this);
+  }
+  Child.prototype = new EventEmitter();
+  new Child().on('x', () => {});
+  assert.equal(new Child().listenerCount('x'), 0);
+});
+
+test('an error that nobody hears is thrown, after the monitor has seen it', () => {
+  const seen = [];
+  const emitter = new EventEmitter().on(errorMonitor, (error) => seen.push(error));
+  assert.throws(() => emitter.emit('error', 'text'), { code: 'ERR_UNHANDLED_ERROR', context: 'text' });
+  assert.deepEqual(seen, ['text']);
+});
+
+test('rejections become error events when asked', async () => {
+  const emitter = new EventEmitter({ captureRejections: true }).on('x', () => Promise.reject(new Error('late')));
+  emitter.emit('x');
+  assert.equal((await once(emitter, 'error'))[0].message, 'late');
+});
+
+test('once can be aborted, and cleans up', async () => {
+  const [emitter, controller] = [new EventEmitter(), new AbortController()];
+  const waiting = once(emitter, 'x', { signal: controller.signal });
+  controller.abort('why');
+  await assert.rejects(waiting, { name: 'AbortError', cause: 'why' });
+  assert.deepEqual(emitter.eventNames(), []);
+});
+
+test('on yields its backlog before it fails, and pauses a fast source', async () => {
+  const log = [];
+  const emitter = Object.assign(new EventEmitter(), {
+    pause: () => log.push('pause'),
+    resume: () => log.push('resume'),
+  });
+  const events = on(emitter, 'x', { highWaterMark: 1 });
+  for (const value of [1, 2]) emitter.emit('x', value);
+  emitter.emit('error', new Error('broken'));
+  await assert.rejects(async () => {
+    for await (const [value] of events) log.push(value);
+  }, /broken/);
+  assert.deepEqual(log, ['pause', 1, 2]);
+});

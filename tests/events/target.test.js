@@ -1,0 +1,69 @@
+const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
+const { addAbortListener, getEventListeners, once } = require('node:events');
+const { test } = require('node:test');
+
+test('listeners are unique, run in order, and can be stopped', () => {
+  const target = new EventTarget();
+  const calls = [];
+  const first = () => calls.push('first');
+  target.addEventListener('x', first);
+  target.addEventListener('x', first);
+  target.addEventListener(
+    'x',
+    { handleEvent: (event) => (event.preventDefault(), event.stopImmediatePropagation()) },
+    { once: true },
+  );
+  target.addEventListener('x', () => calls.push('last'));
+  assert.equal(target.dispatchEvent(new Event('x', { cancelable: true })), false);
+  assert.equal(target.dispatchEvent(new CustomEvent('x', { cancelable: true })), true);
+  assert.deepEqual(calls, ['first', 'first', 'last']);
+});
+
+test('a removed listener lets go of its signal', () => {
+  const [target, { signal }] = [new EventTarget(), new AbortController()];
+  target.addEventListener('x', () => {}, { signal, once: true });
+  target.dispatchEvent(new Event('x'));
+  assert.equal(getEventListeners(signal, 'abort').length, 0);
+});
+
+test('followers are aborted before any listener runs, and addAbortListener cannot be stopped', () => {
+  const controller = new AbortController();
+  const follower = AbortSignal.any([AbortSignal.any([controller.signal])]);
+  const seen = [];
+  controller.signal.onabort = (event) => {
+    event.stopImmediatePropagation();
+    seen.push(event.isTrusted, follower.reason);
+  };
+  addAbortListener(controller.signal, () => seen.push('heard'));
+  controller.abort('why');
+  assert.deepEqual(seen, [true, 'why', 'heard']);
+});
+
+test('a timeout aborts with a TimeoutError', async () => {
+  const signal = AbortSignal.timeout(1);
+  const keepAlive = setInterval(() => {}, 1000);
+  await once(signal, 'abort');
+  clearInterval(keepAlive);
+  assert.deepEqual([signal.reason.name, signal.reason.code], ['TimeoutError', 23]);
+});
+
+test('a source keeps only the followers that somebody listens to', () => {
+  const script = `
+    const controller = new AbortController();
+    const idle = new WeakRef(AbortSignal.any([controller.signal]));
+    AbortSignal.any([controller.signal]).onabort = () => console.log('heard');
+    setImmediate(() => { gc(); console.log(idle.deref()); controller.abort(); });`;
+  assert.equal(
+    execFileSync(process.execPath, ['--expose-gc', '-e', script], { encoding: 'utf8' }),
+    'undefined\nheard\n',
+  );
+});
+
+test('a DOMException is a true error that survives cloning', () => {
+  const exception = new DOMException('gone', { name: 'AbortError', cause: 1 });
+  assert.ok(Error.isError(exception));
+  assert.match(exception.stack, /^AbortError: gone\n.*target\.test\.js/);
+  const copy = structuredClone(exception);
+  assert.deepEqual([copy instanceof DOMException, copy.code, copy.message], [true, 20, 'gone']);
+});

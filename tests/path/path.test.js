@@ -1,0 +1,44 @@
+const assert = require('node:assert/strict');
+const { matchesGlob, posix, win32 } = require('node:path');
+const { test } = require('node:test');
+
+test('POSIX paths', () => {
+  assert.deepEqual(['', '/..//a/./', '../a/../..', 'a/.../b'].map(posix.normalize), ['.', '/a/', '../..', 'a/.../b']);
+  assert.equal(posix.join('a', '', '../b', 'c/'), 'b/c/');
+  assert.equal(posix.resolve('/x', 'y', '/a/b', '../c/'), '/a/c');
+  assert.equal(posix.resolve(), process.cwd());
+  assert.equal(posix.relative('/a/bb/c', '/a/b'), '../../b');
+  assert.deepEqual(posix.parse('/a/.b.c/'), { root: '/', dir: '/a', base: '.b.c', ext: '.c', name: '.b' });
+  assert.equal(posix.format({ dir: 'a', name: 'b', ext: 'c' }), 'a/b.c');
+  assert.throws(() => posix.join('a', 1), { code: 'ERR_INVALID_ARG_TYPE' });
+});
+
+test('Windows paths', () => {
+  assert.equal(win32.resolve('c:/a', 'd:/b', 'C:x'), 'C:\\a\\x');
+  assert.equal(win32.normalize('//server/share/../a'), '\\\\server\\share\\a');
+  assert.equal(win32.relative('C:\\A\\b', 'c:\\a\\c'), '..\\c');
+  assert.equal(win32.toNamespacedPath('C:\\a'), '\\\\?\\C:\\a');
+});
+
+test('a relative Windows path never turns into a drive or a device', () => {
+  assert.equal(win32.normalize('a/../C:/b'), '.\\C:\\b');
+  assert.equal(win32.normalize('CON:../x'), '.\\CON:..\\x');
+});
+
+test('globs', () => {
+  const matching = {
+    'a/b/c.js': '**/*.{js,ts}',
+    f07: 'f{01..10}',
+    ab: '+([a-b])',
+    'x.md': '!(*.js)',
+    é: '[[:alpha:]]',
+  };
+  for (const [path, pattern] of Object.entries(matching)) assert.ok(matchesGlob(path, pattern), pattern);
+  const others = { '.hidden': '*', 'a/.git/c': 'a/**', 'a/b': '*', 'x.js': '!(*.js)', a: 'a/**' };
+  for (const [path, pattern] of Object.entries(others)) assert.ok(!matchesGlob(path, pattern), pattern);
+});
+
+test('hostile globs end quickly or are refused', () => {
+  assert.equal(matchesGlob('a'.repeat(200), `${'*a'.repeat(40)}b`), false);
+  assert.throws(() => matchesGlob('a', '{a,b}'.repeat(40)), /too many alternatives/);
+});

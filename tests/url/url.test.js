@@ -1,0 +1,80 @@
+const assert = require('node:assert/strict');
+const querystring = require('node:querystring');
+const { test } = require('node:test');
+const url = require('node:url');
+
+process.noDeprecation = true;
+
+test('a URL has its parts', () => {
+  const { origin, username, password, host, pathname, search, hash } = new URL(
+    'HTTPS://u:p@Bücher.example:8443/a/../b c?q#h',
+  );
+  assert.deepEqual(
+    [origin, username, password, host, pathname, search, hash],
+    ['https://xn--bcher-kva.example:8443', 'u', 'p', 'xn--bcher-kva.example:8443', '/b%20c', '?q', '#h'],
+  );
+  assert.throws(() => new URL('/a', 'nowhere'), { code: 'ERR_INVALID_URL', input: '/a', base: 'nowhere' });
+  assert.equal(URL.parse('nowhere'), null);
+});
+
+test('a path resolves against whichever base is given, and a hidden second slash still names a host', () => {
+  const bases = {
+    'http://u@a:81/p?q#h': 'http://u@a:81/x',
+    'https://b': 'https://b/x',
+    'file:///C:/p': 'file:///C:/x',
+    'foo://c/d': 'foo://c/x',
+  };
+  for (const [base, href] of [...Object.entries(bases), ...Object.entries(bases)])
+    assert.equal(new URL('/x', base).href, href);
+  for (const input of ['//b/', '/\\b/', '/\t/b/', '/\n\\b/']) assert.equal(new URL(input, 'http://a').host, 'b');
+});
+
+test('searchParams and the URL follow each other', () => {
+  const link = new URL('http://a/?x=1&y=%zz+%C3%A9#h');
+  assert.equal(link.searchParams.get('y'), '%zz é');
+  link.searchParams.set('y', 'a&b c');
+  link.pathname = '/p';
+  assert.equal(link.href, 'http://a/p?x=1&y=a%26b+c#h');
+  link.search = 'z';
+  assert.deepEqual([...link.searchParams], [['z', '']]);
+  link.port = 'none';
+  assert.equal(link.port, '');
+});
+
+test('any path survives the trip through a file URL', () => {
+  for (const path of ['/a b/%41?#', '/tab\there/new\nline ', '/back\\slash/é/', '/~[^|]']) {
+    assert.equal(url.fileURLToPath(url.pathToFileURL(path)), path);
+  }
+  assert.throws(() => url.fileURLToPath('file:///a%2Fb'), { code: 'ERR_INVALID_FILE_URL_PATH' });
+  assert.throws(() => url.fileURLToPath('file://host/a'), { code: 'ERR_INVALID_FILE_URL_HOST' });
+});
+
+test('querystring groups repeats, limits keys, and leaves prototypes alone', () => {
+  assert.deepEqual({ ...querystring.parse('a=1&&a=x+y&b&c==') }, { a: ['1', 'x y'], b: '', c: '=' });
+  assert.deepEqual({ ...querystring.parse('a:1;b:%41', ';', ':') }, { a: '1', b: 'A' });
+  assert.deepEqual(Object.keys(querystring.parse('__proto__=1')), ['__proto__']);
+  assert.equal(querystring.parse('a&'.repeat(5000)).a.length, 1000);
+  assert.equal(querystring.stringify({ a: [1, 'x y'], b: null, é: "'" }), "a=1&a=x%20y&b=&%C3%A9='");
+});
+
+test('the legacy parser', () => {
+  const { auth, hostname, port, pathname, query } = url.parse(' HTTP://u%40:p@Host:80\\a b?x=1#h ', true);
+  assert.deepEqual([auth, hostname, port, pathname, query.x], ['u@:p', 'host', '80', '/a%20b', '1']);
+  assert.equal(url.resolve('http://u@a/b/c?q', '../d'), 'http://u@a/d');
+  assert.equal(url.resolve('http://u@a/', 'http://b/'), 'http://b/');
+  assert.equal(
+    url.format({ protocol: 'http', hostname: '::1', pathname: 'a?', query: { b: 1 } }),
+    'http://[::1]/a%3F?b=1',
+  );
+  assert.throws(() => url.parse('http://good.example＠evil.example/'), { code: 'ERR_INVALID_URL' });
+});
+
+test('URLPattern', () => {
+  const pattern = new URLPattern('https://*.example.com/books/:id(\\d+){/:page}?');
+  const { hostname, pathname } = pattern.exec('https://www.example.com/books/12?any');
+  assert.deepEqual([hostname.groups, pathname.groups], [{ 0: 'www' }, { id: '12', page: undefined }]);
+  assert.equal(pattern.test('https://www.example.com/books/x'), false);
+  assert.equal(pattern.pathname, '/books/:id(\\d+)/:page?');
+  assert.ok(new URLPattern('/A/*', 'http://h', { ignoreCase: true }).test({ pathname: '/a/b/c', baseURL: 'http://h' }));
+  for (const bad of ['/relative', 'http://h/:a/:a', 'http://h/(']) assert.throws(() => new URLPattern(bad), TypeError);
+});
