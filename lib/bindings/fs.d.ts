@@ -11,8 +11,16 @@ export type Listing = [names: Contents, kinds: string];
 /** Valid until the next call. Its second half holds the same numbers as 64-bit integers. */
 export type Numbers = Float64Array;
 
+/** How many asynchronous operations have yet to call back. */
+export function countRequests(): number;
+
 export function closeDirectory(id: number): void;
 export function list(done: Done<Listing>, path: Path, asText: boolean): Listing;
+export function listTree(
+  done: Done<[relative: Contents, Listing][]>,
+  root: Path,
+  asText: boolean,
+): [Contents, Listing][];
 export function openDirectory(done: Done<number>, path: Path): number;
 export function readDirectory(done: Done<Listing>, id: number, most: number, asText: boolean): Listing;
 
@@ -46,6 +54,7 @@ export function access(done: Done<void>, path: Path, wanted: number): void;
 export function chmod(done: Done<void>, path: Path, mode: number): void;
 export function chown(done: Done<void>, path: Path, user: number, group: number, follow: boolean): void;
 export function copyFile(done: Done<void>, from: Path, to: Path, exclusive: boolean, mustShare: boolean): void;
+export function copyFiles(done: Done<void>, from: Path, to: Path, names: string[]): void;
 export function exists(path: Path): boolean;
 export function link(done: Done<void>, from: Path, to: Path): void;
 export function mkdtemp(done: Done<Contents>, prefix: Path, asText: boolean): Contents;

@@ -9,7 +9,7 @@ import { isPromise } from '../util/types.ts';
 import { validateBoolean, validateFunction, validateObject } from '../validators.ts';
 import { pathText, toModeBits, toPath } from './arguments.ts';
 import type { Done } from './forms.ts';
-import { readdir } from './listing.ts';
+import { type Dirent, readdir } from './listing.ts';
 import { copyFile, mkdir } from './path-operations.ts';
 import type { AnyStats } from './stats.ts';
 import { lstat, readlink, stat } from './status-operations.ts';
@@ -106,9 +106,7 @@ function* copyEntry(from: string, to: string, settings: Settings, parent: Parent
   if (isInTheWay && settings.errorOnExist) throw refusal('ERR_FS_CP_EEXIST', `${to} already exists`, to);
   if (source.isDirectory()) {
     if (target === undefined) yield* step(native.mkdir, to, Number(source.mode) | 0o700, false);
-    for (const name of (yield* step(readdir, from)) as string[]) {
-      yield* copyEntry(join(from, name), join(to, name), settings, target === undefined ? 'new' : 'existing');
-    }
+    yield* copyContents(from, to, settings, target === undefined ? 'new' : 'existing');
     if (target === undefined) yield* step(native.chmod, to, Number(source.mode));
   } else if (!isInTheWay) {
     if (target !== undefined) yield* step(native.unlink, to);
@@ -118,6 +116,25 @@ function* copyEntry(from: string, to: string, settings: Settings, parent: Parent
     const { atimeMs, mtimeMs } = yield* step(stat, from);
     yield* step(native.utimes, to, Number(atimeMs) / 1000, Number(mtimeMs) / 1000, true);
   }
+}
+
+function* copyContents(from: string, to: string, settings: Settings, parent: Parent): Steps<void> {
+  const entries = (yield* step(readdir, from, { withFileTypes: true })) as Dirent[];
+  // Files that nothing can be in the way of, and that need no further step, go in one job.
+  const isSimple =
+    parent === 'new' && settings.filter === undefined && !settings.preserveTimestamps && settings.mode === 0;
+  const { simple = [], other = [] } = Object.groupBy(entries, (entry) =>
+    isSimple && entry.isFile() ? 'simple' : 'other',
+  );
+  if (simple.length > 0)
+    yield* step(
+      native.copyFiles,
+      from,
+      to,
+      simple.map(({ name }) => name as string),
+    );
+  for (const { name } of other)
+    yield* copyEntry(join(from, name as string), join(to, name as string), settings, parent);
 }
 
 function* copyLink(from: string, to: string, existing: AnyStats | undefined, settings: Settings): Steps<void> {

@@ -4,8 +4,10 @@ import * as native from 'binding:fs';
 import defer * as readline from '../../node/readline.ts';
 import defer * as exceptions from '../../whatwg/dom-exception.ts';
 import defer * as webStreams from '../../whatwg/streams.ts';
+import { codedError } from '../errors/coded.ts';
 import { invalidState } from '../errors/common.ts';
 import { EventEmitter } from '../events/emitter.ts';
+import { unmanagedFds } from '../process/active.ts';
 import defer * as warnings from '../process/warnings.ts';
 import { defineCloning } from '../serialize.ts';
 import { validateBoolean, validateObject } from '../validators.ts';
@@ -19,11 +21,10 @@ import defer * as writeStreams from './write-stream.ts';
 
 /** Holds a handle open until the function that it returns is called. */
 export const kHold = Symbol('kHold');
-/** Runs an operation on a handle's descriptor. */
-export const kUse = Symbol('kUse');
 
 const forgotten = new FinalizationRegistry<{ fd: number; path: string }>(({ fd, path }) => {
   native.close(undefined, fd);
+  unmanagedFds.closed?.(fd);
   throw invalidState(
     'A FileHandle object was closed during garbage collection. This used to be allowed with a deprecation warning ' +
       `but is now considered an error. Please close FileHandle objects explicitly. File descriptor: ${fd} (${path})`,
@@ -44,6 +45,16 @@ export class FileHandle extends EventEmitter {
     super();
     this.#fd = fd;
     forgotten.register(this, { fd, path }, this);
+    unmanagedFds.opened?.(fd);
+  }
+
+  /** Gives up the descriptor, which the caller must close or pass on. */
+  #disown(): number {
+    const fd = this.#fd;
+    this.#fd = -1;
+    forgotten.unregister(this);
+    unmanagedFds.closed?.(fd);
+    return fd;
   }
 
   static {
@@ -53,12 +64,7 @@ export class FileHandle extends EventEmitter {
         if (handle.#holds === 0 && handle.#closing === undefined && !handle.#hasWebStream) return;
         throw new exceptions.DOMException('The FileHandle cannot be transferred while in use', 'DataCloneError');
       },
-      transfer(handle) {
-        const data = handle.#fd;
-        handle.#fd = -1;
-        forgotten.unregister(handle);
-        return { data };
-      },
+      transfer: (handle) => ({ data: handle.#disown() }),
     });
   }
 
@@ -79,31 +85,14 @@ export class FileHandle extends EventEmitter {
     };
   }
 
-  async [kUse]<Values extends unknown[], T>(
-    syscall: string,
-    operation: Operation<[number, ...Values], T>,
-    ...values: Values
-  ): Promise<T> {
-    if (this.fd === -1) throw Object.assign(new Error('file closed'), { code: 'EBADF', syscall });
-    const release = this[kHold]();
-    try {
-      return await promised(operation, this.fd, ...values);
-    } finally {
-      release();
-    }
-  }
-
   /** Waits for the operations that are under way. It is bound, as in Node. */
   close = (): Promise<void> => {
     if (this.#fd === -1) return Promise.resolve();
     if (this.#closing !== undefined) return this.#closing;
     this.#closing = new Promise((resolve) => {
       this.#whenIdle = () => {
-        const fd = this.#fd;
-        this.#fd = -1;
         this.#whenIdle = undefined;
-        forgotten.unregister(this);
-        resolve(promised(native.close, fd));
+        resolve(promised(native.close, this.#disown()));
       };
     });
     if (this.#holds === 0) this.#whenIdle!();
@@ -116,43 +105,43 @@ export class FileHandle extends EventEmitter {
   }
 
   appendFile(data: unknown, options?: unknown): Promise<void> {
-    return this[kUse]('writeFile', fromAnySource.appendFile, data, options);
+    return use(this, 'writeFile', fromAnySource.appendFile, data, options);
   }
 
   writeFile(data: unknown, options?: unknown): Promise<void> {
-    return this[kUse]('writeFile', fromAnySource.writeFile, data, options);
+    return use(this, 'writeFile', fromAnySource.writeFile, data, options);
   }
 
   readFile(options?: unknown) {
-    return this[kUse]('readFile', readFile, options);
+    return use(this, 'readFile', readFile, options);
   }
 
   chmod(mode: unknown): Promise<void> {
-    return this[kUse]('fchmod', files.fchmod, mode);
+    return use(this, 'fchmod', files.fchmod, mode);
   }
 
   chown(uid: unknown, gid: unknown): Promise<void> {
-    return this[kUse]('fchown', files.fchown, uid, gid);
+    return use(this, 'fchown', files.fchown, uid, gid);
   }
 
   datasync(): Promise<void> {
-    return this[kUse]('fdatasync', files.fdatasync);
+    return use(this, 'fdatasync', files.fdatasync);
   }
 
   sync(): Promise<void> {
-    return this[kUse]('fsync', files.fsync);
+    return use(this, 'fsync', files.fsync);
   }
 
   stat(options?: StatOptions) {
-    return this[kUse]('fstat', fstat, options);
+    return use(this, 'fstat', fstat, options);
   }
 
   truncate(length?: unknown): Promise<void> {
-    return this[kUse]('ftruncate', files.ftruncate, length);
+    return use(this, 'ftruncate', files.ftruncate, length);
   }
 
   utimes(atime: unknown, mtime: unknown): Promise<void> {
-    return this[kUse]('futimes', files.futimes, atime, mtime);
+    return use(this, 'futimes', files.futimes, atime, mtime);
   }
 
   async read(target?: unknown, offset?: unknown, length?: unknown, position?: unknown) {
@@ -161,25 +150,25 @@ export class FileHandle extends EventEmitter {
     if (typeof start === 'number') length ??= null;
     return {
       __proto__: null,
-      bytesRead: await this[kUse]('read', files.read, buffer, start, length, position),
+      bytesRead: await use(this, 'read', files.read, buffer, start, length, position),
       buffer,
     };
   }
 
   async readv(buffers: unknown, position?: unknown) {
-    return { __proto__: null, bytesRead: await this[kUse]('readv', files.readv, buffers, position), buffers };
+    return { __proto__: null, bytesRead: await use(this, 'readv', files.readv, buffers, position), buffers };
   }
 
   async write(buffer: unknown, offset?: unknown, length?: unknown, position?: unknown) {
     return {
       __proto__: null,
-      bytesWritten: await this[kUse]('write', files.write, buffer, offset, length, position),
+      bytesWritten: await use(this, 'write', files.write, buffer, offset, length, position),
       buffer,
     };
   }
 
   async writev(buffers: unknown, position?: unknown) {
-    return { __proto__: null, bytesWritten: await this[kUse]('writev', files.writev, buffers, position), buffers };
+    return { __proto__: null, bytesWritten: await use(this, 'writev', files.writev, buffers, position), buffers };
   }
 
   createReadStream(options?: object) {
@@ -234,6 +223,24 @@ export class FileHandle extends EventEmitter {
 interface ByteController {
   readonly byobRequest: { readonly view: ArrayBufferView | null; respond(count: number): void } | null;
   close(): void;
+}
+
+/** Runs an operation on a handle's descriptor. */
+export async function use<Values extends unknown[], T>(
+  handle: FileHandle,
+  syscall: string,
+  operation: Operation<[number, ...Values], T>,
+  ...values: Values
+): Promise<T> {
+  if (!(handle instanceof FileHandle))
+    throw codedError(Error, 'ERR_INTERNAL_ASSERTION', 'handle must be an instance of FileHandle');
+  if (handle.fd === -1) throw Object.assign(new Error('file closed'), { code: 'EBADF', syscall });
+  const release = handle[kHold]();
+  try {
+    return await promised(operation, handle.fd, ...values);
+  } finally {
+    release();
+  }
 }
 
 export const reviveFileHandle = (fd: number) => new FileHandle(fd);

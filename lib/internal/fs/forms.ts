@@ -1,8 +1,12 @@
 // An operation is written once, with `done` as its first parameter, and gets its three forms here.
 // Without `done` it blocks and returns its result; with it, what it returns means nothing.
 
+import * as native from 'binding:fs';
 import { invalidArgType } from '../errors/common.ts';
 import { nextTick } from '../loop/ticks.ts';
+import { activeLists } from '../process/active.ts';
+
+activeLists.requests.push(() => Array.from({ length: native.countRequests() }, () => ['FSReqCallback', {}]));
 
 export type Callback<T> = (error: Error | null, value: T) => void;
 export type Done<T> = Callback<T> | undefined;

@@ -8,8 +8,6 @@ import { type Decoding, type Path, decodeBytes, toDecoding, toOptions, toPath } 
 import { constants } from './constants.ts';
 import { type Done, runAs } from './forms.ts';
 import type { AnyStats } from './stats.ts';
-import { stat } from './status-operations.ts';
-import { type Steps, attempt, drive, step } from './steps.ts';
 
 const kType = Symbol('type');
 const SLASH = 0x2f;
@@ -84,28 +82,20 @@ export function joinPath(folder: Path, name: Path): Name {
   return Buffer.concat(parts.map((part) => Buffer.from(part as string)));
 }
 
-/** Breadth first. Names are relative to `root`. */
-function* listTree(root: Path, decoding: Decoding, withTypes: boolean): Steps<(Name | Dirent)[]> {
-  const found = [];
-  const walkAs = decoding === 'utf8' ? 'utf8' : 'buffer';
-  const folders: [path: Path, relative: Path][] = [[root, '']];
-  for (const [folder, relative] of folders) {
-    for (const entry of direntsOf(yield* step(native.list, folder, walkAs === 'utf8'), walkAs, folder)) {
-      const { name } = entry;
-      const below =
-        typeof name === 'string' ? (relative === '' ? name : `${relative}/${name}`) : joinPath(relative, name);
-      const shown = withTypes ? name : below;
-      entry.name = typeof shown === 'string' ? shown : decodeBytes(shown, decoding);
-      found.push(withTypes ? entry : entry.name);
-      if (
-        entry.isDirectory() ||
-        (entry.isSymbolicLink() && (yield* attempt(stat, joinPath(folder, name)))?.isDirectory())
-      ) {
-        folders.push([joinPath(folder, name), below]);
-      }
-    }
-  }
-  return found;
+/** Names are relative to `root`. */
+function flatten(
+  tree: [native.Contents, native.Listing][],
+  root: Path,
+  decoding: Decoding,
+  withTypes: boolean,
+): (Name | Dirent)[] {
+  return tree.flatMap(([place, listing], index): (Name | Dirent)[] => {
+    const relative = typeof place === 'string' ? place : Buffer.from(place);
+    if (withTypes) return direntsOf(listing, decoding, index === 0 ? root : joinPath(root, relative));
+    if (index === 0) return namesOf(listing, decoding);
+    if (typeof relative === 'string') return namesOf(listing, decoding).map((name) => `${relative}/${name}`);
+    return namesOf(listing, 'buffer').map((name) => decodeBytes(joinPath(relative, name) as Buffer, decoding));
+  });
 }
 
 export function readdir(done: Done<(Name | Dirent)[]>, path: unknown, settings?: unknown): (Name | Dirent)[] {
@@ -115,7 +105,14 @@ export function readdir(done: Done<(Name | Dirent)[]>, path: unknown, settings?:
   const withTypes = Boolean(options.withFileTypes);
   const recursive = options.recursive ?? false;
   validateBoolean(recursive, 'options.recursive');
-  if (recursive) return drive(done, listTree(folder, decoding, withTypes));
+  if (recursive)
+    return runAs(
+      (tree) => flatten(tree, folder, decoding, withTypes),
+      done,
+      native.listTree,
+      folder,
+      decoding === 'utf8',
+    );
   const shape = (listing: native.Listing) =>
     withTypes ? direntsOf(listing, decoding, folder) : namesOf(listing, decoding);
   return runAs<[Path, boolean], native.Listing, (Name | Dirent)[]>(

@@ -62,6 +62,7 @@ export function defineAggregate(link: Link, name: string, options: unknown): voi
   const option = optionsOf(options);
   const [inverse, result] = [option('inverse', 'a function'), option('result', 'a function')];
   const totals = new Map<number, unknown>();
+  const windows = new Set<number>();
   define(
     link,
     name,
@@ -69,13 +70,17 @@ export function defineAggregate(link: Link, name: string, options: unknown): voi
     options,
     Math.max(step.length - 1, (inverse?.length ?? 0) - 1, 0),
     (values, phase, group) => {
-      // SQLite ends a group also when it gives up on the statement.
-      if (link.failure !== undefined) return void totals.delete(group);
+      // SQLite ends a group also when it gives up on the statement, and when a window has no more rows.
+      const hasGivenValues = phase === FINAL && windows.delete(group);
+      if (link.failure !== undefined || hasGivenValues) return void totals.delete(group);
       const total = totals.has(group) ? totals.get(group) : typeof start === 'function' ? start() : start;
       if (phase === STEP || phase === INVERSE)
         return void totals.set(group, (phase === STEP ? step : inverse!)(total, ...values));
       if (phase === FINAL) totals.delete(group);
-      else totals.set(group, total);
+      else {
+        totals.set(group, total);
+        windows.add(group);
+      }
       return toResult(result ? result(total) : total);
     },
   );

@@ -3,7 +3,7 @@ import { pathText, toPath } from '../../internal/fs/arguments.ts';
 import { constants } from '../../internal/fs/constants.ts';
 import defer * as copying from '../../internal/fs/copy.ts';
 import { opendir } from '../../internal/fs/dir.ts';
-import { FileHandle, kUse, open } from '../../internal/fs/file-handle.ts';
+import { FileHandle, open, use } from '../../internal/fs/file-handle.ts';
 import { type Operation, promiseForm, promised } from '../../internal/fs/forms.ts';
 import defer * as globbing from '../../internal/fs/glob.ts';
 import { readdir } from '../../internal/fs/listing.ts';
@@ -16,7 +16,7 @@ import { fromAnySource, readFile } from '../../internal/fs/whole-file.ts';
 function pathOrHandleForm<Values extends unknown[], T>(operation: Operation<[unknown, ...Values], T>) {
   const { name } = operation;
   const form = (file: unknown, ...values: Values): Promise<T> => {
-    if (file instanceof FileHandle) return file[kUse](name, operation, ...values);
+    if (file instanceof FileHandle) return use(file, name, operation, ...values);
     return typeof file === 'number' ? Promise.try(() => toPath(file) as T) : promised(operation, file, ...values);
   };
   return Object.defineProperty(form, 'name', { value: name });

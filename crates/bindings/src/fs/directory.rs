@@ -1,11 +1,13 @@
 //! The entries of a folder: all at once, or in batches.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::fs::{DirEntry, FileType, ReadDir};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rondo_engine::{IntoJs, Latin1, Result, Scope, Value, binding};
@@ -54,13 +56,36 @@ fn describe(entry: io::Result<DirEntry>) -> io::Result<(OsString, u8)> {
 }
 
 /// Sorted by the names' bytes.
+fn entries_of(path: &Path) -> Result<Vec<(OsString, u8)>> {
+    let entries = sys::read_dir(path).and_then(|entries| entries.map(describe).collect::<io::Result<Vec<_>>>());
+    let mut entries = entries.at("scandir", path)?;
+    entries.sort_unstable();
+    Ok(entries)
+}
+
 #[binding]
 pub fn list(done: Done, path: FilePath, as_text: bool) -> Reply<Listing> {
+    perform(done, move || Ok(Listing::new(&entries_of(&path)?, as_text)))
+}
+
+/// Each folder from `root` down, breadth first and through links, with its path relative to `root`.
+#[binding]
+pub fn list_tree(done: Done, root: FilePath, as_text: bool) -> Reply<Vec<(Contents, Listing)>> {
+    const FOLDER: u8 = 2;
+    const LINK: u8 = 3;
     perform(done, move || {
-        let entries = sys::read_dir(&*path).and_then(|entries| entries.map(describe).collect::<io::Result<Vec<_>>>());
-        let mut entries = entries.at("scandir", &path)?;
-        entries.sort_unstable();
-        Ok(Listing::new(&entries, as_text))
+        let (mut waiting, mut listings) = (VecDeque::from([PathBuf::new()]), Vec::new());
+        while let Some(relative) = waiting.pop_front() {
+            let folder = if listings.is_empty() { root.0.clone() } else { root.join(&relative) };
+            let entries = entries_of(&folder)?;
+            let leads_on = |(name, kind): &&(OsString, u8)| {
+                *kind == FOLDER
+                    || (*kind == LINK && sys::status(&folder.join(name), true).is_ok_and(|it| it.is_directory()))
+            };
+            waiting.extend(entries.iter().filter(leads_on).map(|(name, _)| relative.join(name)));
+            listings.push((Contents::of_path(relative, as_text), Listing::new(&entries, as_text)));
+        }
+        Ok(listings)
     })
 }
 

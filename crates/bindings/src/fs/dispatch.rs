@@ -2,11 +2,37 @@
 
 use std::cell::{Cell, RefCell};
 
-use rondo_engine::{Callback, IntoJs, Null, Result, Scope, Value, enter};
+use rondo_engine::{Callback, FromJs, IntoJs, Null, Result, Scope, Value, binding, enter};
 use rondo_reactor::{Phase, current};
 
+use super::burst::{self, Member};
+
+/// The callback of an operation that is under way.
+pub struct Request(Callback);
+
+impl<'s> FromJs<'s, '_> for Request {
+    type Storage = ();
+
+    fn from_js(scope: &mut Scope<'s, '_>, value: Value<'s>, storage: &mut ()) -> Result<Self> {
+        let callback = Callback::from_js(scope, value, storage)?;
+        REQUESTS.set(REQUESTS.get() + 1);
+        Ok(Self(callback))
+    }
+}
+
+impl Drop for Request {
+    fn drop(&mut self) {
+        REQUESTS.set(REQUESTS.get() - 1);
+    }
+}
+
+#[binding]
+pub fn count_requests() -> usize {
+    REQUESTS.get()
+}
+
 /// Absent for a synchronous call.
-pub type Done = Option<Callback>;
+pub type Done = Option<Request>;
 
 /// What one turn of the loop may do without the pool, so that a flood of calls cannot hold it up.
 const CALLS_PER_TURN: usize = 2048;
@@ -16,6 +42,7 @@ pub const LARGEST_INLINE_READ: usize = 512 << 10;
 
 thread_local! {
     static READY: RefCell<Vec<Box<dyn FnOnce()>>> = const { RefCell::new(Vec::new()) };
+    static REQUESTS: Cell<usize> = const { Cell::new(0) };
     static BYTES_THIS_TURN: Cell<usize> = const { Cell::new(0) };
     static CHANGES_UNDER_WAY: Cell<usize> = const { Cell::new(0) };
 }
@@ -38,7 +65,7 @@ pub fn change<T: Outcome>(done: Done, work: impl FnOnce() -> Result<T> + Send + 
     CHANGES_UNDER_WAY.set(CHANGES_UNDER_WAY.get() + 1);
     current().spawn_blocking(work, move |outcome| {
         CHANGES_UNDER_WAY.set(CHANGES_UNDER_WAY.get() - 1);
-        complete(&callback, outcome);
+        complete_later(callback, outcome);
     });
     Ok(None)
 }
@@ -47,16 +74,53 @@ pub fn change<T: Outcome>(done: Done, work: impl FnOnce() -> Result<T> + Send + 
 pub fn look_up<Subject: Send + 'static, T: Outcome>(
     done: Done,
     subject: Subject,
-    from_cache: impl FnOnce(&Subject) -> Option<Result<T>>,
+    from_cache: impl Fn(&Subject) -> Option<Result<T>> + Send + 'static,
     work: impl FnOnce(&Subject) -> Result<T> + Send + 'static,
 ) -> Reply<T> {
-    let is_worth_trying = done.is_some() && CHANGES_UNDER_WAY.get() == 0 && may_skip_pool();
-    match (is_worth_trying.then(|| from_cache(&subject)).flatten(), done) {
-        (Some(outcome), Some(callback)) => {
-            complete_later(callback, outcome);
-            Ok(None)
+    let Some(callback) = done else { return work(&subject).map(Some) };
+    let mut query = Query { subject, from_cache, work, outcome: None };
+    if CHANGES_UNDER_WAY.get() > 0 {
+        query.finish(callback);
+    } else if may_skip_pool() && !burst::is_under_way(READY.with_borrow(Vec::len)) {
+        query.try_cache();
+        query.finish(callback);
+    } else {
+        burst::add(Box::new(query), callback);
+    }
+    Ok(None)
+}
+
+struct Query<Subject, T, Quick, Slow> {
+    subject: Subject,
+    from_cache: Quick,
+    work: Slow,
+    outcome: Option<Result<T>>,
+}
+
+impl<Subject: Send + 'static, T: Outcome, Quick, Slow> Query<Subject, T, Quick, Slow>
+where
+    Slow: FnOnce(&Subject) -> Result<T> + Send + 'static,
+{
+    fn finish(self, callback: Request) {
+        let Self { subject, work, outcome, .. } = self;
+        match outcome {
+            Some(outcome) => complete_later(callback, outcome),
+            None => current().spawn_blocking(move || work(&subject), |outcome| complete_later(callback, outcome)),
         }
-        (_, done) => perform(done, move || work(&subject)),
+    }
+}
+
+impl<Subject: Send + 'static, T: Outcome, Quick, Slow> Member for Query<Subject, T, Quick, Slow>
+where
+    Quick: Fn(&Subject) -> Option<Result<T>> + Send,
+    Slow: FnOnce(&Subject) -> Result<T> + Send + 'static,
+{
+    fn try_cache(&mut self) {
+        self.outcome = (self.from_cache)(&self.subject);
+    }
+
+    fn conclude(self: Box<Self>, callback: Request) {
+        self.finish(callback);
     }
 }
 
@@ -68,9 +132,9 @@ pub fn count_inline_read(bytes: usize) {
     BYTES_THIS_TURN.set(BYTES_THIS_TURN.get() + bytes);
 }
 
-/// Reports an outcome that is already known as if the pool had found it: after the immediates that
-/// are set by now, and at a point of the loop where new immediates come before timers.
-pub fn complete_later<T: Outcome>(callback: Callback, outcome: Result<T>) {
+/// Reports an outcome as Node would after its several trips to the pool: after the immediates that are
+/// set by now, and at a point of the loop where new immediates come before timers.
+pub fn complete_later<T: Outcome>(callback: Request, outcome: Result<T>) {
     let is_first = READY.with_borrow_mut(|ready| {
         ready.push(Box::new(move || complete(&callback, outcome)));
         ready.len() == 1
@@ -85,18 +149,18 @@ pub fn complete_later<T: Outcome>(callback: Callback, outcome: Result<T>) {
 }
 
 /// Calls back with `(error)`, `(null)` or `(null, value)`.
-pub fn complete<T: for<'s> IntoJs<'s>>(callback: &Callback, outcome: Result<T>) {
+pub fn complete<T: for<'s> IntoJs<'s>>(callback: &Request, outcome: Result<T>) {
     enter(|scope| {
         let outcome = outcome.into_js(scope);
         call_back(scope, callback, outcome)
     });
 }
 
-pub fn call_back<'s>(scope: &mut Scope<'s, '_>, callback: &Callback, outcome: Result<Value<'s>>) -> Result {
+pub fn call_back<'s>(scope: &mut Scope<'s, '_>, callback: &Request, outcome: Result<Value<'s>>) -> Result {
     match outcome {
-        Ok(value) if value.is_undefined() => callback.call(scope, (Null,)),
-        Ok(value) => callback.call(scope, (Null, value)),
-        Err(error) => callback.call(scope, (error,)),
+        Ok(value) if value.is_undefined() => callback.0.call(scope, (Null,)),
+        Ok(value) => callback.0.call(scope, (Null, value)),
+        Err(error) => callback.0.call(scope, (error,)),
     }
     .map(drop)
 }

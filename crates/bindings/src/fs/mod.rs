@@ -2,6 +2,7 @@
 //!
 //! Each operation takes its callback first. Without one it blocks and returns its result.
 
+mod burst;
 mod directory;
 pub mod dispatch;
 mod open_file;
@@ -20,8 +21,10 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
     [
         directory::close_directory,
         directory::list,
+        directory::list_tree,
         directory::open_directory,
         directory::read_directory,
+        dispatch::count_requests,
         open_file::close,
         open_file::fchmod,
         open_file::fchown,
@@ -37,6 +40,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         paths::chmod,
         paths::chown,
         paths::copy_file,
+        paths::copy_files,
         paths::exists,
         paths::link,
         paths::mkdtemp,

@@ -3,11 +3,11 @@
 use std::io::{IoSlice, IoSliceMut};
 use std::ops::Range;
 
-use rondo_engine::{Callback, Error, FromJs, IntoJs, PinnedBytes, Result, Scope, Value, binding, enter};
+use rondo_engine::{Error, FromJs, IntoJs, PinnedBytes, Result, Scope, Value, binding, enter};
 use rondo_reactor::sys::fs::cached::{self, Progress};
 use rondo_reactor::sys::fs::{self as sys, Descriptor, Timestamp};
 
-use super::dispatch::{self, Done, LARGEST_INLINE_READ, Reply, change, look_up, perform};
+use super::dispatch::{self, Done, LARGEST_INLINE_READ, Reply, Request, change, look_up, perform};
 use super::values::{Blame, Data, Fd, FilePath, Opened, Position};
 
 #[binding]
@@ -25,7 +25,7 @@ pub fn open(done: Done, path: FilePath, flags: i32, mode: u32) -> Reply<Opened> 
 #[binding]
 pub fn close(done: Done, file: Fd) -> Reply<()> {
     let work = |file: &Descriptor| file.close().during("close");
-    look_up(done, file.0, |file| cached::closes_at_once(*file).then(|| work(file)), work)
+    look_up(done, file.0, move |file| cached::closes_at_once(*file).then(|| work(file)), work)
 }
 
 fn outside_buffer() -> Error {
@@ -88,7 +88,7 @@ pub fn readv<'s>(
 /// Fills each buffer, or the given part of it, and reports the count plus `already_read`.
 fn read_on_pool<'s>(
     scope: &mut Scope<'s, '_>,
-    callback: Callback,
+    callback: Request,
     file: Descriptor,
     targets: Vec<(Value<'s>, Option<Range<usize>>)>,
     position: Option<u64>,

@@ -12,7 +12,7 @@ pub fn access(done: Done, path: FilePath, wanted: i32) -> Reply<()> {
         done,
         path,
         // Once the file is known to be local and cached, so are its permissions.
-        |path| Some(cached::status(path, true)?.and_then(|_| sys::access(path, wanted)).at("access", path)),
+        move |path| Some(cached::status(path, true)?.and_then(|_| sys::access(path, wanted)).at("access", path)),
         move |path| sys::access(path, wanted).at("access", path),
     )
 }
@@ -51,6 +51,17 @@ pub fn truncate(done: Done, path: FilePath, length: u64) -> Reply<()> {
 pub fn copy_file(done: Done, from: FilePath, to: FilePath, exclusive: bool, must_share: bool) -> Reply<()> {
     let sharing = if must_share { Sharing::Required } else { Sharing::Optional };
     change(done, move || sys::copy_file(&from, &to, exclusive, sharing).between("copyfile", &from, &to))
+}
+
+/// Copies the files of these names from one folder to another, as one job.
+#[binding]
+pub fn copy_files(done: Done, from: FilePath, to: FilePath, names: Vec<String>) -> Reply<()> {
+    change(done, move || {
+        let mut pairs = names.iter().map(|name| (from.join(name), to.join(name)));
+        pairs.try_for_each(|(from, to)| {
+            sys::copy_file(&from, &to, false, Sharing::Optional).between("copyfile", &from, &to)
+        })
+    })
 }
 
 #[binding]

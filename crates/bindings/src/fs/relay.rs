@@ -5,13 +5,13 @@ use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
 
-use rondo_engine::{Callback, Latin1, Result, binding};
+use rondo_engine::{Latin1, Result, binding};
 use rondo_reactor::Id;
 use rondo_reactor::net::{Stream, Transport};
 use rondo_reactor::sys::fs::Descriptor;
 use rondo_reactor::sys::fs::cached::{self, Progress};
 
-use super::dispatch::{self, LARGEST_INLINE_READ};
+use super::dispatch::{self, LARGEST_INLINE_READ, Request};
 use super::values::{Blame, Fd, Position};
 
 /// Below this, a copy costs less than sendfile's further system calls.
@@ -86,7 +86,7 @@ fn send(
 /// is 0, `done` is called when the connection is ready for more.
 #[binding]
 pub fn relay(
-    done: Callback,
+    done: Request,
     connection: Id,
     head: Latin1,
     file: Fd,

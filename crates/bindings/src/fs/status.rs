@@ -70,7 +70,7 @@ pub fn stat(done: Done, path: FilePath, follow: bool, must_exist: bool) -> Reply
     look_up(
         done,
         path,
-        |path| Some(report(cached::status(path, follow)?, path)),
+        move |path| Some(report(cached::status(path, follow)?, path)),
         move |path| report(sys::status(path, follow), path),
     )
 }

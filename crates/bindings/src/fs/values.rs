@@ -7,8 +7,13 @@ use std::os::fd::{IntoRawFd, OwnedFd};
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
-use rondo_engine::{Error, FromJs, IntoJs, Latin1, PinnedBytes, Result, Scope, Value};
+use rondo_engine::{Error, FromJs, IntoJs, PinnedBytes, Result, Scope, Value};
 use rondo_reactor::sys::fs::Descriptor;
+
+use crate::buffer::{Encoding, bytes_to_text};
+
+/// From this size on, a string is worth its own finalizer if that spares a copy.
+const SMALLEST_ADOPTED: usize = 256 << 10;
 
 macro_rules! argument {
     ($type:ty, |$scope:ident, $value:ident| $body:expr) => {
@@ -109,12 +114,11 @@ impl<'s> IntoJs<'s> for Contents {
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
         if !self.as_text {
             self.bytes.into_js(scope)
-        } else if self.bytes.is_ascii() {
-            Latin1(&self.bytes).into_js(scope)
+        } else if (SMALLEST_ADOPTED..=v8::String::MAX_LENGTH).contains(&self.bytes.len()) && self.bytes.is_ascii() {
+            let text = v8::String::new_external_onebyte(scope, self.bytes.into_boxed_slice());
+            text.map(Into::into).ok_or_else(Error::string_too_long)
         } else {
-            let fits = self.bytes.len() <= v8::String::MAX_LENGTH;
-            let text = fits.then(|| v8::String::new_from_utf8(scope, &self.bytes, v8::NewStringType::Normal));
-            text.flatten().map(Into::into).ok_or_else(Error::string_too_long)
+            bytes_to_text(scope, &self.bytes, Encoding::Utf8)
         }
     }
 }

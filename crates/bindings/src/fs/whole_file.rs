@@ -50,7 +50,7 @@ fn read_to_end(file: Descriptor) -> Result<Vec<u8>> {
 
 #[binding]
 pub fn read_file(done: Done, file: PathOrFd, flags: i32, as_text: bool) -> Reply<Contents> {
-    let from_cache = |file: &PathOrFd| {
+    let from_cache = move |file: &PathOrFd| {
         let (PathOrFd::Path(path), libc::O_RDONLY) = (file, flags) else { return None };
         let outcome = cached::read_file(path, LARGEST_INLINE_READ)?.inspect(|bytes| count_inline_read(bytes.len()));
         Some(outcome.map(|bytes| Contents { bytes, as_text }).at("open", path))
