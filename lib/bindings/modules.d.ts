@@ -92,6 +92,7 @@ export function stalledAwaits(module: Handle): string[];
 export function openCodeCache(entry: string): void;
 /** Moves the cache to `folder`, or only makes sure of its usual one. */
 export function moveCodeCache(folder: string | undefined): [folder: string, failure: string | undefined];
+export function closeCodeCache(): void;
 export function flushCodeCache(): void;
 
 /** Six numbers a mapping, in order of position: line, column, source, its line and column, name. -1 is none. */

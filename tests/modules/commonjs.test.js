@@ -97,3 +97,22 @@ test('cached code is used only while it is whole and its source is the same', ()
   fs.writeFileSync(pack, fs.readFileSync(pack, 'latin1').replace('two', 'bad'), 'latin1');
   assert.equal(app.run(['main.js']).stdout, 'two\n');
 });
+
+test('coverage that starts at run time is not blunted by cached code', () => {
+  const app = project({
+    'lib.js': `function pick(a) { if (a) { return 1; } else { return 2; } } pick(1); //${'-'.repeat(20_000)}`,
+    'main.js': `
+      if (!process.argv[2]) return require('./lib.js');
+      const session = new (require('inspector').Session)();
+      session.connect();
+      session.post('Profiler.enable');
+      session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+      require('./lib.js');
+      session.post('Profiler.takePreciseCoverage', (_, { result }) => {
+        const { functions } = result.find(({ url }) => url.endsWith('lib.js'));
+        console.log(functions.find(({ functionName }) => functionName === 'pick').isBlockCoverage);
+      });`,
+  });
+  app.run(['main.js']);
+  assert.equal(app.run(['main.js', 'covered']).stdout, 'true\n');
+});

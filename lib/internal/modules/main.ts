@@ -15,6 +15,7 @@ import defer * as sourceMaps from './source-maps/registry.ts';
 import defer * as streaming from './wasm-streaming.ts';
 
 export { isBuiltin, requireBuiltin } from './builtins.ts';
+export { workingFolder };
 
 export interface EvalOptions {
   print?: boolean;

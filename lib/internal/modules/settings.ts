@@ -9,6 +9,8 @@ import { plainBuiltins } from './builtins.ts';
 import defer * as dynamic from './dynamic-import.ts';
 import { resolutionError } from './errors.ts';
 
+let isInspected = false;
+
 export const settings = {
   /** Lists are parted by NUL, as the resolver takes them. */
   requireConditions: '',
@@ -22,7 +24,13 @@ export const settings = {
   /** Whether `registerHooks` has any in place. */
   hasHooks: false,
   /** Code from the cache lacks the counters that a debugger's coverage needs. */
-  isInspected: false,
+  get isInspected(): boolean {
+    return isInspected;
+  },
+  set isInspected(isOn: boolean) {
+    isInspected = isOn;
+    if (isOn) native.closeCodeCache();
+  },
   /** For the debugger: called right before the program's first line, and for each context of `node:vm`. */
   beforeEntry: undefined as (() => void) | undefined,
   onContextCreated: undefined as ((global: object, name: string) => void) | undefined,

@@ -28,6 +28,8 @@ pub enum Compiled {
 struct Cache {
     folder: PathBuf,
     program: u64,
+    /// Covers V8's version and flags.
+    version_tag: u32,
     pack: Option<CodePack>,
     unsaved: Vec<(CodeKey, Compiled)>,
     unsaved_length: usize,
@@ -59,13 +61,27 @@ pub fn open_code_cache(entry: &str) {
     };
     let folder = setting("NODE_COMPILE_CACHE").and_then(|named| std::path::absolute(named).ok()).or_else(usual);
     let Some(folder) = folder.filter(|_| setting("NODE_DISABLE_COMPILE_CACHE").is_none()) else { return };
-    // The tag covers V8's version and flags; V8 itself refuses code made for another snapshot.
-    let program = fingerprint((entry, cached_data_version_tag()));
-    CACHE.set(Some(Cache { folder, program, pack: None, unsaved: Vec::new(), unsaved_length: 0, buffer: Vec::new() }));
+    // V8 itself refuses code that was made for another snapshot.
+    let version_tag = cached_data_version_tag();
+    let program = fingerprint((entry, version_tag));
+    CACHE.set(Some(Cache {
+        folder,
+        program,
+        version_tag,
+        pack: None,
+        unsaved: Vec::new(),
+        unsaved_length: 0,
+        buffer: Vec::new(),
+    }));
     crate::process::at_exit(|| {
         save_if_worthwhile();
-        CACHE.take();
+        close_code_cache();
     });
+}
+
+#[binding]
+pub fn close_code_cache() {
+    CACHE.take();
 }
 
 /// The folder, and why it cannot be used, if so.
@@ -86,6 +102,11 @@ pub fn move_code_cache(folder: Option<String>) -> (String, Option<String>) {
 pub fn flush_code_cache(scope: &mut Scope) {
     CACHE.with_borrow_mut(|cache| {
         let Some(cache) = cache.as_mut().filter(|cache| !cache.unsaved.is_empty()) else { return };
+        // After a script has changed V8's flags, the next run would refuse all of this code.
+        if cache.version_tag != cached_data_version_tag() {
+            cache.unsaved_length = 0;
+            return cache.unsaved.clear();
+        }
         let serialize = |(key, compiled)| {
             let code = match compiled {
                 Compiled::Function(function) => v8::Local::new(scope, function).create_code_cache(),

@@ -13,6 +13,7 @@ use rondo_engine::{Subsystem, subsystem};
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "modules",
     [
+        code_cache::close_code_cache,
         code_cache::flush_code_cache,
         code_cache::move_code_cache,
         code_cache::open_code_cache,
