@@ -7,6 +7,7 @@ const CURRENT = new Map([
   ['js', 'text/javascript'],
   ['mjs', 'text/javascript'],
   ['cjs', 'text/javascript'],
+  ['ts', 'video/mp2t'],
   ['map', 'application/json'],
   ['xml', 'application/xml'],
   ['woff', 'font/woff'],

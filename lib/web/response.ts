@@ -148,7 +148,9 @@ export class Response extends ServerResponse {
     } else if (ArrayBuffer.isView(body)) {
       if (type === undefined) putHeader(this, CONTENT_TYPE, BINARY);
       finish(this, body instanceof Uint8Array ? body : new Uint8Array(body.buffer, body.byteOffset, body.byteLength));
-    } else if (body === undefined || body === null) {
+    } else if (body === undefined) {
+      this.end();
+    } else if (body === null) {
       finish(this, '');
     } else {
       return this.json(body);

@@ -49,6 +49,14 @@ test('morgan', async (t) => {
   assert.match(await line, /^127\.0\.0\.1 GET \/api\/a\?b 200 14 [\d.]+\n$/);
 });
 
+test('cookie-parser', async (t) => {
+  const app = web().use(require('cookie-parser')('key'), (req, res) =>
+    res.cookie('a', 'b', { signed: true }).json(req.signedCookies),
+  );
+  const call = await serve(t, app);
+  assert.deepEqual((await call('/', { headers: { cookie: (await call('/')).cookie } })).json(), { a: 'b' });
+});
+
 const SESSIONS = {
   'web.session': (t) => web.session({ file: scratch(t)('sessions.db') }),
   'express-session': () => require('express-session')({ secret: 'key', resave: false, saveUninitialized: false }),

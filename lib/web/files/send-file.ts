@@ -43,7 +43,8 @@ export function sendFile(res: Response, path: unknown, options: SendFileOptions,
   const prepare = () => Object.entries(options.headers ?? {}).forEach(([name, value]) => res.setHeader(name, value));
   res[kClaimed] = true;
   lookup.find(req, root, relative, false, options.root !== undefined, (refusal, file, name) => {
-    if (file === 'folder') finish(httpError(404, undefined, { code: 'EISDIR' }));
+    if (file === 'folder' && done === undefined) next();
+    else if (file === 'folder') finish(httpError(404, undefined, { code: 'EISDIR' }));
     else if (file === undefined) finish(toError(refusal));
     else respondWithFile(res, file, name!, caching, prepare, finish);
   });

@@ -5,12 +5,24 @@ import type { Handler } from '../handler.ts';
 import type { Path } from './pattern.ts';
 import { defineVerbs } from './verbs.ts';
 
+/**
+ * Middleware that parses cookies does nothing if `req.cookies` is there, and would never learn its
+ * secret. So for a function that assigns `signedCookies`, ours are not there.
+ */
+function makeWayForCookieParsers(handler: Handler): Handler {
+  if (handler.length > 3 || !/\.signedCookies\s*=[^=]/.test(Function.prototype.toString.call(handler))) return handler;
+  return (req, res, next) => {
+    if (!Object.hasOwn(req, 'secret')) Object.assign(req, { cookies: undefined });
+    return handler(req, res, next);
+  };
+}
+
 export function toHandlers(given: unknown[]): Handler[] {
   const handlers = given.flat(Infinity);
   if (handlers.length === 0) throw missingArgs('handler');
   for (const handler of handlers)
     if (typeof handler !== 'function') throw invalidArgType('handler', 'Function', handler);
-  return handlers as Handler[];
+  return (handlers as Handler[]).map(makeWayForCookieParsers);
 }
 
 export interface Step {

@@ -22,8 +22,10 @@ pub trait Member: Send {
     fn conclude(self: Box<Self>, callback: Request);
 }
 
+type Batch = Vec<Box<dyn Member>>;
+
 thread_local! {
-    static GATHERING: RefCell<(Vec<Box<dyn Member>>, Vec<Request>)> = const { RefCell::new((Vec::new(), Vec::new())) };
+    static GATHERING: RefCell<(Batch, Vec<Request>)> = const { RefCell::new((Vec::new(), Vec::new())) };
 }
 
 pub fn is_under_way(calls_this_turn: usize) -> bool {
@@ -55,6 +57,6 @@ fn submit() {
     current().spawn_blocking(work, |members| conclude(members, callbacks));
 }
 
-fn conclude(members: Vec<Box<dyn Member>>, callbacks: Vec<Request>) {
+fn conclude(members: Batch, callbacks: Vec<Request>) {
     members.into_iter().zip(callbacks).for_each(|(member, callback)| member.conclude(callback));
 }

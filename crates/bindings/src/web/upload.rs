@@ -18,8 +18,10 @@ use super::bodies::charset;
 use super::{Verdict, verdict};
 use crate::fs::values::{Blame, FilePath};
 
+type Upload = Arc<Mutex<(Parser, Receiver)>>;
+
 thread_local! {
-    static UPLOADS: RefCell<Table<Arc<Mutex<(Parser, Receiver)>>>> = const { RefCell::new(Table::new()) };
+    static UPLOADS: RefCell<Table<Upload>> = const { RefCell::new(Table::new()) };
 }
 
 enum Failure {
@@ -167,12 +169,14 @@ pub fn begin_upload(
 /// The field's name, the client's name for the file, its type and transfer encoding, its path and its size.
 type FileReport = (String, Option<String>, Option<String>, Option<String>, String, u64);
 
+type Report = (Option<String>, Vec<FileReport>);
+
 /// After the last chunks it gives the fields as JSON, and hands over the files.
 #[binding]
 pub fn feed_upload(done: Callback, id: Id, chunks: Vec<PinnedBytes>, is_last: bool) -> Result {
     let upload =
         UPLOADS.with_borrow(|uploads| uploads.get(id).cloned()).ok_or_else(|| Error::wrong_type("an upload"))?;
-    let work = move || -> Result<Option<(Option<String>, Vec<FileReport>)>, Failure> {
+    let work = move || -> Result<Option<Report>, Failure> {
         let (parser, receiver) = &mut *upload.lock().unwrap_or_else(PoisonError::into_inner);
         chunks.iter().try_for_each(|chunk| parser.feed(chunk, |event| receiver.receive(event)))?;
         if !is_last {
