@@ -11,8 +11,8 @@ export function wakePort(id: number): void;
 export function post(id: number, value: unknown, objects?: object[], buffers?: ArrayBuffer[]): boolean;
 /** Returns whether the group has a member. */
 export function postToGroup(name: string, value: unknown, objects?: object[], buffers?: ArrayBuffer[]): boolean;
-/** Returns the next message, or else one of the two markers. */
-export function receive(id: number, wantsMessage: boolean, nothing: symbol, end: symbol): unknown;
+/** Returns the next message, made in the context of `global` if that is given, or else one of the two markers. */
+export function receive(id: number, wantsMessage: boolean, nothing: symbol, end: symbol, global?: object): unknown;
 
 /**
  * `variables` alternates names and values; without it the environment is shared. `limits` holds the

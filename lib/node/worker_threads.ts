@@ -1,8 +1,8 @@
 import { codedError } from '../internal/errors/coded.ts';
-import { notBuilt } from '../internal/errors/common.ts';
 import { defineLazy } from '../internal/lazy.ts';
 import { thread } from '../internal/process/process.ts';
 import defer * as cloning from '../internal/worker/cloning.ts';
+import defer * as foreign from '../internal/worker/foreign-ports.ts';
 import defer * as ports from '../internal/worker/ports.ts';
 import { self } from '../internal/worker/protocol.ts';
 import defer * as threadMessages from '../internal/worker/thread-messages.ts';
@@ -24,10 +24,7 @@ const workerThreads = {
   receiveMessageOnPort: (port: unknown) => ports.receiveNow(toPort(port)),
   postMessageToThread: (...values: Parameters<typeof threadMessages.postMessageToThread>) =>
     threadMessages.postMessageToThread(...values),
-  moveMessagePortToContext(port: unknown): never {
-    if (!ports.isClosed(toPort(port))) throw notBuilt('worker_threads.moveMessagePortToContext');
-    throw codedError(Error, 'ERR_CLOSED_MESSAGE_PORT', 'Cannot send data on closed MessagePort');
-  },
+  moveMessagePortToContext: (port: unknown, context: object) => foreign.moveMessagePortToContext(toPort(port), context),
   getEnvironmentData: (key: unknown): unknown => self.environmentData.get(key),
   setEnvironmentData(key: unknown, value?: unknown): void {
     if (value === undefined) self.environmentData.delete(key);

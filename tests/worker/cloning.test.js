@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const { once } = require('node:events');
 const { test } = require('node:test');
 const v8 = require('node:v8');
-const { receiveMessageOnPort } = require('node:worker_threads');
+const { moveMessagePortToContext, receiveMessageOnPort } = require('node:worker_threads');
 
 test('a clone keeps cycles and kinds', () => {
   const value = { map: new Map([[1n, /x/g]]), bytes: new Uint16Array([1]), error: new RangeError('r') };
@@ -63,4 +63,14 @@ test('damaged bytes give an error, never a crash', () => {
   for (let length = 0; length < bytes.length; length++) assert.throws(() => v8.deserialize(bytes.subarray(0, length)));
   for (const tag of 'uw\\tpm')
     assert.throws(() => v8.deserialize(Buffer.from(`\xff\x0f${tag}\x7f\x7f`, 'latin1')), Error);
+});
+
+test('a port in another context gets its messages as objects of that context', async () => {
+  const vm = require('node:vm');
+  const [context, { port1, port2 }] = [vm.createContext(), new MessageChannel()];
+  context.port = moveMessagePortToContext(port1, context);
+  vm.runInContext('port.onmessage = ({ data }) => port.postMessage(data instanceof Array); port.start()', context);
+  port2.postMessage([]);
+  assert.deepEqual(await once(port2, 'message'), [true]);
+  port2.close();
 });

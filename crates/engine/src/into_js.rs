@@ -39,7 +39,7 @@ into_js!(u32 => |scope, value| v8::Integer::new_from_unsigned(scope, value));
 into_js!(f64 => |scope, value| v8::Number::new(scope, value));
 into_js!(i64, u64, usize => |scope, value| v8::Number::new(scope, value as f64));
 into_js!(&str, String, std::borrow::Cow<'_, str> => |scope, text| {
-    v8::String::new(scope, text.as_ref()).ok_or_else(Error::string_too_long)?
+    v8::String::new(scope, &text[..]).ok_or_else(Error::string_too_long)?
 });
 
 impl<'s, T> IntoJs<'s> for v8::Local<'s, T>

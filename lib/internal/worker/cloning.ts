@@ -19,8 +19,14 @@ export const NO_TRANSFERS: Transfers = [undefined, undefined];
 const untransferable = new WeakSet<object>();
 let isConnected = false;
 
-/** The ports that came with the message being read. */
-export const arrivals = { ports: undefined as object[] | undefined };
+/** A context of `node:vm` in which a port's messages are made, and how a port appears there. */
+export interface Realm {
+  global: object;
+  present(port: ports.MessagePort): object;
+}
+
+/** The ports that came with the message being read, and where it is being read. */
+export const arrivals = { ports: undefined as object[] | undefined, realm: undefined as Realm | undefined };
 
 const isObject = (value: unknown): value is object => Object(value) === value;
 const cloningOf = (object: object) => (object as { [kCloning]?: Cloning<object> })[kCloning];
@@ -33,7 +39,9 @@ export function refuse(message: string): never {
 function describe(object: object, transferred: object[] | undefined, isMarked: boolean): number | Recipe {
   const place = transferred?.indexOf(object) ?? -1;
   if (place >= 0) return place;
-  if (object === process.env) return ['internal/worker/cloning', 'asIs', { ...object }];
+  // A subclass's prototype inherits the mark of its class, but is no instance.
+  const isPlain = object === process.env || (!isMarked && object.constructor?.prototype === object);
+  if (isPlain) return ['internal/worker/cloning', 'asIs', { ...object }];
   const cloning = isMarked ? undefined : cloningOf(object);
   if (cloning?.clone) return [...cloning.revive!, cloning.clone(object)];
   if (cloning?.checkTransfer || cloning?.transfer) {
@@ -46,6 +54,10 @@ export const asIs = (data: object): object => data;
 
 function revive(recipe: number | Recipe, transferred: object[]): object {
   if (typeof recipe === 'number') return transferred[recipe];
+  if (arrivals.realm !== undefined) {
+    const message = 'A message object could not be deserialized successfully in the target vm.Context';
+    throw codedError(Error, 'ERR_MESSAGE_TARGET_CONTEXT_UNAVAILABLE', message);
+  }
   return (loadInternal(recipe[0])[recipe[1]] as (data: unknown) => object)(recipe[2]);
 }
 
@@ -65,8 +77,9 @@ function detach(objects: object[]): [number[], (Recipe | undefined)[], ...Transf
 
 function adopt(portIds: number[], recipes: (Recipe | undefined)[]): object[] {
   const arrived = (arrivals.ports = portIds.map((id) => ports.wrapPort(id)));
+  const shown = arrivals.realm ? arrived.map(arrivals.realm.present) : arrived;
   let next = 0;
-  return recipes.map((recipe) => (recipe === undefined ? arrived[next++] : revive(recipe, [])));
+  return recipes.map((recipe) => (recipe === undefined ? shown[next++] : revive(recipe, [])));
 }
 
 /** Call this before Rust packs or unpacks a message. */

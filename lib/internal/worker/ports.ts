@@ -15,7 +15,15 @@ import { runBetweenCallbacks } from '../loop/ticks.ts';
 import { activeLists } from '../process/active.ts';
 import { emitWarning } from '../process/warnings.ts';
 import { defineCloning } from '../serialize.ts';
-import { NO_TRANSFERS, arrivals, connectCloning, readTransferList, refuse, sortTransfers } from './cloning.ts';
+import {
+  NO_TRANSFERS,
+  type Realm,
+  arrivals,
+  connectCloning,
+  readTransferList,
+  refuse,
+  sortTransfers,
+} from './cloning.ts';
 
 /** One turn delivers the messages that waited when it began, or this many if that is more. */
 const MESSAGES_PER_TURN = 1000;
@@ -33,6 +41,7 @@ class PortState {
   isReferenced = false;
   listeners = 0;
   context = getContext();
+  realm: Realm | undefined = undefined;
 }
 
 const open = new Map<number, MessagePort>();
@@ -139,6 +148,10 @@ export function isClosed(port: MessagePort): boolean {
   return port[kState].id === 0;
 }
 
+export function settleIn(port: MessagePort, realm: Realm): void {
+  port[kState].realm = realm;
+}
+
 export function wrapPort(id: number): MessagePort {
   if (!isConnected) native.connectPorts(onReady);
   isConnected = true;
@@ -174,8 +187,14 @@ function announceClose(port: MessagePort): void {
 /** Returns a message or a marker, and closes the port at the end. */
 function take(port: MessagePort, wantsMessage: boolean): unknown {
   arrivals.ports = undefined;
-  const message = native.receive(port[kState].id, wantsMessage, NOTHING, END);
-  if (message !== END) return message;
+  const { id, realm } = port[kState];
+  try {
+    arrivals.realm = realm;
+    const message = native.receive(id, wantsMessage, NOTHING, END, realm?.global);
+    if (message !== END) return message;
+  } finally {
+    arrivals.realm = undefined;
+  }
   native.closePort(giveUp(port));
   return NOTHING;
 }

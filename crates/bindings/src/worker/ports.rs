@@ -120,7 +120,7 @@ pub fn post_to_group<'s>(
     Ok(send_to_group(name, None, Message::pack(scope, Outgoing { value, objects, buffers })?))
 }
 
-/// Returns the next message, or else one of the two given markers.
+/// Returns the next message, made in the context of `global` if that is given, or else one of the two given markers.
 #[binding]
 pub fn receive<'s>(
     scope: &mut Scope<'s, '_>,
@@ -128,9 +128,13 @@ pub fn receive<'s>(
     wants_message: bool,
     nothing: Value<'s>,
     end: Value<'s>,
+    global: Option<Local<v8::Object>>,
 ) -> Result<Value<'s>> {
     match with_port(id, |port| port.receive(wants_message)) {
-        Some(Arrival::Message(message)) => message.unpack(scope),
+        Some(Arrival::Message(message)) => match global.and_then(|global| global.get_creation_context(scope)) {
+            Some(context) => message.unpack(&mut v8::ContextScope::new(scope, context)),
+            None => message.unpack(scope),
+        },
         Some(Arrival::End) => Ok(end),
         Some(Arrival::Nothing) | None => Ok(nothing),
     }

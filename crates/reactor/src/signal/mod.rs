@@ -8,9 +8,11 @@ use std::rc::{Rc, Weak};
 use crate::sys::signal::SignalPipe;
 use crate::{Id, Interest, IoHandler, Readiness, Registration, Table, current};
 
+type Handler = Rc<dyn Fn()>;
+
 struct Watchers {
     pipe: SignalPipe,
-    handlers: RefCell<Table<(i32, Rc<dyn Fn()>)>>,
+    handlers: RefCell<Table<(i32, Handler)>>,
 }
 
 /// A thread's pipe stays registered for as long as any of its watches lives.
