@@ -97,7 +97,7 @@ pub fn accept_from(server_id: u32, admit: Callback) {
         connection.is_bare.set(true);
         connection.transport.replace(Some(stream.clone()));
         stream.set_reader(connection);
-        stream.set_reading(true);
+        stream.read_at_once();
     };
     net::set_acceptor(server_id, Some(Rc::new(accept)));
 }

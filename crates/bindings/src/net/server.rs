@@ -15,6 +15,9 @@ use super::handles::{HANDLES, Handle, bad_handle, find, status};
 /// `(server's id, connection's id or a negative errno)`.
 static ON_ACCEPT: Hook = Hook::new();
 
+/// How many connections can be waiting when a listener gets its options: Linux's default `somaxconn`, and one.
+const QUEUED_BEFORE_OPTIONS: u32 = 4097;
+
 type NativeAcceptor = Rc<dyn Fn(Rc<Stream>)>;
 
 pub(super) struct Server {
@@ -24,6 +27,8 @@ pub(super) struct Server {
     socket_file: Option<PathBuf>,
     acceptor: RefCell<Option<NativeAcceptor>>,
     no_delay: Cell<bool>,
+    /// After this many more connections, each has inherited `no_delay` from the listener.
+    uninherited: Cell<u32>,
     keep_alive: Cell<Option<Probes>>,
 }
 
@@ -35,6 +40,7 @@ impl Server {
             socket_file,
             acceptor: RefCell::default(),
             no_delay: Cell::default(),
+            uninherited: Cell::new(u32::MAX),
             keep_alive: Cell::default(),
         }))
     }
@@ -80,7 +86,8 @@ pub fn inject(server_id: Id, connection: Descriptor) -> Result<(), Descriptor> {
         return Ok(());
     };
     // These fail only for a peer that has gone already, which the first read reports.
-    if connection.kind() == Kind::Tcp && server.no_delay.get() {
+    if connection.kind() == Kind::Tcp && server.no_delay.get() && server.uninherited.get() > 0 {
+        server.uninherited.update(|left| left - u32::from(left < u32::MAX));
         let _ = connection.socket().set_tcp_nodelay(true);
     }
     if connection.kind() == Kind::Tcp && server.keep_alive.get().is_some() {
@@ -136,6 +143,9 @@ pub fn create_receiver() -> u32 {
 pub fn set_connection_options(id: u32, no_delay: bool, keep_alive: bool, idle_seconds: u32) {
     if let Some(server) = server(id) {
         server.no_delay.set(no_delay);
+        if no_delay && server.with_descriptor(|socket| socket.socket().set_tcp_nodelay(true)).is_ok() {
+            server.uninherited.set(QUEUED_BEFORE_OPTIONS);
+        }
         server.keep_alive.set(keep_alive.then(|| Probes { idle_seconds, ..Probes::default() }));
     }
 }

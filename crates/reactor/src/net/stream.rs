@@ -133,6 +133,21 @@ impl Stream {
         written
     }
 
+    /// Starts reading with a read, so call it from the loop. A connection that is served and closed before
+    /// this turn's pending tasks is never watched at all.
+    pub fn read_at_once(self: &Rc<Self>) {
+        self.is_reading.set(true);
+        self.reading.set_active(true);
+        self.may_read.set(true);
+        self.read();
+        let this = self.clone();
+        current().defer(Phase::Pending, move || {
+            if this.is_reading.replace(false) {
+                this.set_reading(true);
+            }
+        });
+    }
+
     /// Makes each later write wait until the kernel has taken all of it.
     pub fn set_blocking(&self, blocking: bool) {
         self.is_blocking.set(blocking);
