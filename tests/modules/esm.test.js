@@ -1,5 +1,7 @@
 const assert = require('node:assert/strict');
+const { once } = require('node:events');
 const { test } = require('node:test');
+const { Worker } = require('node:worker_threads');
 const project = require('./fixtures/project.js');
 
 test('bindings are live, also around a cycle', async () => {
@@ -90,4 +92,14 @@ test('TypeScript keeps its positions, and what cannot be erased is refused', asy
   assert.throws((await app.import('a.ts')).fail, ({ stack }) => stack.includes('a.ts:3:46'));
   assert.throws(() => app.require('b.cts'), { code: 'ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX' });
   assert.throws(() => app.require('node_modules/c/index.ts'), { code: 'ERR_UNSUPPORTED_NODE_MODULES_TYPE_STRIPPING' });
+});
+
+test('a worker can be terminated in the midst of import()', async () => {
+  const source = `
+    const { parentPort } = require('worker_threads');
+    require('diagnostics_channel').subscribe('tracing:module.import:start', () => { parentPort.postMessage(0); for (;;); });
+    import('node:os');`;
+  const worker = new Worker(source, { eval: true });
+  await once(worker, 'message');
+  assert.equal(await worker.terminate(), 1);
 });

@@ -85,3 +85,22 @@ test('the main Error.prepareStackTrace serves a context that has none', (t) => {
   const throwing = 'Error.prepareStackTrace = () => { throw 7 }; try { new Error().stack } catch (thrown) { thrown }';
   assert.equal(vm.runInNewContext(throwing), 7);
 });
+
+test("a timeout also stops a sandbox's own traps", () => {
+  for (const trap of ['get', 'set', 'has', 'getOwnPropertyDescriptor']) {
+    const sandbox = new Proxy(
+      { a: 1 },
+      {
+        [trap]() {
+          for (;;);
+        },
+      },
+    );
+    const source = 'for (;;) { a = a; "a" in this; Object.getOwnPropertyDescriptor(this, "a"); }';
+    assert.throws(
+      () => vm.runInNewContext(source, sandbox, { timeout: 5 }),
+      { code: 'ERR_SCRIPT_EXECUTION_TIMEOUT' },
+      trap,
+    );
+  }
+});

@@ -61,12 +61,12 @@ fn import_in_phase<'s>(
     let is_source = matches!(phase, v8::ModuleImportPhase::kSource);
     let arguments = (specifier, attribute_list(scope, attributes, 2), is_source, referrer, tag, global);
     let outcome: Result<_> = IMPORT.call(scope, arguments).and_then(|it| it.try_cast().map_err(|_| Error::Thrown));
-    // The promise must belong to the importer's context.
-    let resolver = v8::PromiseResolver::new(scope)?;
     let promise: v8::Local<v8::Promise> = outcome.ok()?;
+    // The promise must belong to the importer's context.
     if promise.get_creation_context(scope)? == scope.get_current_context() {
         return Some(promise);
     }
+    let resolver = v8::PromiseResolver::new(scope)?;
     resolver.resolve(scope, promise.into())?;
     Some(resolver.get_promise(scope))
 }

@@ -117,7 +117,9 @@ fn set<'s>(
 ) -> Intercepted {
     intercept(scope, &access, |scope, sandbox| {
         for object in [global_of(scope, &access)?, sandbox] {
-            if object.get_real_named_property_attributes(scope, key).is_some_and(|it| it.is_read_only()) {
+            let attributes = object.get_real_named_property_attributes(scope, key);
+            // A proxy's trap can be terminated, and a further call to V8 would undo that.
+            if attributes.is_some_and(|it| it.is_read_only()) || scope.is_execution_terminating() {
                 return None;
             }
         }

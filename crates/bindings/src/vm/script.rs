@@ -153,13 +153,16 @@ pub fn evaluate_module<'s>(
     run_guarded(scope, global, timeout, breaks_on_sigint, |scope| {
         let promise = records::evaluate(scope, record)?.try_cast::<v8::Promise>().map_err(|_| Error::Thrown)?;
         drain_own_queue(scope);
+        if scope.is_execution_terminating() {
+            return Err(Error::Thrown);
+        }
         if std::ptr::eq(outer.get_microtask_queue(), scope.get_current_context().get_microtask_queue()) {
             return Ok(promise.into());
         }
         // Awaiting the inner promise would queue a job that nothing runs, so an outer one stands in.
         let scope = &mut v8::ContextScope::new(scope, outer);
         let resolver = v8::PromiseResolver::new(scope).ok_or(Error::Thrown)?;
-        resolver.resolve(scope, promise.into());
+        resolver.resolve(scope, promise.into()).ok_or(Error::Thrown)?;
         Ok(resolver.get_promise(scope).into())
     })
 }
