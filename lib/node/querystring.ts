@@ -84,6 +84,21 @@ function parseCustom(query: string, between: string, equals: string, maxPairs: n
   });
 }
 
+function add(parsed: Query, name: string, value: string): void {
+  const earlier = parsed[name];
+  if (earlier === undefined) parsed[name] = value;
+  else if (Array.isArray(earlier)) earlier.push(value);
+  else parsed[name] = [earlier, value];
+}
+
+let isPrimed = false;
+
+/** An inline cache that has only ever seen one name misses on every fresh copy of it. Many names make it generic. */
+function prime(): void {
+  isPrimed = true;
+  for (let index = 0; index < 24; index++) add(Object.create(null), `name${index}`, '');
+}
+
 interface ParseOptions {
   maxKeys?: number;
   decodeURIComponent?: Convert;
@@ -105,15 +120,8 @@ function parse(query?: unknown, between?: string, equals?: string, options?: Par
         maxPairs,
         chosen === unescape ? (text) => native.decodeField(text) : decodeWith(chosen),
       );
-  for (let at = 0; at < fields.length; at += 2) {
-    const name = fields[at];
-    const value = fields[at + 1];
-    // A keyed store's inline cache would miss on every fresh copy of one name, and never give up.
-    const earlier: Query[string] | undefined = Reflect.get(parsed, name);
-    if (earlier === undefined) Reflect.set(parsed, name, value);
-    else if (Array.isArray(earlier)) earlier.push(value);
-    else parsed[name] = [earlier, value];
-  }
+  if (!isPrimed) prime();
+  for (let at = 0; at < fields.length; at += 2) add(parsed, fields[at], fields[at + 1]);
   return parsed;
 }
 

@@ -31,11 +31,12 @@ class Tether {
 
   constructor(signal: AbortSignal) {
     this.signal = new WeakRef(signal);
-    collected.register(signal, this);
+    // Weakly, or a signal that is held would outlive its sources.
+    collected.register(signal, new WeakRef(this));
   }
 }
 
-const collected = new FinalizationRegistry<Tether>((tether) => tether.release());
+const collected = new FinalizationRegistry<WeakRef<Tether>>((tether) => tether.deref()?.release());
 
 class AbortState {
   isAborted = false;

@@ -1,4 +1,5 @@
 const assert = require('node:assert/strict');
+const { spawnSync } = require('node:child_process');
 const crypto = require('node:crypto');
 const { readFileSync } = require('node:fs');
 const { test } = require('node:test');
@@ -65,6 +66,21 @@ test('an encrypted key needs its passphrase, even an empty one', () => {
   assert.ok(crypto.createPrivateKey({ key, passphrase: '' }).equals(pairs.rsa.privateKey));
   assert.throws(() => crypto.createPrivateKey(key), /interrupted or cancelled/);
   assert.throws(() => crypto.createPrivateKey('no key'), { code: 'ERR_OSSL_UNSUPPORTED' });
+});
+
+test('nothing that claims to be encrypted makes OpenSSL ask the terminal', () => {
+  const headers = `Proc-Type: 4,ENCRYPTED \nDEK-Info: AES-128-CBC,${'0'.repeat(32)}\n\n${'A'.repeat(64)}`;
+  const script = ['CERTIFICATE', 'PUBLIC KEY', 'RSA PUBLIC KEY'].map((label) => {
+    const pem = JSON.stringify(`-----BEGIN ${label}-----\n${headers}\n-----END ${label}-----\n`);
+    return `for (const read of [crypto.createPublicKey, (pem) => new crypto.X509Certificate(pem)]) assert.throws(() => read(${pem}));`;
+  });
+  const source = `const crypto = require('node:crypto'); ${script.join('')}`;
+  const { status, stderr } = spawnSync(process.execPath, ['-e', source], {
+    encoding: 'utf8',
+    detached: true,
+    timeout: 20_000,
+  });
+  assert.deepEqual([status, stderr], [0, '']);
 });
 
 test('a JWK whose point is off the curve, or not its own, is refused', () => {

@@ -53,7 +53,8 @@ test('a source keeps only the followers that somebody listens to', () => {
     const controller = new AbortController();
     const idle = new WeakRef(AbortSignal.any([controller.signal]));
     AbortSignal.any([controller.signal]).onabort = () => console.log('heard');
-    setImmediate(() => { gc(); console.log(idle.deref()); controller.abort(); });`;
+    const orphan = new WeakRef(Object.assign(AbortSignal.any([new AbortController().signal]), { onabort() {} }));
+    setImmediate(() => { gc(); console.log(idle.deref() ?? orphan.deref()); controller.abort(); });`;
   assert.equal(
     execFileSync(process.execPath, ['--expose-gc', '-e', script], { encoding: 'utf8' }),
     'undefined\nheard\n',

@@ -120,7 +120,7 @@ function concat(list: readonly Uint8Array[], totalLength?: number): Buffer {
     else if (count > 0) whole.set(piece, filled);
     filled += count;
   }
-  // A failed Base64 or hex write, or a script, may have left bytes in the pool.
+  // A script may have written to the unused part of the pool.
   return filled < size ? whole.fill(0, filled) : whole;
 }
 

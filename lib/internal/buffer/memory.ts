@@ -1,5 +1,5 @@
 // Where a Buffer's bytes come from. Small ones are slices of a pool, because an ArrayBuffer of one's own
-// costs an allocation and a finalizer. All memory starts as zeros, so even `allocUnsafe` shows no old data.
+// costs an allocation and a finalizer. All memory starts as zeros, so `allocUnsafe` shows no freed data.
 
 import * as native from 'binding:buffer';
 import type { Buffer } from './buffer.ts';
@@ -23,8 +23,8 @@ export const FastBuffer = class FastBuffer extends Uint8Array {
 /** `Buffer.poolSize` is read from here: buffer.ts puts Buffer itself in its place. */
 export const pooling = { settings: { poolSize: 64 * 1024 } };
 
-/** Up to this length, a loop in JavaScript beats a native call. */
-const SHORT_TEXT = 16;
+/** Up to this length V8's strings are always flat, and a loop in JavaScript beats a native call. */
+const SHORT_TEXT = 12;
 
 let poolMemory = new ArrayBuffer(0);
 let pool = new Uint8Array(poolMemory);

@@ -6,7 +6,7 @@ import { validateString } from '../validators.ts';
 import { collapse } from './parts.ts';
 
 const MOST_EXPANSIONS = 100_000;
-const LONGEST_PATTERN = 64 * 1024;
+const LONGEST_PATTERN = 16 * 1024;
 const DEEPEST_NESTING = 32;
 
 /** The parts, split at `separator`, of the bracketed group that opens at `start`; and where it ends. */

@@ -229,7 +229,7 @@ export class EventTarget {
   }
 
   [kInspect](depth: number, options: InspectionOptions): unknown {
-    registryOf(this);
+    if (!isEventTarget(this)) return this;
     return depth < 0 ? this.constructor.name : inspectAs(this, {}, depth, options);
   }
 }

@@ -11,10 +11,7 @@ use crate::owned::Owned;
 /// PEM or DER. If it is neither, the error is PEM's.
 #[binding]
 pub fn parse_certificate(scope: &mut Scope, bytes: &[u8]) -> Result<Owned<X509>> {
-    if bytes.len() > i32::MAX as usize {
-        return Err(Error::out_of_range("buffer is too big"));
-    }
-    now(scope, || Ok(X509::from_pem(bytes).or_else(|as_pem| X509::from_der(bytes).map_err(|_| as_pem))?))
+    now(scope, || key::read_certificate(bytes).or_else(|as_pem| X509::from_der(bytes).map_err(|_| as_pem)))
         .map(Owned::new)
 }
 

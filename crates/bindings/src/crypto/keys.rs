@@ -33,12 +33,12 @@ pub fn load_private_key(pem: &[u8], passphrase: Option<&[u8]>) -> Outcome<Key> {
     key::decrypt(pem, true, passphrase)
 }
 
-/// The block with this label and what follows it, so that OpenSSL sees no encrypted key first.
+/// The block with this label, unless it is encrypted: for that, OpenSSL would wait on the terminal.
 fn from_label<'a>(pem: &'a [u8], label: &str) -> Option<&'a [u8]> {
     let block = &pem[memmem::find(pem, format!("-----BEGIN {label}-----").as_bytes())?..];
     let end = format!("-----END {label}-----");
     let block = &block[..memmem::find(block, end.as_bytes())? + end.len()];
-    memmem::find(block, b"ENCRYPTED\n").or(memmem::find(block, b"ENCRYPTED\r")).is_none().then_some(block)
+    memmem::find(block, b"Proc-Type:").is_none().then_some(block)
 }
 
 fn from_rsa_public(rsa: Rsa<openssl::pkey::Public>) -> Outcome<Key> {

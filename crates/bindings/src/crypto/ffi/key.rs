@@ -6,6 +6,7 @@ use std::ptr::{null, null_mut};
 use foreign_types::ForeignType;
 use openssl::bn::BigNum;
 use openssl::pkey::{PKey, Private, Public};
+use openssl::x509::X509;
 use openssl_sys::{self as sys, BIGNUM, EVP_PKEY, EVP_PKEY_CTX, OSSL_PARAM};
 
 use super::cipher::Cipher;
@@ -67,6 +68,12 @@ unsafe extern "C" {
         ask: sys::pem_password_cb,
         argument: *mut c_void,
     ) -> c_int;
+    fn PEM_read_bio_X509_AUX(
+        input: *mut sys::BIO,
+        reused: *mut *mut sys::X509,
+        ask: sys::pem_password_cb,
+        argument: *mut c_void,
+    ) -> *mut sys::X509;
     fn OSSL_ENCODER_CTX_free(encoder: *mut c_void);
     fn OSSL_ENCODER_CTX_set_cipher(encoder: *mut c_void, name: *const c_char, properties: *const c_char) -> c_int;
     fn OSSL_ENCODER_CTX_set_passphrase(encoder: *mut c_void, passphrase: *const u8, length: usize) -> c_int;
@@ -199,6 +206,20 @@ pub fn decrypt(bytes: &[u8], is_pem: bool, mut passphrase: Option<&[u8]>) -> Out
     unsafe {
         let input = Boxed::new(sys::BIO_new_mem_buf(bytes.as_ptr().cast(), c_int_length(bytes)?), sys::BIO_free_all)?;
         adopt(read(input.as_ptr(), null_mut(), Some(give_passphrase), (&raw mut passphrase).cast()))
+    }
+}
+
+/// The first certificate in PEM text.
+pub fn read_certificate(pem: &[u8]) -> Outcome<X509> {
+    let mut no_passphrase: Option<&[u8]> = None;
+    errors::clear();
+    // SAFETY: as in `decrypt`.
+    unsafe {
+        let input = Boxed::new(sys::BIO_new_mem_buf(pem.as_ptr().cast(), c_int_length(pem)?), sys::BIO_free_all)?;
+        let found =
+            PEM_read_bio_X509_AUX(input.as_ptr(), null_mut(), Some(give_passphrase), (&raw mut no_passphrase).cast());
+        check((!found.is_null()).into())?;
+        Ok(X509::from_ptr(found))
     }
 }
 
