@@ -3,6 +3,7 @@ import { notBuilt } from '../internal/errors/common.ts';
 
 import defer * as server from '../internal/inspector/server.ts';
 import { Session } from '../internal/inspector/session.ts';
+import { openInbox } from '../internal/inspector/threads.ts';
 
 function unbuiltDomain(domain: string, methods: string): object {
   const refuse = (method: string) => () => {
@@ -10,6 +11,8 @@ function unbuiltDomain(domain: string, methods: string): object {
   };
   return Object.fromEntries(methods.split(' ').map((method) => [method, refuse(method)]));
 }
+
+openInbox();
 
 export default {
   open: (port?: unknown, host?: unknown, wait?: unknown) => server.open(port, host, wait),

@@ -10,7 +10,7 @@ mod workers;
 use std::cell::{Cell, RefCell};
 use std::sync::{Arc, OnceLock};
 
-use rondo_engine::{Error, Hook, Result, Scope, Subsystem, Value, binding, enter, subsystem, v8};
+use rondo_engine::{Error, ErrorClass, Hook, Result, Scope, Subsystem, Value, binding, enter, subsystem, v8};
 
 use self::agent::{Agent, current};
 use self::inbox::{Event, Inbox, Peer, next_session_id};
@@ -86,7 +86,10 @@ fn connect(to_main_thread: bool) -> Result<u32> {
         agent.connect(id, Peer::ThisThread, Box::new(move |message| deliver(id, &message)));
         return Ok(id);
     }
-    let main = MAIN_INBOX.get().ok_or_else(|| Error::wrong_type("used in a worker"))?;
+    let main = MAIN_INBOX.get().ok_or_else(|| {
+        let message = "The main thread has no inspector: load node:inspector there, or pass --inspect";
+        Error::new(ErrorClass::Error, "ERR_INSPECTOR_NOT_AVAILABLE", message)
+    })?;
     let own = agent.inbox.clone();
     main.post(Event::Connect {
         id,
