@@ -96,3 +96,17 @@ test('text in a request line stays text', () => {
   assert.throws(() => http.request({ path: '/a b' }), { code: 'ERR_UNESCAPED_CHARACTERS' });
   assert.throws(() => http.request({ method: 'GET /' }), { code: 'ERR_INVALID_HTTP_TOKEN' });
 });
+
+test('HTTPParser serves packages that parse messages themselves', () => {
+  const { HTTPParser, methods } = require('node:_http_common');
+  const parser = new HTTPParser();
+  const seen = [];
+  parser.initialize(HTTPParser.REQUEST, {});
+  parser[HTTPParser.kOnHeadersComplete] = (major, minor, raw, method, url) => void seen.push(methods[method], url, raw);
+  parser[HTTPParser.kOnBody] = (chunk) => seen.push(`${chunk}`);
+  parser.execute(Buffer.from('PUT /a HTTP/1.1\r\nContent-Length: 1\r\n\r\nb'));
+  assert.deepEqual(seen, ['PUT', '/a', ['Content-Length', '1'], 'b']);
+  assert.equal(parser.execute(Buffer.from('?')).code, 'HPE_INVALID_METHOD');
+  parser.remove();
+  parser.close();
+});

@@ -59,6 +59,17 @@ for (const mode of ['bare', 'with a socket', 'observed']) {
     assert.equal(await exchange(server, `${get('/', 'Connection: upgrade\r\nUpgrade: chat\r\n')}early`), 'chat early');
   });
 
+  test(`${mode}: a handler that throws does not lose the rest of the input`, async (t) => {
+    const server = await start(t, (req, res) => {
+      req.pipe(res);
+      if (req.method === 'PUT') throw new Error('survived');
+    });
+    process.setUncaughtExceptionCaptureCallback((error) => assert.equal(error.message, 'survived'));
+    t.after(() => process.setUncaughtExceptionCaptureCallback(null));
+    const text = await exchange(server, `PUT / HTTP/1.1\r\nHost: h\r\nContent-Length: 4\r\n\r\nbody${get('/', CLOSE)}`);
+    assert.match(text, /body.*200 OK/s);
+  });
+
   test(`${mode}: tells of a client that goes away`, async (t) => {
     const server = await start(t);
     const socket = connect(server);

@@ -33,6 +33,8 @@ export class HTTPParser {
   static readonly kOnHeadersComplete = ON_HEADERS_COMPLETE;
   static readonly kOnBody = ON_BODY;
   static readonly kOnMessageComplete = ON_MESSAGE_COMPLETE;
+  static readonly kOnExecute = 5;
+  static readonly kOnTimeout = 6;
   static readonly kLenientNone = 0;
   static readonly kLenientAll = 1023;
 
@@ -71,6 +73,19 @@ export class HTTPParser {
 
   free(): void {
     this.close();
+  }
+
+  /** These undo what only Node's own server does to a parser, so there is never anything to undo. */
+  remove(): void {}
+
+  unconsume(): void {}
+
+  pause(): never {
+    throw notBuilt('HTTPParser.pause');
+  }
+
+  resume(): never {
+    throw notBuilt('HTTPParser.resume');
   }
 
   consume(): never {

@@ -1,8 +1,9 @@
 // The HTTP/1 parser, fed with bytes from any stream.
 
 import * as native from 'binding:http';
-import type { Buffer } from '../buffer/buffer.ts';
+import { Buffer } from '../buffer/buffer.ts';
 import { invalidArgValue } from '../errors/common.ts';
+import { nextTick } from '../loop/ticks.ts';
 import { getOption } from '../options.ts';
 import { emitWarning } from '../process/warnings.ts';
 import { validateBoolean, validateOneOf } from '../validators.ts';
@@ -19,9 +20,9 @@ export const STRICT = 0;
 export const INSECURE = 2;
 const VALIDATIONS = ['strict', 'relaxed', 'insecure'];
 
+const NEED_MORE = 0;
 const HEAD = 1;
 const BODY = 2;
-const END = 3;
 const REFUSED = 4;
 
 export interface ParserListener {
@@ -29,6 +30,8 @@ export interface ParserListener {
   onHead(head: string, info: number, subjectLength: number): void;
   onBody(chunk: Buffer): void;
   onEnd(trailers: string): void;
+  /** What calls `feed`. */
+  receive?(chunk: Buffer): void;
 }
 
 export interface LeniencyOptions {
@@ -72,6 +75,7 @@ export class Parser {
   /** What `feed` left unread because of `stop`. */
   rest: Buffer | undefined = undefined;
   private isStopped = false;
+  private interrupted: Buffer | undefined = undefined;
   private readonly listener: ParserListener;
 
   constructor(kind: number, listener: ParserListener, maxHeaderSize?: number, leniency = STRICT) {
@@ -84,22 +88,29 @@ export class Parser {
     this.listener = listener;
   }
 
-  feed(chunk: Buffer): ParseError | undefined {
-    this.rest = undefined;
+  feed(fresh: Buffer): ParseError | undefined {
+    const chunk = this.interrupted === undefined ? fresh : Buffer.concat([this.interrupted, fresh]);
+    this.rest = this.interrupted = undefined;
     this.isStopped = false;
-    for (let offset = 0; this.id !== 0;) {
-      const text = native.step(this.id, chunk, offset, report);
-      const event = report[0];
-      offset = report[1];
-      if (event === HEAD) this.listener.onHead(text as string, report[2], report[3]);
-      else if (event === BODY) this.listener.onBody(chunk.subarray(offset - report[3], offset));
-      else if (event === END) this.listener.onEnd(text as string);
-      else return event === REFUSED ? parseError(text![0], text![1], offset, chunk) : undefined;
-      if (this.isStopped) {
-        this.rest = chunk.subarray(offset);
-        break;
+    let offset = 0;
+    let isInListener = false;
+    try {
+      while (this.id !== 0 && !this.isStopped) {
+        const text = native.step(this.id, chunk, offset, report);
+        const event = report[0];
+        offset = report[1];
+        if (event === NEED_MORE) break;
+        if (event === REFUSED) return parseError(text![0], text![1], offset, chunk);
+        isInListener = true;
+        if (event === HEAD) this.listener.onHead(text as string, report[2], report[3]);
+        else if (event === BODY) this.listener.onBody(chunk.subarray(offset - report[3], offset));
+        else this.listener.onEnd(text as string);
+        isInListener = false;
       }
+    } finally {
+      if (isInListener) this.resumeLater(chunk.subarray(offset));
     }
+    if (this.isStopped) this.rest = chunk.subarray(offset);
     return undefined;
   }
 
@@ -123,5 +134,11 @@ export class Parser {
   close(): void {
     native.close(this.id);
     this.id = 0;
+  }
+
+  /** A listener threw. If the program survives, dropping these bytes would misframe all that follows. */
+  private resumeLater(unread: Buffer): void {
+    this.interrupted = unread;
+    nextTick(() => this.interrupted && this.listener.receive?.(Buffer.alloc(0)));
   }
 }
