@@ -154,10 +154,13 @@ impl<'s> IntoJs<'s> for Vec<u8> {
     }
 }
 
-/// Becomes an `ArrayBuffer` holding a copy.
+/// Becomes an `ArrayBuffer` holding a copy. Memory that V8 allocates itself counts towards a scavenge, while
+/// memory that it adopts brings on full collections.
 impl<'s> IntoJs<'s> for &[u8] {
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-        self.to_vec().into_js(scope)
+        let buffer = v8::ArrayBuffer::new(scope, self.len()).into();
+        <&mut [u8]>::from_js(scope, buffer, &mut ())?.copy_from_slice(self);
+        Ok(buffer)
     }
 }
 

@@ -7,7 +7,7 @@ import { process } from './process.ts';
 
 export function parseEnv(content: string): Record<string, string> {
   validateString(content, 'content');
-  return Object.fromEntries(native.parseEnv(content));
+  return Object.setPrototypeOf(Object.fromEntries(native.parseEnv(content)), null);
 }
 
 /** What the environment already has stays. */

@@ -16,6 +16,7 @@ const makers: Record<string, () => object> = {
   constants: () =>
     Object.fromEntries(['os', 'fs', 'crypto', 'zlib'].map((name) => [name, publicModule(name).constants])),
   natives: () => Object.fromEntries(constants.builtinModules.map((name) => [name, ''])),
+  spawn_sync: () => loadInternal('internal/child/blocking').blockingSpawner as object,
   util: () => ({ ...publicModule('util').types }),
   uv: () => ({
     ...Object.fromEntries(Object.entries(errnoOf).map(([name, errno]) => [`UV_${name}`, errno])),

@@ -3,6 +3,7 @@
 import * as heap from 'binding:heap';
 import * as native from 'binding:worker';
 import { loadInternal } from '../bootstrap/loader.ts';
+import * as inspection from '../inspector/threads.ts';
 import { defineLazy } from '../lazy.ts';
 import { Immediate } from '../loop/immediates.ts';
 import { lastResort } from '../loop/uncaught.ts';
@@ -33,7 +34,10 @@ const ANSWERS: Record<Question, (detail: never) => unknown> = {
   startProfile: (kind: profiles.ProfileKind) => profileStops.push(profiles.startProfile(kind)) - 1,
   stopProfile: (index: number) => profileStops[index](),
   cpuUsage: () => threadCpuUsage(),
-  heapStatistics: () => statistics.getHeapStatistics(),
+  heapStatistics() {
+    const sizes = statistics.getHeapStatistics();
+    return { ...sizes, does_zap_garbage: sizes.does_zap_garbage !== 0 };
+  },
   heapSnapshot: () => heap.heapSnapshot(),
 };
 
@@ -118,6 +122,7 @@ export function startWorker(): void {
     receiveFrom(briefing.mailbox);
     process.argv.push(entry.kind === 'file' ? entry.text : '[worker eval]', ...briefing.argv);
     line.send(['online']);
+    if (entry.kind !== 'library') inspection.announceWorker(name, entry.kind === 'file' ? entry.text : undefined);
     run(entry);
   };
   // Not inside the listener, whose exceptions are delayed.

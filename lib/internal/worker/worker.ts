@@ -5,6 +5,7 @@ import { tracing } from '../async/tracing.ts';
 import { channel } from '../diagnostics/channel.ts';
 import { defineError } from '../errors/coded.ts';
 import { EventEmitter } from '../events/emitter.ts';
+import * as inspection from '../inspector/threads.ts';
 import { Immediate } from '../loop/immediates.ts';
 import { nextTick } from '../loop/ticks.ts';
 import defer * as timing from '../performance/node-timing.ts';
@@ -73,6 +74,7 @@ export class Worker extends EventEmitter {
   constructor(filename: unknown, options: WorkerOptions = {}) {
     super();
     const { argv, entry, execArgv, limits, name, nodeOptions, variables } = readSettings(filename, options);
+    inspection.openInbox();
     const onExit = (code: number, isOutOfMemory: boolean) => this.#finish(code, isOutOfMemory);
     const [threadId, controlId] = native.startWorker(
       name || 'WorkerThread',
