@@ -66,6 +66,18 @@ test('a failed stream is an error to its reader, never a complete body', async (
   await assert.rejects(textOf(client.request()), { code: 'ERR_HTTP2_STREAM_ERROR' });
 });
 
+test('a body that arrived whole can be read after its connection has gone', async (t) => {
+  const { server, client } = await pair(t);
+  const request = client.request({ ':method': 'POST' }).end('whole').resume();
+  const [stream] = await once(server, 'stream');
+  const { session } = stream;
+  stream.pause().respond({}, { endStream: true });
+  await once(request, 'close');
+  client.close();
+  await once(session, 'close');
+  assert.equal(await textOf(stream), 'whole');
+});
+
 test('acknowledges pings and settings', async (t) => {
   const { client } = await pair(t, { settings: { maxConcurrentStreams: 5 } });
   assert.equal((await once(client, 'remoteSettings'))[0].maxConcurrentStreams, 5);

@@ -57,8 +57,11 @@ export function connect(
 }
 
 Object.defineProperty(connect, kCustomPromisify, {
-  value: (target: string | Authority, options?: ConnectOptions) =>
-    new Promise((resolve, reject) => {
-      connect(target, options, (session) => resolve(session.removeListener('error', reject))).once('error', reject);
-    }),
+  value: Object.defineProperty(connected, 'name', { value: 'connect' }),
 });
+
+function connected(target: string | Authority, options?: ConnectOptions): Promise<ClientHttp2Session> {
+  return new Promise((resolve, reject) => {
+    connect(target, options, (session) => resolve(session.removeListener('error', reject))).once('error', reject);
+  });
+}

@@ -51,7 +51,11 @@ function onSocketClose(this: SessionSocket): void {
   const core = this[kSession];
   if (!core) return;
   const error = core.session.connecting ? socketClosed() : undefined;
-  for (const { stream } of [...core.streams.values(), ...core.pendingStreams]) stream.close(CANCEL);
+  for (const each of [...core.streams.values(), ...core.pendingStreams]) {
+    // A body that arrived whole belongs to its reader, however slow.
+    if (each.isComplete && each.stream.readableFlowing !== null) core.streams.delete(each.id);
+    else each.stream.close(CANCEL);
+  }
   core.isClosed = true;
   core.destroy(NO_ERROR, error);
 }

@@ -40,6 +40,8 @@ export class StreamCore {
   /** The body comes from a file, whose reader ends it. */
   isSendingFile = false;
   isClosed = false;
+  /** It closed without an error, and all that is left is to read it. */
+  isComplete = false;
   isAborted = false;
   wasRead = false;
   private hasEndedBody = false;
@@ -152,6 +154,7 @@ export class StreamCore {
     const { stream } = this;
     if (!this.isClosed) this.close(code, 'never');
     if (code !== NO_ERROR) return void stream.destroy();
+    this.isComplete = true;
     this.settleWrite();
     if (!stream.readable) return this.endIfDone();
     stream.on('end', () => this.endIfDone());

@@ -68,6 +68,7 @@ unsafe extern "C" fn on_header(
     // SAFETY: nghttp2's arguments are valid throughout a callback.
     unsafe {
         let most = nghttp2_session_get_local_settings(session, NGHTTP2_SETTINGS_MAX_HEADER_LIST_SIZE) as usize;
+        let most = ledger(user_data).body(subject(&*frame)).map_or(most, |body| body.block_limit.max(most));
         let fits =
             ledger(user_data).add_field(items(name, name_length), items(value, value_length), is_sensitive, most);
         if fits { 0 } else { refuse(session, subject(&*frame)) }

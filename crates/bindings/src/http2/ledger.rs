@@ -70,6 +70,8 @@ pub struct Body {
     is_awaited: bool,
     pub is_ended: bool,
     pub wants_trailers: bool,
+    /// The limit on a block's size when this side opened the stream; later settings do not lower it.
+    pub block_limit: usize,
 }
 
 /// The fields of the block being received, each as a name, NUL, a value and NUL.

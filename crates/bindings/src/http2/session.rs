@@ -160,7 +160,9 @@ impl Session {
         let body = if sequel == Sequel::Nothing { null() } else { &raw const provider };
         let stream = on!(self, nghttp2_submit_request2(null(), pairs.as_ptr(), pairs.len(), body, null_mut()));
         if stream > 0 {
-            self.ledger().open(stream).wants_trailers = sequel == Sequel::BodyAndTrailers;
+            let limit = on!(self, nghttp2_session_get_local_settings(NGHTTP2_SETTINGS_MAX_HEADER_LIST_SIZE));
+            let body = self.ledger().open(stream);
+            (body.wants_trailers, body.block_limit) = (sequel == Sequel::BodyAndTrailers, limit as usize);
         }
         stream
     }
