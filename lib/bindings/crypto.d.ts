@@ -35,14 +35,9 @@ export type Params = Record<string, number | string | Bytes | [Bytes] | undefine
 export function opensslVersion(): number;
 export function digestNames(): string[];
 export function derive(name: string, params: Params, length: number, done?: Done<ArrayBuffer>): ArrayBuffer;
-export function mac(
-  name: string,
-  params: Params,
-  key: Bytes,
-  data: Bytes,
-  room: number,
-  done?: Done<ArrayBuffer>,
-): ArrayBuffer;
+export function startMac(name: string, params: Params, key: Bytes): Handle<'mac'>;
+export function absorbIntoMac(state: Handle<'mac'>, data: Bytes): void;
+export function finishMac(state: Handle<'mac'>, rest: Bytes, done?: Done<ArrayBuffer>): ArrayBuffer;
 export function generatePrime(
   bits: number,
   isSafe: boolean,
@@ -153,6 +148,7 @@ export function matchCertificateName(
 ): string | undefined;
 export function isIssuedBy(certificate: Certificate, issuer: Certificate): boolean;
 export function isSignedBy(certificate: Certificate, key: Key): boolean;
+export function parseBundle(der: Bytes, passphrase: string): [Key | undefined, Certificate | undefined, Certificate[]];
 export function printName(der: Bytes, flags: number): string;
 export function nameValues(der: Bytes): (string | undefined)[];
 export function describeIdentifier(der: Bytes): [dotted: string, short: string | undefined, long: string | undefined];

@@ -32,6 +32,8 @@ const PARTS = {
     'publicDecrypt',
     'publicEncrypt',
   ],
+  mac: ['createMac', 'getMacs'],
+  pkcs12: ['parsePKCS12'],
   primes: ['checkPrime', 'checkPrimeSync', 'generatePrime', 'generatePrimeSync'],
   signatures: ['sign', 'Sign', 'verify', 'Verify'],
   spkac: ['Certificate'],
@@ -51,10 +53,6 @@ function listing(names: () => string[]): () => string[] {
 function setFips(isOn: unknown): void {
   if (isOn) throw notBuilt('FIPS mode');
 }
-
-const missing = (name: string) => (): never => {
-  throw notBuilt(`crypto.${name}`);
-};
 
 const crypto = {
   ...random,
@@ -86,10 +84,9 @@ const crypto = {
   getFips: () => 0,
   setFips,
   secureHeapUsed: () => ({ total: 0, used: 0, utilization: NaN, min: 2 }),
-  setEngine: missing('setEngine'),
-  createMac: missing('createMac'),
-  getMacs: missing('getMacs'),
-  parsePKCS12: missing('parsePKCS12'),
+  setEngine(): never {
+    throw notBuilt('crypto.setEngine');
+  },
 };
 
 for (const [file, names] of Object.entries(PARTS)) {

@@ -55,6 +55,18 @@ test('an HMAC never uses the key or the hash of the one before', () => {
   }
 });
 
+test('a MAC by name', async () => {
+  const key = Buffer.from('2b7e151628aed2a6abf7158809cf4f3c', 'hex');
+  // RFC 4493, example 1.
+  const cmac = crypto.createMac('cmac', key, { cipher: 'aes-128-cbc' });
+  assert.equal(cmac.final('hex'), 'bb1d6929e95937287fa37d129b756746');
+  assert.throws(() => cmac.update('more'), { code: 'ERR_CRYPTO_MAC_FINALIZED' });
+  const [streamed] = await crypto.createMac('HMAC', key, { digest: 'sha256' }).end('abc').toArray();
+  assert.deepEqual(streamed, crypto.createHmac('sha256', key).update('abc').digest());
+  assert.throws(() => crypto.createMac('hmac', key, { digest: 'sha256', outputLength: 3 }), /not supported/);
+  assert.throws(() => crypto.createMac('gmac', key, { cipher: 'aes-128-gcm' }), /options\.iv/);
+});
+
 test('derivation functions give the results of their RFCs', () => {
   assert.equal(
     crypto.pbkdf2Sync('password', 'salt', 2, 20, 'sha1').toString('hex'),

@@ -126,6 +126,14 @@ test('a short Diffie-Hellman secret is padded in front', () => {
   assert.equal(own.computeSecret(Buffer.of(2), undefined, 'hex'), '8'.padStart(512, '0'));
 });
 
+test('a PKCS #12 file opens with its passphrase', () => {
+  const bundle = readFileSync(`${__dirname}/fixtures/bundle.p12`);
+  const { privateKey, certificate, additionalCertificates } = crypto.parsePKCS12(bundle, { passphrase: 'open' });
+  assert.deepEqual([certificate.checkPrivateKey(privateKey), additionalCertificates], [true, []]);
+  assert.throws(() => crypto.parsePKCS12(bundle), /mac verify failure/);
+  assert.throws(() => crypto.parsePKCS12(bundle, { passphrase: 'a\0' }), TypeError);
+});
+
 test('a certificate shows its fields, and one name cannot pose as two', () => {
   const pem = readFileSync(`${__dirname}/fixtures/certificate.pem`, 'utf8');
   const certificate = new crypto.X509Certificate(pem);

@@ -44,7 +44,7 @@ export function secretOf(key: unknown, encoding?: unknown): Bytes {
   return material.bytes;
 }
 
-/** Programs pass the same PEM for every token that they check, and OpenSSL 3 parses one more slowly than it verifies. */
+/** Programs pass the same PEM for every token, and OpenSSL 3 parses one more slowly than it verifies. */
 const recentPublicKeys = new Map<string, PairMaterial>();
 const MOST_RECENT_KEYS = 32;
 const LONGEST_RECENT_KEY = 8192;

@@ -1,4 +1,4 @@
-// The names in a certificate, as text. Whatever could pass for a separator is quoted, so that one name cannot pose as two.
+// The names in a certificate, as text. Whatever could pass for a separator is quoted, so no name can pose as two.
 
 import * as native from 'binding:crypto';
 import type { Buffer } from '../buffer/buffer.ts';

@@ -9,7 +9,7 @@ function field(query: string, start: number, end: number, isEscaped: boolean): s
   return isEscaped ? native.decodeField(text) : text;
 }
 
-/** Names and values in turn. Malformed escapes stay as they are. Empty pairs are skipped, but count towards `maxPairs`. */
+/** Names and values in turn. Malformed escapes are kept. Empty pairs are skipped, but count towards `maxPairs`. */
 export function parseForm(query: string, maxPairs = Infinity): string[] {
   const fields: string[] = [];
   const { length } = query;

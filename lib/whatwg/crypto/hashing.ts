@@ -135,12 +135,14 @@ for (const strength of [128, 256]) {
       dictionary('KmacParams', { outputLength: unsigned(32), 'customization?': bytes }),
       () => strength,
     ),
-    async sign({ outputLength, customization }, key, data) {
-      const size = outputLength / 8;
-      return size === 0
-        ? new ArrayBuffer(0)
-        : job((done) => native.mac(name, { size, custom: customization }, secretIn(key), data, size, done));
-    },
+    sign: ({ outputLength, customization }, key, data) =>
+      job((done) =>
+        native.finishMac(
+          native.startMac(name, { size: outputLength / 8, custom: customization }, secretIn(key)),
+          data,
+          done,
+        ),
+      ),
   });
 }
 

@@ -1,5 +1,6 @@
 //! X.509 certificates.
 
+use openssl::pkcs12::Pkcs12;
 use openssl::x509::{X509, X509Name, X509VerifyResult};
 use rondo_engine::{Error, ErrorClass, Result, Scope, binding};
 
@@ -53,6 +54,26 @@ pub fn is_issued_by(certificate: Owned<X509>, issuer: Owned<X509>) -> bool {
 #[binding]
 pub fn is_signed_by(certificate: Owned<X509>, key: Owned<Key>) -> bool {
     certificate.verify(&key).unwrap_or(false)
+}
+
+type Bundle = (Option<Owned<Key>>, Option<Owned<X509>>, Vec<Owned<X509>>);
+
+/// The key, its certificate and the others in a PKCS #12 file.
+#[binding]
+pub fn parse_bundle(scope: &mut Scope, der: &[u8], passphrase: &str) -> Result<Bundle> {
+    // The crate panics on one.
+    if passphrase.contains('\0') {
+        return Err(Error::wrong_type("a passphrase without null bytes"));
+    }
+    let malformed =
+        |_| Error::new(ErrorClass::Error, "ERR_CRYPTO_OPERATION_FAILED", "Input is not a valid PKCS#12 structure");
+    let bundle = Pkcs12::from_der(der).map_err(malformed)?;
+    let parts = now(scope, || Ok(bundle.parse2(passphrase)?))?;
+    Ok((
+        parts.pkey.map(Owned::new),
+        parts.cert.map(Owned::new),
+        parts.ca.into_iter().flatten().map(Owned::new).collect(),
+    ))
 }
 
 /// A distinguished name in DER, as `X509_NAME_print_ex` shows it with these flags.

@@ -1,10 +1,13 @@
-//! PBKDF2, scrypt, HKDF, Argon2 and KMAC, which differ only in their names and settings.
+//! Key derivation functions and MACs, which differ only in their names and settings.
 
-use rondo_engine::{Callback, Result, Scope, binding};
+use std::cell::RefCell;
 
-use super::failure::run;
-use super::ffi::derivation;
+use rondo_engine::{Callback, Error, Result, Scope, binding};
+
+use super::failure::{now, run};
+use super::ffi::derivation::{self, Mac};
 use super::ffi::params::Params;
+use crate::owned::Owned;
 
 #[binding]
 pub fn derive(
@@ -17,15 +20,30 @@ pub fn derive(
     run(scope, done, move || derivation::derive(&name, &params, length as usize))
 }
 
+/// Emptied when the MAC is finished.
+type MacState = Owned<RefCell<Option<Mac>>>;
+
+fn finished() -> Error {
+    Error::wrong_type("a MAC that has not finished")
+}
+
 #[binding]
-pub fn mac(
+pub fn start_mac(scope: &mut Scope, name: &str, params: Params, key: &[u8]) -> Result<MacState> {
+    now(scope, || Mac::start(name, &params, key)).map(|mac| Owned::new(RefCell::new(Some(mac))))
+}
+
+#[binding]
+pub fn absorb_into_mac(scope: &mut Scope, state: MacState, data: &[u8]) -> Result {
+    now(scope, || state.borrow_mut().as_mut().ok_or_else(finished)?.absorb(data))
+}
+
+#[binding]
+pub fn finish_mac(
     scope: &mut Scope,
-    name: String,
-    params: Params,
-    key: Vec<u8>,
-    data: Vec<u8>,
-    room: u32,
+    state: MacState,
+    rest: Vec<u8>,
     done: Option<Callback>,
 ) -> Result<Option<Vec<u8>>> {
-    run(scope, done, move || derivation::mac(&name, &params, &key, &data, room as usize))
+    let mut mac = state.take().ok_or_else(finished)?;
+    run(scope, done, move || mac.absorb(&rest).and_then(|()| mac.finish()))
 }

@@ -6,7 +6,7 @@ use std::ptr::{null, null_mut};
 use openssl_sys::OSSL_PARAM;
 
 use super::params::Params;
-use super::{Boxed, Outcome, c_string, check};
+use super::{Boxed, Outcome, c_string, check, sized_output};
 
 unsafe extern "C" {
     fn EVP_KDF_fetch(library: *mut c_void, name: *const c_char, properties: *const c_char) -> *mut c_void;
@@ -14,20 +14,13 @@ unsafe extern "C" {
     fn EVP_KDF_CTX_new(function: *mut c_void) -> *mut c_void;
     fn EVP_KDF_CTX_free(context: *mut c_void);
     fn EVP_KDF_derive(context: *mut c_void, output: *mut u8, length: usize, params: *const OSSL_PARAM) -> c_int;
-    fn EVP_Q_mac(
-        library: *mut c_void,
-        name: *const c_char,
-        properties: *const c_char,
-        inner_algorithm: *const c_char,
-        params: *const OSSL_PARAM,
-        key: *const u8,
-        key_length: usize,
-        data: *const u8,
-        data_length: usize,
-        output: *mut u8,
-        room: usize,
-        written: *mut usize,
-    ) -> *mut u8;
+    fn EVP_MAC_fetch(library: *mut c_void, name: *const c_char, properties: *const c_char) -> *mut c_void;
+    fn EVP_MAC_free(function: *mut c_void);
+    fn EVP_MAC_CTX_new(function: *mut c_void) -> *mut c_void;
+    fn EVP_MAC_CTX_free(context: *mut c_void);
+    fn EVP_MAC_init(context: *mut c_void, key: *const u8, length: usize, params: *const OSSL_PARAM) -> c_int;
+    fn EVP_MAC_update(context: *mut c_void, data: *const u8, length: usize) -> c_int;
+    fn EVP_MAC_final(context: *mut c_void, output: *mut u8, written: *mut usize, room: usize) -> c_int;
 }
 
 pub fn derive(name: &str, params: &Params, length: usize) -> Outcome<Vec<u8>> {
@@ -43,26 +36,28 @@ pub fn derive(name: &str, params: &Params, length: usize) -> Outcome<Vec<u8>> {
     Ok(output)
 }
 
-pub fn mac(name: &str, params: &Params, key: &[u8], data: &[u8], room: usize) -> Outcome<Vec<u8>> {
-    let (name, params, mut output, mut written) = (c_string(name)?, params.build()?, vec![0; room], 0);
-    // SAFETY: each pointer comes with its length.
-    let result = unsafe {
-        EVP_Q_mac(
-            null_mut(),
-            name.as_ptr(),
-            null(),
-            null(),
-            params.as_ptr(),
-            key.as_ptr(),
-            key.len(),
-            data.as_ptr(),
-            data.len(),
-            output.as_mut_ptr(),
-            room,
-            &mut written,
-        )
-    };
-    check((!result.is_null()).into())?;
-    output.truncate(written);
-    Ok(output)
+/// A MAC under way.
+pub struct Mac(Boxed<c_void>);
+
+impl Mac {
+    pub fn start(name: &str, params: &Params, key: &[u8]) -> Outcome<Self> {
+        let (name, params) = (c_string(name)?, params.build()?);
+        // SAFETY: live objects, and the key comes with its length. The context keeps its function alive.
+        unsafe {
+            let function = Boxed::new(EVP_MAC_fetch(null_mut(), name.as_ptr(), null()), EVP_MAC_free)?;
+            let context = Boxed::new(EVP_MAC_CTX_new(function.as_ptr()), EVP_MAC_CTX_free)?;
+            check(EVP_MAC_init(context.as_ptr(), key.as_ptr(), key.len(), params.as_ptr()))?;
+            Ok(Self(context))
+        }
+    }
+
+    pub fn absorb(&mut self, data: &[u8]) -> Outcome {
+        // SAFETY: a started context, and the data comes with its length.
+        check(unsafe { EVP_MAC_update(self.0.as_ptr(), data.as_ptr(), data.len()) })
+    }
+
+    pub fn finish(self) -> Outcome<Vec<u8>> {
+        // SAFETY: `sized_output` gives a buffer with its size.
+        sized_output(|output, size| unsafe { EVP_MAC_final(self.0.as_ptr(), output, size, *size) })
+    }
 }

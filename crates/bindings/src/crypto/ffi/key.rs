@@ -70,9 +70,9 @@ unsafe extern "C" {
     ) -> c_int;
     fn PEM_read_bio_X509_AUX(
         input: *mut sys::BIO,
-        reused: *mut *mut sys::X509,
-        ask: sys::pem_password_cb,
-        argument: *mut c_void,
+        reused: *mut c_void,
+        ask: *const c_void,
+        argument: *const c_char,
     ) -> *mut sys::X509;
     fn OSSL_ENCODER_CTX_free(encoder: *mut c_void);
     fn OSSL_ENCODER_CTX_set_cipher(encoder: *mut c_void, name: *const c_char, properties: *const c_char) -> c_int;
@@ -216,8 +216,12 @@ pub fn read_certificate(pem: &[u8]) -> Outcome<X509> {
     // SAFETY: as in `decrypt`.
     unsafe {
         let input = Boxed::new(sys::BIO_new_mem_buf(pem.as_ptr().cast(), c_int_length(pem)?), sys::BIO_free_all)?;
-        let found =
-            PEM_read_bio_X509_AUX(input.as_ptr(), null_mut(), Some(give_passphrase), (&raw mut no_passphrase).cast());
+        let found = PEM_read_bio_X509_AUX(
+            input.as_ptr(),
+            null_mut(),
+            give_passphrase as *const c_void,
+            (&raw mut no_passphrase).cast(),
+        );
         check((!found.is_null()).into())?;
         Ok(X509::from_ptr(found))
     }
