@@ -35,7 +35,7 @@ export function parseRanges(
   combine: boolean,
 ): [code: 0 | -1 | -2, unit: string, ranges: [start: number, end: number][]];
 /** Also puts the body's length in bytes into `length`. */
-export function entityTag(body: string | Uint8Array, length: Float64Array): string;
+export function entityTag(body: string | Uint8Array, isWeak: boolean, length: Float64Array): string;
 
 type Text = string | undefined;
 export function isFresh(tag: Text, modified: Text, noneMatch: Text, modifiedSince: Text): boolean;

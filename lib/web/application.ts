@@ -5,7 +5,6 @@ import { EventEmitter } from '../internal/events/emitter.ts';
 import { Server } from '../internal/http/server.ts';
 import { validateFunction } from '../internal/validators.ts';
 import { type Handler, type Next, sessionless } from './handler.ts';
-import { lastResort } from './last-resort.ts';
 import { Request } from './request.ts';
 import { type Locals, type Rendered, Response } from './response.ts';
 import type { Path } from './routing/pattern.ts';
@@ -59,7 +58,7 @@ class ApplicationMembers extends EventEmitter {
     if (req[kSettings] !== settings) done = borrow(this as unknown as Application, req, res, done);
     req.res = res;
     if (settings.digest.showsPoweredBy) res.setHeader('X-Powered-By', 'Rondo');
-    new Dispatch((this[kRouter] ?? this.router)[kTable], req, res, done ?? lastResort.bind(undefined, req, res)).next();
+    new Dispatch((this[kRouter] ?? this.router)[kTable], req, res, done).next();
   }
 
   use(...given: unknown[]): this {

@@ -97,6 +97,19 @@ export class Request extends IncomingMessage {
   declare [kPutOff]: ((resume: Next) => void) | undefined;
   declare [kQuery]: { text: string; value: unknown } | undefined;
 
+  /** Routing's members are there from the start, so that the object never grows. */
+  constructor(socket: ConstructorParameters<typeof IncomingMessage>[0]) {
+    super(socket);
+    this.res =
+      this.baseUrl =
+      this.originalUrl =
+      this.params =
+      this.route =
+      this.next =
+      this[kNext] =
+        undefined as never;
+  }
+
   get(name: string): string | string[] | undefined {
     validateString(name, 'name');
     const lower = name.toLowerCase();

@@ -39,9 +39,9 @@ function finish(res: Response, body: string | Uint8Array): void {
     putHeader(res, CONTENT_LENGTH, bytes.length);
     if (tag) res.setHeader('ETag', tag);
   } else {
-    const tag = native.entityTag(body, measured);
+    const tag = native.entityTag(body, etag === 'weak', measured);
     putHeader(res, CONTENT_LENGTH, measured[0]);
-    putHeader(res, ETAG, etag === 'weak' ? 'W/' + tag : tag);
+    putHeader(res, ETAG, tag);
   }
   if (res.req.fresh) res.statusCode = 304;
   const status = res.statusCode;
@@ -160,8 +160,12 @@ export class Response extends ServerResponse {
 
   json(value?: unknown): this {
     const text = stringify(this, value);
-    if (headerOn(this, CONTENT_TYPE) === undefined) putHeader(this, CONTENT_TYPE, JSON_TYPE);
-    return this.send(text);
+    const isPlain = headerOn(this, CONTENT_TYPE) === undefined;
+    if (isPlain) putHeader(this, CONTENT_TYPE, JSON_TYPE);
+    // Middleware wraps `send` to see every body.
+    if (isPlain && this.send === plainSend && text !== undefined) finish(this, text);
+    else this.send(text);
+    return this;
   }
 
   jsonp(value?: unknown): this {
@@ -254,3 +258,5 @@ export class Response extends ServerResponse {
     return bigPipe.streamPage(this, view, pagelets, { ...this[kLocals], ...locals }).catch(this.req.next);
   }
 }
+
+const plainSend = Response.prototype.send;

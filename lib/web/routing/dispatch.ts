@@ -10,6 +10,7 @@ import {
   kNext,
   kPutOff,
 } from '../handler.ts';
+import { lastResort } from '../last-resort.ts';
 import type { Params, Request } from '../request.ts';
 import type { Response } from '../response.ts';
 import { originLength, pathOf } from '../text.ts';
@@ -38,7 +39,8 @@ export class Dispatch {
   private readonly table: Table;
   private readonly req: Request;
   private readonly res: Response;
-  private readonly done: Next;
+  /** `undefined` in the outermost router. */
+  private readonly done: Next | undefined;
   // What the request had when it came in.
   private readonly outerNext: Next | undefined;
   private readonly outerParams: Params;
@@ -64,7 +66,7 @@ export class Dispatch {
   private allowed: string[] | undefined = undefined;
   private paramOutcomes: Map<string, { text: string; value: Params[string]; error: unknown }> | undefined = undefined;
 
-  constructor(table: Table, req: Request, res: Response, done: Next) {
+  constructor(table: Table, req: Request, res: Response, done: Next | undefined) {
     this.table = table;
     this.req = req;
     this.res = res;
@@ -92,9 +94,9 @@ export class Dispatch {
 
     while (this.position < this.entries.length) {
       const entry = this.entries[this.position++];
-      const { pattern, route, handler } = entry;
+      const { pattern, route } = entry;
       if (entry.order <= this.lastOrder) continue;
-      if (route === undefined ? !fits(handler!, error) : error !== undefined) continue;
+      if (route === undefined ? !fits(entry.arity, error) : error !== undefined) continue;
       const match = pattern?.expression.exec(this.path);
       if (match === null || (route === undefined && match !== undefined && !this.isMountPoint(match))) continue;
       this.lastOrder = entry.order;
@@ -147,8 +149,8 @@ export class Dispatch {
   private continueRoute(error: unknown): boolean {
     const steps = this.steps!;
     while (this.stepIndex < steps.length) {
-      const { method, handle } = steps[this.stepIndex++];
-      if ((method === this.method || method === undefined) && fits(handle, error)) {
+      const { method, handle, arity } = steps[this.stepIndex++];
+      if ((method === this.method || method === undefined) && fits(arity, error)) {
         this.call(handle, error);
         return true;
       }
@@ -233,11 +235,12 @@ export class Dispatch {
     req.next = this.outerNext;
     req[kNext] = undefined;
     req.params = this.outerParams;
-    this.done(error);
+    if (this.done === undefined) lastResort(req, res, error);
+    else this.done(error);
   }
 }
 
 /** A handler of four parameters takes errors, and nothing else. */
-function fits(handler: Handler, error: unknown): boolean {
-  return error === undefined ? handler.length < 4 : handler.length === 4;
+function fits(arity: number, error: unknown): boolean {
+  return error === undefined ? arity < 4 : arity === 4;
 }

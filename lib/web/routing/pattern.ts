@@ -1,6 +1,7 @@
 // Paths in Express 5's syntax: `:name`, `*name`, `{optional}` and `\` to escape.
 
 import { invalidArgType, invalidArgValue } from '../../internal/errors/common.ts';
+import { intern } from '../../internal/http/fields.ts';
 import { isRegExp } from '../../internal/util/types.ts';
 import { httpError } from '../errors.ts';
 import type { Params } from '../request.ts';
@@ -40,7 +41,7 @@ function readings(path: string): Token[][] {
       open.push([[]]);
       continue;
     }
-    const token = sigil ? { name: name ?? quoted, isWildcard: sigil === '*' } : (escaped ?? character);
+    const token = sigil ? { name: intern(name ?? quoted), isWildcard: sigil === '*' } : (escaped ?? character);
     const endings = character === '}' ? [...open.pop()!, []] : [[token]];
     const longer = open.pop()!.flatMap((start) => endings.map((ending) => ending.reduce(append, start)));
     if (longer.length > MOST_ALTERNATIVES) throw refuse('has too many optional parts');

@@ -29,6 +29,8 @@ export interface Step {
   /** `undefined` for every method. */
   readonly method: string | undefined;
   readonly handle: Handler;
+  /** Four parameters make an error handler, and more make none at all. */
+  readonly arity: number;
 }
 
 export class Route {
@@ -42,7 +44,7 @@ export class Route {
   }
 
   add(method: string | undefined, handlers: unknown[]): this {
-    for (const handle of toHandlers(handlers)) this.stack.push({ method, handle });
+    for (const handle of toHandlers(handlers)) this.stack.push({ method, handle, arity: handle.length });
     this.methods[method?.toLowerCase() ?? '_all'] = true;
     return this;
   }

@@ -1,5 +1,6 @@
 // A router's routes and middleware, filed by path so that a lookup meets only those that may match.
 
+import { intern } from '../../internal/http/fields.ts';
 import type { Handler } from '../handler.ts';
 import { type Path, type Pattern, compilePath } from './pattern.ts';
 import type { Route } from './route.ts';
@@ -13,6 +14,7 @@ export interface Entry {
   readonly pattern: Pattern | undefined;
   readonly route: Route | undefined;
   readonly handler: Handler | undefined;
+  readonly arity: number;
 }
 
 const NONE: readonly Entry[] = [];
@@ -46,7 +48,7 @@ class Branch {
       if (known === undefined) frames.push({ lead, tail, branches });
       segment = outerText(segment, lead, tail);
     }
-    if (!branches.has(segment)) branches.set(segment, new Branch());
+    if (!branches.has(segment)) branches.set(intern(segment), new Branch());
     return branches.get(segment)!;
   }
 
@@ -117,6 +119,7 @@ export class Table {
         pattern,
         route,
         handler,
+        arity: handler?.length ?? 0,
       });
     }
   }

@@ -17,7 +17,7 @@ export function defaultFile(): string {
   const given = process.env.XDG_STATE_HOME;
   const state = given && isAbsolute(given) ? given : join(os.default.homedir(), '.local/state');
   const main = resolve(process.argv[1] ?? '.');
-  const digest = native.entityTag(main, new Float64Array(0)).slice(1, 17);
+  const digest = native.entityTag(main, false, new Float64Array(0)).slice(1, 17);
   return join(state, 'rondo/sessions', `${basename(main, extname(main))}-${digest}.db`);
 }
 

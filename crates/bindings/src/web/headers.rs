@@ -54,14 +54,22 @@ pub fn parse_ranges(header: &str, size: u64, combine: bool) -> (i32, &str, Vec<(
 
 /// Of a string, as UTF-8, or of bytes. It also gives the length, which the caller needs next.
 #[binding]
-pub fn entity_tag<'s>(scope: &mut Scope<'s, '_>, body: Value<'s>, length: &mut [f64]) -> Result<Value<'s>> {
+pub fn entity_tag<'s>(
+    scope: &mut Scope<'s, '_>,
+    body: Value<'s>,
+    is_weak: bool,
+    length: &mut [f64],
+) -> Result<Value<'s>> {
     let (mut text_storage, mut bytes_storage) = Default::default();
     let bytes = match body.is_string() {
         true => <&str>::from_js(scope, body, &mut text_storage)?.as_bytes(),
         false => <&[u8]>::from_js(scope, body, &mut bytes_storage)?,
     };
     length.fill(bytes.len() as f64);
-    Latin1(&conditional::entity_tag(bytes)).into_js(scope)
+    let mut tag = [b'/'; 36];
+    tag[0] = b'W';
+    tag[2..].copy_from_slice(&conditional::entity_tag(bytes));
+    Latin1(&tag[if is_weak { 0 } else { 2 }..]).into_js(scope)
 }
 
 #[binding]
