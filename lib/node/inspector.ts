@@ -3,7 +3,6 @@ import { notBuilt } from '../internal/errors/common.ts';
 
 import defer * as server from '../internal/inspector/server.ts';
 import { Session } from '../internal/inspector/session.ts';
-import { openInbox } from '../internal/inspector/threads.ts';
 
 function unbuiltDomain(domain: string, methods: string): object {
   const refuse = (method: string) => () => {
@@ -11,8 +10,6 @@ function unbuiltDomain(domain: string, methods: string): object {
   };
   return Object.fromEntries(methods.split(' ').map((method) => [method, refuse(method)]));
 }
-
-openInbox();
 
 export default {
   open: (port?: unknown, host?: unknown, wait?: unknown) => server.open(port, host, wait),

@@ -5,8 +5,6 @@ import { process, thread } from '../process/process.ts';
 import defer * as urls from '../url/file.ts';
 import defer * as debugging from './flags.ts';
 
-let isAnnounced = false;
-
 /** Only after this can another thread connect to this one. */
 export function openInbox(): void {
   native.openInbox(thread.id === 0 ? `${process.argv0}[${process.pid}]` : `Worker[${thread.id}]`, thread.id === 0);
@@ -14,8 +12,6 @@ export function openInbox(): void {
 
 /** A worker calls this before it runs its script. */
 export function announceWorker(name: string, script: string | undefined): void {
-  if (isAnnounced) return;
-  isAnnounced = true;
   openInbox();
   const url = script?.startsWith('/') ? urls.pathToFileURL(script).href : (script ?? '');
   if (native.announceWorker(thread.id, `[worker ${thread.id}]${name && ` ${name}`}`, url)) debugging.holdWorker();

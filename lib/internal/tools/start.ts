@@ -3,7 +3,6 @@
 import defer * as coverage from '../inspector/coverage.ts';
 import defer * as debugging from '../inspector/flags.ts';
 import defer * as profiles from '../inspector/profiles.ts';
-import defer * as threads from '../inspector/threads.ts';
 import { getOption } from '../options.ts';
 import { process, thread } from '../process/process.ts';
 import defer * as loadedFiles from './loaded-files.ts';
@@ -27,8 +26,6 @@ export function startTools(given: string[]): boolean {
   if (isTestRunner && getOption('--test-isolation') !== 'none') return false;
   if (env.NODE_V8_COVERAGE || getOption('--experimental-test-coverage')) coverage.recordCoverage(env.NODE_V8_COVERAGE);
   if (given.some((flag) => /^--(?:cpu|heap)-prof/.test(flag))) profiles.startProfiles(given);
-  if (!given.some((flag) => flag.startsWith('--inspect'))) return false;
-  if (isMain) debugging.applyInspectFlags(given);
-  else threads.announceWorker('', undefined);
+  if (isMain && given.some((flag) => flag.startsWith('--inspect'))) debugging.applyInspectFlags(given);
   return false;
 }
