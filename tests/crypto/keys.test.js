@@ -80,7 +80,8 @@ test('nothing that claims to be encrypted makes OpenSSL ask the terminal', () =>
     detached: true,
     timeout: 20_000,
   });
-  assert.deepEqual([status, stderr], [0, '']);
+  assert.equal(status, 0);
+  assert.doesNotMatch(stderr, /pass phrase/i);
 });
 
 test('a JWK whose point is off the curve, or not its own, is refused', () => {

@@ -16,11 +16,13 @@ import {
   validateString,
   validateUint32,
 } from '../validators.ts';
+import type { Bytes } from './bytes.ts';
 import { findDigest, requireDigest } from './digests.ts';
 import { invalidCurve, unknownDhGroup } from './errors.ts';
 import { findCurve, isOctetPair, isPostQuantum, pairMaterial, type PairMaterial } from './key-details.ts';
 import { type KeyObject, toKeyObject } from './key-object.ts';
 import { type KeyEncoding, keyWriter } from './key-output.ts';
+import { numberBytes } from './primes.ts';
 import { randomBytes } from './random.ts';
 
 type Options = Record<string, unknown>;
@@ -29,11 +31,14 @@ type Plan = [settings: native.Params, role: 0 | 1 | 2];
 const missingOption = defineError(TypeError, 'ERR_MISSING_OPTION', (what: string) => `${what} is required`);
 const unsupportedType = (type: string) => invalidArgValue('type', type, 'must be a supported key type');
 
+/** OpenSSL 3.0 takes no plain integer where it wants a big number. */
+const big = (value: number): [Bytes] => [numberBytes(BigInt(value), 'value')];
+
 function rsaPlan({ modulusLength, publicExponent }: Options): Plan {
   validateUint32(modulusLength, 'options.modulusLength');
   const exponent = publicExponent ?? 0x10001;
   validateUint32(exponent, 'options.publicExponent');
-  return [{ bits: modulusLength, e: exponent }, 0];
+  return [{ bits: modulusLength, e: big(exponent) }, 0];
 }
 
 /** A digest option, which has an older name too. */
@@ -93,7 +98,7 @@ function dhPlan(options: Options): Plan {
   }
   const generator = options.generator ?? 2;
   validateInt32(generator, 'options.generator', 0);
-  if (prime != null) return [{ p: [prime as ArrayBuffer], g: generator }, 2];
+  if (prime != null) return [{ p: [prime as ArrayBuffer], g: big(generator) }, 2];
   return [{ type: 'generator', pbits: primeLength as number, 'safeprime-generator': generator }, 1];
 }
 

@@ -95,7 +95,7 @@ function pssRestrictions(key: PairMaterial): KeyDetails {
 export function detailsOf(key: PairMaterial): KeyDetails {
   const { kind, handle } = key;
   if (isRsa(kind)) {
-    const common = { modulusLength: native.keyBits(handle), publicExponent: toBigInt(numberOf(key, 'e')!) };
+    const common = { modulusLength: native.keyBits(handle), publicExponent: toBigInt(numberOf(key, 'e', 1)!) };
     return kind === 'rsa' ? common : { ...common, ...pssRestrictions(key) };
   }
   if (kind === 'dsa') {
