@@ -16,7 +16,7 @@ export function receive(id: number, wantsMessage: boolean, nothing: symbol, end:
 
 /**
  * `variables` alternates names and values; without it the environment is shared. `limits` holds the
- * MiB of the young and old heap, code and stack, and each 0 in it is replaced by the default.
+ * MiB of the young and old heap, code and stack, and each NaN in it is replaced by the default.
  */
 export function startWorker(
   name: string,
@@ -24,7 +24,7 @@ export function startWorker(
   nodeOptions: string | undefined,
   variables: string[] | undefined,
   limits: Float64Array,
-  onExit: (code: number, isOutOfMemory: boolean) => void,
+  onExit: (code: number, failure: Error | undefined) => void,
 ): [threadId: number, controlPort: number];
 export function stopWorker(threadId: number): void;
 export function setWorkerReferenced(threadId: number, isReferenced: boolean): void;

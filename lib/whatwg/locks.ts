@@ -3,7 +3,7 @@
 import * as native from 'binding:worker';
 import { illegalConstructor, invalidThis } from '../internal/errors/common.ts';
 import { type SignalLike, addAbortListener } from '../internal/events/abort.ts';
-import { process } from '../internal/process/process.ts';
+import { process, thread } from '../internal/process/process.ts';
 import { validateAbortSignal, validateFunction, validateOneOf } from '../internal/validators.ts';
 import { DOMException } from './dom-exception.ts';
 import { defineInterface, toDictionary } from './webidl.ts';
@@ -93,8 +93,9 @@ class LockManager {
 
   async query(): Promise<{ held: object[]; pending: object[] }> {
     if (this !== locks) throw invalidThis('LockManager');
+    const ownFirst = (one: unknown[], other: unknown[]) => +(other[1] === thread.id) - +(one[1] === thread.id);
     const snapshot = { held: [] as object[], pending: [] as object[] };
-    for (const [name, threadId, isShared, isHeld] of native.listLocks()) {
+    for (const [name, threadId, isShared, isHeld] of native.listLocks().sort(ownFirst)) {
       const request = { name, mode: isShared ? 'shared' : 'exclusive', clientId: `node-${process.pid}-${threadId}` };
       snapshot[isHeld ? 'held' : 'pending'].push(request);
     }

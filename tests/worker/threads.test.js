@@ -91,3 +91,12 @@ test('deep recursion is an error at any stack size', async () => {
   const [error] = await once(start('function down() { down(); }', { resourceLimits: { stackSizeMb: 0.01 } }), 'error');
   assert.ok(error instanceof RangeError);
 });
+
+test('limits too small to start with are an error, not a crash', async () => {
+  const resourceLimits = { maxOldGenerationSizeMb: 0, maxYoungGenerationSizeMb: 0, codeRangeSizeMb: 0 };
+  const [error] = await once(
+    start(() => Array.from({ length: 1e6 }, () => ({})), { resourceLimits }),
+    'error',
+  );
+  assert.equal(error.code, 'ERR_WORKER_OUT_OF_MEMORY');
+});

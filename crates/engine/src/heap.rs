@@ -7,7 +7,7 @@ const MEBIBYTE: f64 = (1 << 20) as f64;
 /// Native code runs in this part of a thread's stack, below the deepest script.
 const NATIVE_STACK: usize = 512 << 10;
 
-/// In MiB. 0 leaves a limit to V8.
+/// In MiB. NaN leaves a limit to V8.
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub young: f64,
@@ -25,10 +25,10 @@ impl Limits {
     pub fn completed(self, memory: u64) -> Self {
         let defaults = v8::CreateParams::default().heap_limits_from_system_memory(memory, 0);
         let choose = |given: f64, least: f64, most: f64, default: usize| {
-            if given > 0.0 { given.clamp(least, most) } else { default as f64 / MEBIBYTE }
+            if given.is_nan() { default as f64 / MEBIBYTE } else { given.clamp(least, most) }
         };
         Self {
-            young: choose(self.young, 0.0, 3072.0, defaults.max_young_generation_size_in_bytes()),
+            young: choose(self.young, 1.0, 3072.0, defaults.max_young_generation_size_in_bytes()),
             old: choose(self.old, 2.0, 1e7, defaults.max_old_generation_size_in_bytes()),
             code: choose(self.code, 4.0, 2048.0, defaults.code_range_size_in_bytes()),
             stack: choose(self.stack, 0.25, 4096.0, bytes(4.0)),

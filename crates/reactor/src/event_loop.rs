@@ -1,6 +1,6 @@
 //! The loop itself: its phases, its demultiplexer and its handlers.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
@@ -71,12 +71,24 @@ pub struct Reactor {
 }
 
 thread_local! {
-    static CURRENT: Rc<Reactor> = Rc::new(Reactor::new().expect("cannot open the event loop's descriptors"));
+    static CURRENT: OnceCell<Rc<Reactor>> = const { OnceCell::new() };
 }
 
 /// This thread's reactor, made on first use.
+///
+/// # Panics
+/// If it cannot be made. A thread that must survive that calls [`try_current`] first.
+#[inline]
 pub fn current() -> Rc<Reactor> {
-    CURRENT.with(Rc::clone)
+    try_current().expect("cannot open the event loop's descriptors")
+}
+
+#[inline]
+pub fn try_current() -> io::Result<Rc<Reactor>> {
+    CURRENT.with(|current| match current.get() {
+        Some(reactor) => Ok(reactor.clone()),
+        None => Reactor::new().map(|reactor| current.get_or_init(|| Rc::new(reactor)).clone()),
+    })
 }
 
 impl Reactor {

@@ -18,7 +18,7 @@ pub mod sys;
 mod table;
 mod timers;
 
-pub use event_loop::{Interest, IoHandler, Phase, Reactor, Readiness, Registration, current};
+pub use event_loop::{Interest, IoHandler, Phase, Reactor, Readiness, Registration, current, try_current};
 pub use idle_meter::IdleMeter;
 pub use keep_alive::KeepAlive;
 pub use remote::{Mailbox, Remote};

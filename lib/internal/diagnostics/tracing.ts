@@ -106,14 +106,15 @@ export class TracingChannel {
 
   tracePromise<Result>(body: Body<Result>, trace: object = {}, receiver?: unknown, ...values: unknown[]): Result {
     if (!this.hasSubscribers) return Reflect.apply(body, receiver, values);
+    const announceSettled = () => [this.asyncStart, this.asyncEnd].forEach((each) => each.publish(trace));
     const settled = (result: unknown) => {
       (trace as Trace).result = result;
-      between(this.asyncStart, this.asyncEnd, trace)[Symbol.dispose]();
+      announceSettled();
       return result;
     };
     const failed = (error: unknown) => {
       this.#fail(trace, error);
-      between(this.asyncStart, this.asyncEnd, trace)[Symbol.dispose]();
+      announceSettled();
       throw error;
     };
     return this.#begin(trace, () => {

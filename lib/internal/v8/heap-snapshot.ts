@@ -9,17 +9,10 @@ import { diagnosticFileName } from '../process/diagnostic-files.ts';
 import { Readable } from '../stream/readable.ts';
 import { validateObject } from '../validators.ts';
 
-const CHUNK = 64 * 1024;
-
 export function streamSnapshot(json: ArrayBuffer): Readable {
-  let sent = 0;
-  const stream: Readable = new Readable({
-    read() {
-      const start = sent;
-      sent = Math.min(start + CHUNK, json.byteLength);
-      stream.push(sent > start ? new FastBuffer(json, start, sent - start) : null);
-    },
-  });
+  const stream = new Readable({ read() {} });
+  stream.push(new FastBuffer(json));
+  stream.push(null);
   return stream;
 }
 

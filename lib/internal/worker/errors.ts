@@ -37,6 +37,7 @@ export function unpackError(packed: PackedError): unknown {
   if ('value' in packed) return packed.value;
   if ('symbol' in packed) return Symbol.for(packed.symbol);
   const error: Error = Reflect.construct(Error, [], CLASSES.at(packed.classIndex));
+  delete error.stack;
   for (const [name, value, enumerable] of packed.properties) {
     Object.defineProperty(error, name, { value: unpackError(value), enumerable, writable: true, configurable: true });
   }

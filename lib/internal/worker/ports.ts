@@ -37,6 +37,8 @@ const needsNew = defineError(TypeError, 'ERR_CONSTRUCT_CALL_REQUIRED', 'Cannot c
 class PortState {
   /** 0 once it is closed or transferred. */
   id = 0;
+  /** Set while messages are delivered: those that have arrived still come after a listener closes the port. */
+  readingId = 0;
   isStarted = false;
   isReferenced = false;
   listeners = 0;
@@ -77,9 +79,10 @@ export class Port extends NodeEventTarget {
   }
 
   close(onClose?: () => void): void {
-    stateOf(this);
+    const state = stateOf(this);
     if (typeof onClose === 'function') this.once('close', onClose);
-    native.closePort(giveUp(this));
+    const id = giveUp(this);
+    if (state.readingId === 0) native.closePort(id);
   }
 
   ref(): void {
@@ -187,10 +190,10 @@ function announceClose(port: MessagePort): void {
 /** Returns a message or a marker, and closes the port at the end. */
 function take(port: MessagePort, wantsMessage: boolean): unknown {
   arrivals.ports = undefined;
-  const { id, realm } = port[kState];
+  const { id, readingId, realm } = port[kState];
   try {
     arrivals.realm = realm;
-    const message = native.receive(id, wantsMessage, NOTHING, END, realm?.global);
+    const message = native.receive(id || readingId, wantsMessage, NOTHING, END, realm?.global);
     if (message !== END) return message;
   } finally {
     arrivals.realm = undefined;
@@ -227,6 +230,7 @@ function onReady(id: number, waiting: number): void {
   if (port === undefined) return;
   const state = port[kState];
   let isDrained = false;
+  state.readingId = id;
   try {
     for (let left = Math.max(waiting, MESSAGES_PER_TURN); left > 0 && !isDrained; left--) {
       setContext(state.context);
@@ -234,6 +238,8 @@ function onReady(id: number, waiting: number): void {
       if (!isDrained) runBetweenCallbacks();
     }
   } finally {
-    if (!isDrained) native.wakePort(id);
+    state.readingId = 0;
+    if (state.id === 0) native.closePort(id);
+    else if (!isDrained) native.wakePort(id);
   }
 }

@@ -85,7 +85,7 @@ export function readSettings(filename: unknown, options: WorkerOptions) {
   if (options.name) validateString(options.name, 'options.name');
   const limits = Float64Array.from(LIMIT_NAMES, (name) => {
     const limit = options.resourceLimits?.[name];
-    return typeof limit === 'number' ? limit : 0;
+    return typeof limit === 'number' ? limit : NaN;
   });
   // The parent's own options already hold those of its environment, unless they are being replaced.
   const ownEnv = typeof options.env === 'object' ? options.env : undefined;

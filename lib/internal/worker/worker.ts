@@ -27,11 +27,6 @@ type Output = 'stdout' | 'stderr';
 type CpuUsage = { user: number; system: number };
 
 const notRunning = defineError(Error, 'ERR_WORKER_NOT_RUNNING', 'Worker instance not running');
-const outOfMemory = defineError(
-  Error,
-  'ERR_WORKER_OUT_OF_MEMORY',
-  'Worker terminated due to reaching memory limit: JS heap out of memory',
-);
 
 const started = channel('worker_threads');
 
@@ -75,7 +70,7 @@ export class Worker extends EventEmitter {
     super();
     const { argv, entry, execArgv, limits, name, nodeOptions, variables } = readSettings(filename, options);
     inspection.openInbox();
-    const onExit = (code: number, isOutOfMemory: boolean) => this.#finish(code, isOutOfMemory);
+    const onExit = (code: number, failure: Error | undefined) => this.#finish(code, failure);
     const [threadId, controlId] = native.startWorker(
       name || 'WorkerThread',
       execArgv,
@@ -248,16 +243,16 @@ export class Worker extends EventEmitter {
     }
   }
 
-  #finish(code: number, isOutOfMemory: boolean): void {
+  #finish(code: number, failure: Error | undefined): void {
     for (const port of [this.#port, this.#line.port]) while (deliverNext(port));
     this.#threadId = -1;
     for (const port of [this.#port, this.#line.port]) port.close();
     for (const answer of this.#asked.splice(0)) answer.reject(notRunning());
     for (const end of Object.values(this.#line.onData)) end?.(null);
     this.#stdin?.destroy();
-    if (isOutOfMemory) nextTick(() => this.emit('error', outOfMemory()));
+    if (failure) nextTick(() => this.emit('error', failure));
     // After the ticks in which the last output flows, and in which an error without a listener is thrown.
-    new Immediate(() => this.emit('exit', code === 1 && !this.#isOnline && !isOutOfMemory ? 0 : code), undefined);
+    new Immediate(() => this.emit('exit', code === 1 && !this.#isOnline && !failure ? 0 : code), undefined);
     new Immediate(() => this.#handle.close(), undefined);
   }
 }

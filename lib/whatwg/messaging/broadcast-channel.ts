@@ -26,7 +26,7 @@ export class BroadcastChannel extends EventTarget {
     const port = wrapPort(native.joinGroup(`broadcast ${name}`));
     channels.set(this, { name, port });
     for (const type of ['message', 'messageerror']) {
-      port.on(type, (data: unknown) => dispatchTrusted(this, new MessageEvent(type, { data })));
+      port.on(type, (data: unknown) => isClosed(port) || dispatchTrusted(this, new MessageEvent(type, { data })));
     }
   }
 

@@ -48,8 +48,10 @@ pub fn started_at() -> Instant {
 
 #[binding]
 pub fn describe_launch<'s>(scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-    static EXEC_PATH: LazyLock<Option<String>> =
-        LazyLock::new(|| Some(std::env::current_exe().ok()?.to_string_lossy().into_owned()));
+    static EXEC_PATH: LazyLock<Option<String>> = LazyLock::new(|| {
+        // Linux adds this once an upgrade has replaced the file.
+        Some(std::env::current_exe().ok()?.to_string_lossy().trim_end_matches(" (deleted)").into())
+    });
     reach(Milestone::BootstrapComplete);
     let launch = current_launch();
     let argv0 = arguments().first().map_or("rondo", String::as_str);

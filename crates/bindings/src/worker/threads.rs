@@ -33,7 +33,7 @@ type LoopClock = Arc<OnceLock<(Instant, Arc<IdleMeter>)>>;
 struct Child {
     clock: LoopClock,
     stopper: Stopper,
-    thread: JoinHandle<i32>,
+    thread: JoinHandle<Result<i32>>,
     hold: KeepAlive,
     on_exit: Callback,
 }
@@ -53,12 +53,24 @@ pub fn stop_current_worker(code: i32) -> bool {
     OWN_STOPPER.with(|stopper| stopper.get().map(|stopper| stopper.stop().then(|| EXIT_CODE.set(code)))).is_some()
 }
 
+fn out_of_memory() -> Error {
+    let message = "Worker terminated due to reaching memory limit: JS heap out of memory";
+    Error::new(ErrorClass::Error, "ERR_WORKER_OUT_OF_MEMORY", message)
+}
+
+fn failed_to_start(cause: std::io::Error) -> Error {
+    Error::new(ErrorClass::Error, "ERR_WORKER_INIT_FAILED", format!("Worker initialization failure: {cause}"))
+}
+
 fn reap(thread_id: u32) {
     let Some(child) = CHILDREN.with_borrow_mut(|children| children.remove(&thread_id)) else { return };
     // Only the thread's own clean-up is left, which closes whatever it had open.
-    let code = child.thread.join().unwrap_or(TERMINATED);
+    let (code, failure) = match child.thread.join().unwrap_or(Ok(TERMINATED)) {
+        Ok(code) => (code, child.stopper.is_out_of_memory().then(out_of_memory)),
+        Err(failure) => (TERMINATED, Some(failure)),
+    };
     drop(child.hold);
-    enter(|scope| child.on_exit.call(scope, (code, child.stopper.is_out_of_memory())).map(drop));
+    enter(|scope| child.on_exit.call(scope, (code, failure)).map(drop));
 }
 
 fn stop_children() {
@@ -145,11 +157,10 @@ pub fn start_worker(
         let _farewell = Farewell(parent, thread_id);
         launch.make_current();
         environment.make_current();
-        run(limits, its_stopper, far, its_clock)
+        rondo_reactor::try_current().map_err(failed_to_start)?;
+        Ok(run(limits, its_stopper, far, its_clock))
     });
-    let thread = spawned.map_err(|error| {
-        Error::new(ErrorClass::Error, "ERR_WORKER_INIT_FAILED", format!("Worker initialization failure: {error}"))
-    })?;
+    let thread = spawned.map_err(failed_to_start)?;
     CHILDREN.with_borrow_mut(|children| {
         children.insert(thread_id, Child { clock, stopper, thread, hold: KeepAlive::held(), on_exit })
     });
