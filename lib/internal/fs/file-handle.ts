@@ -31,6 +31,7 @@ const forgotten = new FinalizationRegistry<{ fd: number; path: string }>(({ fd, 
   );
 });
 
+const transferred = new WeakSet<object>();
 let lastAsyncId = 0;
 
 export class FileHandle extends EventEmitter {
@@ -64,7 +65,10 @@ export class FileHandle extends EventEmitter {
         if (handle.#holds === 0 && handle.#closing === undefined && !handle.#hasWebStream) return;
         throw new exceptions.DOMException('The FileHandle cannot be transferred while in use', 'DataCloneError');
       },
-      transfer: (handle) => ({ data: handle.#disown() }),
+      transfer(handle) {
+        transferred.add(handle);
+        return { data: handle.#disown() };
+      },
     });
   }
 
@@ -234,7 +238,11 @@ export async function use<Values extends unknown[], T>(
 ): Promise<T> {
   if (!(handle instanceof FileHandle))
     throw codedError(Error, 'ERR_INTERNAL_ASSERTION', 'handle must be an instance of FileHandle');
-  if (handle.fd === -1) throw Object.assign(new Error('file closed'), { code: 'EBADF', syscall });
+  if (handle.fd === -1)
+    throw Object.assign(new Error(transferred.has(handle) ? 'The FileHandle has been transferred' : 'file closed'), {
+      code: 'EBADF',
+      syscall,
+    });
   const release = handle[kHold]();
   try {
     return await promised(operation, handle.fd, ...values);
