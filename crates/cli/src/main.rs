@@ -2,11 +2,15 @@
 
 mod command_line;
 mod run;
+mod serve;
 
 use rondo_reactor::sys::process;
 
 fn main() {
     rondo_bindings::process::started_at();
     process::prepare();
-    run::main(process::arguments().get(1..).unwrap_or_default())
+    match process::arguments().get(1..).unwrap_or_default() {
+        [command, arguments @ ..] if command == "serve" => std::process::exit(serve::main(arguments.to_vec())),
+        arguments => run::main(arguments),
+    }
 }
