@@ -66,7 +66,9 @@ export function isResumed(id: number): boolean;
 export function textFact(id: number, name: 'version' | 'serverName' | 'protocol'): string | undefined;
 export function bytesFact(id: number, name: BytesFact): ArrayBuffer | undefined;
 export function cipher(id: number): [name: string, standardName: string, version: string] | undefined;
-export function ephemeralKey(id: number): [type: string, curve: string | undefined, bits: number] | undefined;
+export function ephemeralKey(
+  id: number,
+): [type: string, curve: string | undefined, bits: number | undefined] | undefined;
 export function sharedSignatureAlgorithms(id: number): string[];
 export function peerCertificates(id: number, withIssuers: boolean): Certificate[];
 /** Our own certificate, and its issuer if that is known. */

@@ -8,6 +8,7 @@ const os = require('node:os');
 const path = require('node:path');
 const { buffer, text } = require('node:stream/consumers');
 const { test } = require('node:test');
+const { Worker } = require('node:worker_threads');
 const { event, listen, pattern } = require('./support.js');
 
 const echo = () => net.createServer((socket) => socket.pipe(socket));
@@ -166,6 +167,18 @@ test('a bound socket is handed to one server', async () => {
   assert.throws(() => bound.address(), { code: 'ERR_SOCKET_HANDLE_ADOPTED' });
   assert.equal(await text(connect(port).end('x')), 'x');
   server.close();
+});
+
+test('a worker that is ended closes the connections that it was serving', async () => {
+  const script = `const { parentPort } = require('node:worker_threads');
+    const server = require('node:http').createServer(() => parentPort.postMessage('busy'));
+    server.listen(0, '127.0.0.1', () => parentPort.postMessage(server.address().port));`;
+  const worker = new Worker(script, { eval: true });
+  const socket = connect(...(await once(worker, 'message')));
+  socket.write('GET / HTTP/1.1\r\nHost: a\r\n\r\n');
+  await once(worker, 'message');
+  const [answer] = await Promise.all([text(socket), worker.terminate()]);
+  assert.equal(answer, '');
 });
 
 test('bad places are refused at once', () => {

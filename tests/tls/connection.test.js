@@ -85,6 +85,11 @@ test('a client that is silent or speaks nonsense is dropped', async (t) => {
   }
 });
 
+test('https to a plain server fails with the code that callers look for', async (t) => {
+  const port = await listen(t, http.createServer());
+  assert.equal((await event(https.get({ host: '127.0.0.1', port }), 'error')).code, 'EPROTO');
+});
+
 test('a changed byte is an error, not an end', async () => {
   const [near, far] = duplexPair();
   let isTampering = false;

@@ -3,6 +3,7 @@ const assert = require('node:assert/strict');
 const { execFile } = require('node:child_process');
 const { once } = require('node:events');
 const https = require('node:https');
+const net = require('node:net');
 const { text } = require('node:stream/consumers');
 const { test } = require('node:test');
 const tls = require('node:tls');
@@ -56,6 +57,16 @@ for (const maxVersion of ['TLSv1.2', 'TLSv1.3']) {
     }
   });
 }
+
+test('a socket made by hand insists too, when told to', async (t) => {
+  const options = { isServer: true, ...identity('server'), ca, requestCert: true, rejectUnauthorized: true };
+  const port = await listen(
+    t,
+    net.createServer((raw) => new tls.TLSSocket(raw, options).end('private')),
+  );
+  assert.equal(await text(connect(port, identity('client'))), 'private');
+  assert.equal(await text(connect(port, identity('stranger'))).catch(() => ''), '');
+});
 
 test('a session does not vouch for another name', async (t) => {
   const port = await listen(t, greeter(identity('server')));

@@ -4,6 +4,7 @@ import * as native from 'binding:tls';
 import { Buffer, FastBuffer } from '../buffer/buffer.ts';
 import defer * as x509 from '../crypto/x509.ts';
 import { invalidArgType, invalidArgValue } from '../errors/common.ts';
+import { errnoError, errnoOf } from '../errors/system.ts';
 import type { EventEmitter } from '../events/emitter.ts';
 import { socketClosed } from '../net/errors.ts';
 import { multipleCallback } from '../stream/errors.ts';
@@ -166,8 +167,21 @@ export class Handshake implements native.Events {
     socket.alpnProtocol = native.textFact(this.#id, 'protocol') ?? false;
     socket.servername ??= native.textFact(this.#id, 'serverName') ?? false;
     socket._secureEstablished = true;
-    if (!this.#isJudged) this.approve();
+    if (!this.#isJudged && !this.admitPeer()) return;
     socket.emit('secure');
+  }
+
+  /** Approves, unless this is a server that insists on a good certificate and got none. */
+  admitPeer(): boolean {
+    const { socket } = this;
+    if (socket._tlsOptions.isServer && socket._requestCert) {
+      const problem = socket._handle!.verifyError();
+      socket.authorized = !problem;
+      if (problem) socket.authorizationError = problem.code;
+      if (problem && socket._rejectUnauthorized) socket.destroy();
+    }
+    if (!socket.destroyed) this.approve();
+    return !socket.destroyed;
   }
 
   /** After each handshake no data passes unless `judge` calls `approve`. */
@@ -209,8 +223,11 @@ export class Handshake implements native.Events {
   }
 
   failed(error: Error): void {
-    this.socket._closeAfterHandlingError = true;
-    this.socket.destroy(error);
+    const { socket } = this;
+    // As in Node, a write that was waiting for the handshake takes the blame, and callers look for its code.
+    const wasWriting = !socket._secureEstablished && socket._handle!.writeQueueSize > 0;
+    socket._closeAfterHandlingError = true;
+    socket.destroy(wasWriting ? errnoError(errnoOf.EPROTO!, 'write', error.message) : error);
   }
 
   psk(clue: string | undefined, keyRoom: number, identityRoom?: number): [ArrayBufferView, Uint8Array] | undefined {

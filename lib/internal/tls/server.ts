@@ -98,13 +98,7 @@ function pickContext(this: TLSSocket, name: string, answer: (error: null, contex
 }
 
 function judgeClient(socket: TLSSocket): void {
-  if (socket._requestCert) {
-    const problem = socket._handle!.verifyError();
-    socket.authorized = !problem;
-    if (problem) socket.authorizationError = problem.code;
-    if (problem && socket._rejectUnauthorized) return void socket.destroy();
-  }
-  socket[kHandshake].approve();
+  if (!socket[kHandshake].admitPeer()) return;
   socket.secureConnecting = false;
   if (socket._releaseControl()) (socket.server as Server).emit('secureConnection', socket);
 }

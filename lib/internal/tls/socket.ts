@@ -213,7 +213,7 @@ class TLSSocketMembers extends Socket {
   getEphemeralKeyInfo(): { type?: string; name?: string; size?: number } | null {
     if (!this._handle || this._tlsOptions.isServer) return null;
     const [type, name, size] = native.ephemeralKey(idOf(this)) ?? [];
-    return type === undefined ? {} : { type, name, size };
+    return type === undefined ? {} : size === undefined ? { type, name } : { type, name, size };
   }
 
   getSharedSigalgs(): string[] | null {

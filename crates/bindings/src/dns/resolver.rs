@@ -26,7 +26,11 @@ struct Queries {
 }
 
 thread_local! {
-    static QUERIES: RefCell<Queries> = RefCell::default();
+    static QUERIES: RefCell<Queries> = {
+        // A worker that ends must give their sockets back.
+        crate::process::at_exit(|| QUERIES.take().all.iter().for_each(|(_, (query, _))| query.settle(Err("ECANCELLED"))));
+        RefCell::default()
+    };
 }
 
 impl Queries {

@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::io;
 use std::os::fd::{AsRawFd, RawFd};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use rondo_engine::{Callback, Error, binding, enter};
-use rondo_reactor::net::{Descriptor, Kind, Stream};
+use rondo_reactor::net::{Descriptor, Kind, Stream, Transport};
 use rondo_reactor::{Id, Phase, Table, current};
 
 use super::connection::{Connection, adopt};
@@ -21,6 +21,7 @@ pub(super) enum Handle {
 
 thread_local! {
     pub(super) static HANDLES: RefCell<Table<Handle>> = const { RefCell::new(Table::new()) };
+    static NAMELESS: RefCell<Vec<Weak<Stream>>> = const { RefCell::new(Vec::new()) };
 }
 
 pub(super) fn find(id: Id) -> Option<Handle> {
@@ -62,10 +63,32 @@ impl Handle {
     }
 }
 
-/// Closes every handle of a worker that ends. The main thread leaves that to the kernel, as Node does.
-pub fn close_all() {
-    if std::thread::current().name() != Some("main") {
+/// The main thread leaves its descriptors to the kernel, and its socket files in place, as Node does.
+fn is_worker() -> bool {
+    thread_local! {
+        static IS_WORKER: bool = std::thread::current().name() != Some("main");
+    }
+    IS_WORKER.with(|is_worker| *is_worker)
+}
+
+/// Has a connection that may never get an id closed when its worker ends.
+pub(super) fn close_with_worker(stream: &Rc<Stream>) {
+    if is_worker() {
+        NAMELESS.with_borrow_mut(|streams| {
+            if streams.len() == streams.capacity() {
+                streams.retain(|stream| stream.strong_count() > 0);
+                streams.reserve(streams.len());
+            }
+            streams.push(Rc::downgrade(stream));
+        });
+    }
+}
+
+/// Closes every handle of a worker that ends.
+pub(super) fn close_all() {
+    if is_worker() {
         HANDLES.take().iter().for_each(|(_, handle)| handle.close());
+        NAMELESS.take().iter().filter_map(Weak::upgrade).for_each(|stream| stream.close());
     }
 }
 

@@ -16,7 +16,7 @@ mod socket;
 
 pub use address::{address_parts, describe_address};
 pub use connection::{adopt, give_back, report_to, take_over, transport};
-pub use handles::{close_all, descriptor, number, status};
+pub use handles::{descriptor, number, status};
 use rondo_engine::{Subsystem, subsystem};
 pub use server::{hand_to_script, inject, set_acceptor};
 

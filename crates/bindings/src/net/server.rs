@@ -10,7 +10,7 @@ use rondo_reactor::net::{Descriptor, Kind, Listener, Probes, Stream, Transport};
 use rondo_reactor::{Id, KeepAlive};
 
 use super::connection::{adopt, connection};
-use super::handles::{HANDLES, Handle, bad_handle, find, status};
+use super::handles::{HANDLES, Handle, bad_handle, close_with_worker, find, status};
 
 /// `(server's id, connection's id or a negative errno)`.
 static ON_ACCEPT: Hook = Hook::new();
@@ -93,7 +93,9 @@ pub fn inject(server_id: Id, connection: Descriptor) -> Result<(), Descriptor> {
     if connection.kind() == Kind::Tcp && server.keep_alive.get().is_some() {
         let _ = connection.set_keep_alive(server.keep_alive.get());
     }
-    acceptor(Stream::new(connection));
+    let stream = Stream::new(connection);
+    close_with_worker(&stream);
+    acceptor(stream);
     Ok(())
 }
 

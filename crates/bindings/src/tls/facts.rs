@@ -89,15 +89,20 @@ pub fn cipher(id: u32) -> Option<(&'static str, Option<&'static str>, &'static s
 
 /// The kind of the server's key for this exchange, its curve, and its size in bits.
 #[binding]
-pub fn ephemeral_key(id: u32) -> Option<(&'static str, Option<&'static str>, u32)> {
-    let key = with_ssl(id, |ssl, _| ssl.peer_tmp_key().ok())??;
+pub fn ephemeral_key(id: u32) -> Option<(&'static str, Option<String>, Option<u32>)> {
+    let Some(key) = with_ssl(id, |ssl, _| ssl.peer_tmp_key().ok())? else {
+        // A group that encapsulates a secret leaves the client no key of the server's.
+        let is_modern = |ssl: &SslRef| ssl.is_init_finished() && ssl.version2() == Some(SslVersion::TLS1_3);
+        let group = with_ssl(id, |ssl, _| is_modern(ssl).then(|| ffi::negotiated_group(ssl)))???;
+        return Some(("TLSGroup", Some(group), None));
+    };
     let curve = match key.id() {
-        Id::DH => return Some(("DH", None, key.bits())),
+        Id::DH => return Some(("DH", None, Some(key.bits()))),
         Id::EC => key.ec_key().ok()?.group().curve_name()?,
         Id::X25519 | Id::X448 => Nid::from_raw(key.id().as_raw()),
         _ => return None,
     };
-    Some(("ECDH", curve.short_name().ok(), key.bits()))
+    Some(("ECDH", curve.short_name().ok().map(str::to_owned), Some(key.bits())))
 }
 
 #[binding]

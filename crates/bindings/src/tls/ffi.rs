@@ -47,6 +47,7 @@ unsafe extern "C" {
         raw_signature: *mut u8,
         raw_hash: *mut u8,
     ) -> c_int;
+    fn SSL_group_to_name(ssl: *mut SSL, group: c_int) -> *const c_char;
     fn SSL_renegotiate(ssl: *mut SSL) -> c_int;
     fn SSL_renegotiate_pending(ssl: *const SSL) -> c_int;
     fn SSL_set_msg_callback(ssl: *mut SSL, callback: Trace);
@@ -82,6 +83,7 @@ const SET_CHAIN_STORE: c_int = 107;
 const GET_CHAIN: c_int = 115;
 const SET_CURRENT_CERTIFICATE: c_int = 117;
 const SET_DH_AUTO: c_int = 118;
+const GET_NEGOTIATED_GROUP: c_int = 134;
 /// As the number of a command that takes an object: keep a reference of your own.
 const SHARE: c_long = 1;
 
@@ -286,6 +288,15 @@ pub fn hello_extension(ssl: &SslRef, kind: c_uint) -> Option<&[u8]> {
     unsafe {
         let is_present = sys::SSL_client_hello_get0_ext(ssl.as_ptr(), kind, &mut start, &mut length) == 1;
         is_present.then(|| if length == 0 { &[][..] } else { std::slice::from_raw_parts(start, length) })
+    }
+}
+
+pub fn negotiated_group(ssl: &SslRef) -> Option<String> {
+    let group = command(ssl, GET_NEGOTIATED_GROUP, 0, null_mut()) as c_int;
+    // SAFETY: the name is null, or a C string that lives as long as the context.
+    unsafe {
+        let name = SSL_group_to_name(ssl.as_ptr(), group);
+        (!name.is_null()).then(|| CStr::from_ptr(name).to_string_lossy().into_owned())
     }
 }
 
