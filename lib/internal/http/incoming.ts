@@ -327,6 +327,12 @@ export function isBeingRead(message: IncomingMessage): boolean {
   return message._consuming || (state !== null && (state.dataEmitted || state.readableListening));
 }
 
+/** The head as it came, while nobody has built or replaced the headers. */
+export function unreadHead(message: IncomingMessage): string | undefined {
+  const contents = message[kContents];
+  return contents?.headers === undefined && contents?.extras === undefined ? contents?.head : undefined;
+}
+
 export function abortSignal(message: IncomingMessage): void {
   message[kContents]?.extras?.controller?.abort();
 }

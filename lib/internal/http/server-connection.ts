@@ -42,6 +42,9 @@ const STATUS_OF_ERROR = new Map([
   ['ERR_HTTP_REQUEST_TIMEOUT', 408],
 ]);
 
+/** Reading stops while this many pipelined requests await their responses. */
+const MOST_UNANSWERED = 1024;
+
 const plainAssignSocket = ServerResponse.prototype.assignSocket;
 
 /** A request that is leaving HTTP, and the stream that its listener was given early, if any. */
@@ -61,6 +64,7 @@ export class ServerConnection extends Wire implements ParserListener {
   private last: ServerResponse | null = null;
   private upgrade: Upgrade | null = null;
   private requestCount = 0;
+  private answerCount = 0;
   private queuedBytes = 0;
   /** The socket's handle, while Rust does its reading. */
   private lentHandle = 0;
@@ -202,6 +206,8 @@ export class ServerConnection extends Wire implements ParserListener {
     else (response as ServerResponse).detachSocket(this.socket);
     if (this.incoming === request && request.complete) this.forgetRequest(request);
     nextTick(announceClose, response);
+    this.answerCount++;
+    this.onDrain();
 
     if (response._last) this.endAfterFlush();
     else if (next !== null) this.giveTurn(next);
@@ -406,6 +412,7 @@ export class ServerConnection extends Wire implements ParserListener {
   }
 
   private isBackedUp(): boolean {
+    if (this.requestCount - this.answerCount >= MOST_UNANSWERED) return true;
     const unsent = this.queuedBytes + this.writableLength + (this.socket?.writableLength ?? 0);
     return unsent > 0 && unsent >= this.writableHighWaterMark;
   }
