@@ -9,6 +9,10 @@ use rondo_reactor::sys::process;
 fn main() {
     rondo_bindings::process::started_at();
     process::prepare();
+    if let Err(error) = rondo_reactor::try_current() {
+        let _ = process::write_standard(true, format!("rondo: cannot start the event loop: {error}\n").as_bytes());
+        process::exit(1);
+    }
     match process::arguments().get(1..).unwrap_or_default() {
         [command, arguments @ ..] if command == "serve" => std::process::exit(serve::main(arguments.to_vec())),
         arguments => run::main(arguments),

@@ -3,7 +3,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use crate::stop::is_stopping;
+use crate::stop::{is_stopping, stop_current};
 use crate::{Arguments, Error, Hook, PinnedBytes, Result, Scope, Subsystem, Value, binding, subsystem};
 
 pub(crate) static SYSTEM_ERROR: Hook = Hook::new();
@@ -59,7 +59,18 @@ pub fn call<'s>(
 #[cold]
 fn report(scope: &mut Scope, error: Error) {
     if !matches!(error, Error::Thrown) {
-        let _ = UNCAUGHT.call(scope, (error,));
+        let text = format!("{error:?}");
+        if let Err(Error::Message { .. }) = UNCAUGHT.call(scope, (error,)) {
+            fail_to_start(&text);
+        }
+    }
+}
+
+/// For an error that comes before the library can take any. It ends a worker, or else the process.
+fn fail_to_start(text: &str) {
+    eprintln!("rondo: the core library failed to start\n{text}");
+    if !stop_current() {
+        std::process::exit(1);
     }
 }
 
@@ -109,8 +120,7 @@ pub(crate) extern "C" fn on_message(message: v8::Local<v8::Message>, exception: 
         let stack = exception.try_cast::<v8::Object>().ok().zip(key).and_then(|(error, key)| error.get(scope, key));
         let file = site.0.map(|name| name.to_rust_string_lossy(scope)).unwrap_or_default();
         let text = stack.unwrap_or(exception).to_rust_string_lossy(scope);
-        eprintln!("rondo: the core library failed to start\n{file}:{}\n{text}", site.1.unwrap_or_default());
-        std::process::exit(1);
+        fail_to_start(&format!("{file}:{}\n{text}", site.1.unwrap_or_default()));
     }
 }
 

@@ -1,7 +1,7 @@
 //! A runtime's memory: its limits, what it shares with others, and its collections.
 
 use std::cell::Cell;
-use std::ffi::c_void;
+use std::ffi::{CStr, c_char, c_void};
 
 const MEBIBYTE: f64 = (1 << 20) as f64;
 /// Native code runs in this part of a thread's stack, below the deepest script.
@@ -57,6 +57,16 @@ impl Limits {
         // SAFETY: V8 only compares with this address, which lies inside the thread's stack.
         unsafe { set_stack_limit(isolate.as_raw_isolate_ptr(), (&raw const here).addr() - bytes(self.stack)) }
     }
+}
+
+/// Ends the process with the words and the signal that operators' tools look for.
+pub(crate) unsafe extern "C" fn on_out_of_memory(location: *const c_char, details: &v8::OomDetails) {
+    // SAFETY: V8 passes a C string, or null.
+    let location = if location.is_null() { c"" } else { unsafe { CStr::from_ptr(location) } }.to_string_lossy();
+    let what = if details.is_heap_oom { "JavaScript heap" } else { "process" };
+    let line = format!("FATAL ERROR: {location} Allocation failed - {what} out of memory\n");
+    let _ = rondo_reactor::sys::process::write_standard(true, line.as_bytes());
+    std::process::abort()
 }
 
 /// The memory of a buffer, on its way to another runtime.

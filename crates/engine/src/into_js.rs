@@ -38,9 +38,8 @@ into_js!(u16 => |scope, value| v8::Integer::new(scope, value.into()));
 into_js!(u32 => |scope, value| v8::Integer::new_from_unsigned(scope, value));
 into_js!(f64 => |scope, value| v8::Number::new(scope, value));
 into_js!(i64, u64, usize => |scope, value| v8::Number::new(scope, value as f64));
-into_js!(&str, String, std::borrow::Cow<'_, str> => |scope, text| {
-    v8::String::new(scope, &text[..]).ok_or_else(Error::string_too_long)?
-});
+into_js!(&str => |scope, text| v8::String::new(scope, text).ok_or_else(Error::string_too_long)?);
+into_js!(String, std::borrow::Cow<'_, str> => |scope, text| (&*text).into_js(scope)?);
 
 impl<'s, T> IntoJs<'s> for v8::Local<'s, T>
 where

@@ -19,6 +19,7 @@ impl Runtime {
         }
         let mut isolate = v8::Isolate::new(parameters);
         isolate.set_microtasks_policy(v8::MicrotasksPolicy::Explicit);
+        isolate.set_oom_error_handler(crate::heap::on_out_of_memory);
         isolate.add_message_listener(door::on_message);
         isolate.set_promise_reject_callback(door::on_rejection);
         Self { _tasks: TaskRoute::open(&isolate), isolate }

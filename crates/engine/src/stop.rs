@@ -62,3 +62,8 @@ extern "C" fn on_full_heap(_: *mut c_void, limit: usize, _: usize) -> usize {
 pub(crate) fn is_stopping() -> bool {
     CURRENT.try_with(|current| current.get().is_some_and(|(it, _)| it.0.is_stopping.load(SeqCst))).unwrap_or(true)
 }
+
+/// Returns false if no [`Stopper`] governs this thread.
+pub(crate) fn stop_current() -> bool {
+    CURRENT.with(|current| current.get().map(|(stopper, _)| stopper.stop())).is_some()
+}

@@ -2,6 +2,7 @@
 
 import * as native from 'binding:process';
 import defer * as fs from '../../node/fs.ts';
+import { invalidArgType } from '../errors/common.ts';
 import { validateString } from '../validators.ts';
 import { process } from './process.ts';
 
@@ -12,6 +13,8 @@ export function parseEnv(content: string): Record<string, string> {
 
 /** What the environment already has stays. */
 export function loadEnvFile(path?: string | null): void {
+  // `readFileSync` would take it for a descriptor.
+  if (typeof path === 'number') throw invalidArgType('path', ['string', 'Buffer', 'URL'], path);
   for (const [name, value] of native.parseEnv(fs.default.readFileSync(path ?? '.env').toString())) {
     if (!Object.hasOwn(process.env, name)) process.env[name] = value;
   }

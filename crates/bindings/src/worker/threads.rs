@@ -58,7 +58,12 @@ fn out_of_memory() -> Error {
     Error::new(ErrorClass::Error, "ERR_WORKER_OUT_OF_MEMORY", message)
 }
 
-fn failed_to_start(cause: std::io::Error) -> Error {
+fn failed_to_start(error: std::io::Error) -> Error {
+    let cause = match error.raw_os_error() {
+        Some(libc::EMFILE) => "EMFILE".into(),
+        Some(libc::EAGAIN) => "EAGAIN".into(),
+        _ => error.to_string(),
+    };
     Error::new(ErrorClass::Error, "ERR_WORKER_INIT_FAILED", format!("Worker initialization failure: {cause}"))
 }
 
@@ -157,7 +162,8 @@ pub fn start_worker(
         let _farewell = Farewell(parent, thread_id);
         launch.make_current();
         environment.make_current();
-        rondo_reactor::try_current().map_err(failed_to_start)?;
+        // Beyond those of its loop, a worker needs a descriptor to load its code with.
+        rondo_reactor::try_current().and_then(|_| std::fs::File::open("/dev/null")).map_err(failed_to_start)?;
         Ok(run(limits, its_stopper, far, its_clock))
     });
     let thread = spawned.map_err(failed_to_start)?;
