@@ -63,7 +63,7 @@ export class FileHandle extends EventEmitter {
       revive: ['internal/fs/file-handle', 'reviveFileHandle'],
       checkTransfer(handle) {
         if (handle.#holds === 0 && handle.#closing === undefined && !handle.#hasWebStream) return;
-        throw new exceptions.DOMException('The FileHandle cannot be transferred while in use', 'DataCloneError');
+        throw new exceptions.DOMException('Cannot transfer FileHandle while in use', 'DataCloneError');
       },
       transfer(handle) {
         transferred.add(handle);
