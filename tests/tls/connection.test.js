@@ -28,6 +28,15 @@ test('TLS runs over any Duplex, and inside TLS', async () => {
   assert.ok((await buffer(inner.end(sent))).equals(sent));
 });
 
+test('the socket that stands in for a Duplex works by itself', async () => {
+  const StandIn = new tls.TLSSocket(duplexPair()[0])._handle._parentWrap.constructor;
+  const [near, far] = duplexPair();
+  far.pipe(far);
+  const socket = new StandIn(near);
+  assert.ok(socket instanceof net.Socket);
+  assert.equal(await text(socket.end('echo')), 'echo');
+});
+
 test('a plain connection can turn secure, with the hello already read', async (t) => {
   const server = net.createServer((raw) => {
     raw.write('go');

@@ -1,7 +1,7 @@
 // Any Duplex as a handle, so that protocols written in Rust can run over it.
 
 import * as native from 'binding:net';
-import { Buffer, FastBuffer } from '../buffer/buffer.ts';
+import { FastBuffer } from '../buffer/buffer.ts';
 import { defineError } from '../errors/coded.ts';
 import { errnoOf } from '../errors/system.ts';
 import type { Duplex } from '../stream/duplex.ts';
@@ -46,11 +46,6 @@ export class DuplexHandle extends StreamHandle {
     else if (command === END) stream.end(() => this.#onFinished());
     else if (command === PAUSE) stream.pause();
     else stream.resume();
-  }
-
-  /** Puts bytes that were read already ahead of the stream's. */
-  receive(bytes: Uint8Array | string): void {
-    native.duplexReceived(this.id, typeof bytes === 'string' ? Buffer.from(bytes) : bytes);
   }
 
   override close(done?: () => void): void {

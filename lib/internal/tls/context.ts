@@ -97,6 +97,7 @@ export class NativeContext {
   }
 
   setOptions(options: number): void {
+    if (!(#handle in Object(this))) throw new TypeError('Illegal invocation');
     native.setNumber(this.#handle, 'options', options < 0 ? options >>> 0 : options);
   }
 

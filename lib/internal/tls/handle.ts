@@ -18,6 +18,8 @@ function onEvent(id: number, event: keyof native.Events, ...values: never[]): un
 
 export class TlsHandle extends StreamHandle {
   lower: StreamHandle | null = null;
+  /** The socket that carries the ciphertext, if one was given. Packages reach for it. */
+  _parentWrap: object | undefined = undefined;
   readonly events: native.Events;
   /** Renegotiations lately. */
   handshakes = 0;

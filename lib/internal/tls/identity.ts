@@ -9,6 +9,14 @@ export interface PeerCertificate {
   issuerCertificate?: PeerCertificate;
 }
 
+function unquote(quoted: string): string {
+  try {
+    return JSON.parse(quoted) as string;
+  } catch {
+    throw badAltNames();
+  }
+}
+
 /** `DNS:a, IP Address:1.2.3.4`. A value that could be mistaken for more than one is a JSON string. */
 function splitAltNames(text: string): [kind: string, value: string][] {
   const entry = /((?:[^",]|,(?! )|"(?:[^"\\]|\\.)*")*)(?:, |$)/y;
@@ -16,7 +24,7 @@ function splitAltNames(text: string): [kind: string, value: string][] {
   while (entry.lastIndex < text.length) {
     const raw = entry.exec(text)?.[1];
     if (raw === undefined) throw badAltNames();
-    const plain = raw.replace(/"(?:[^"\\]|\\.)*"/g, (quoted) => JSON.parse(quoted) as string);
+    const plain = raw.replace(/"(?:[^"\\]|\\.)*"/g, unquote);
     const colon = plain.indexOf(':');
     names.push([plain.slice(0, colon), plain.slice(colon + 1)]);
   }

@@ -5,9 +5,8 @@ import { Buffer, FastBuffer } from '../buffer/buffer.ts';
 import { callable } from '../callable.ts';
 import defer * as x509 from '../crypto/x509.ts';
 import { invalidArgType } from '../errors/common.ts';
-import { setImmediate } from '../loop/immediates.ts';
 import { nextTick } from '../loop/ticks.ts';
-import defer * as duplexes from '../net/duplex-handle.ts';
+import defer * as duplexes from '../net/duplex-socket.ts';
 import { socketClosed } from '../net/errors.ts';
 import { Pipe, TCP } from '../net/handle.ts';
 import { Socket, type SocketOptions } from '../net/socket.ts';
@@ -70,7 +69,7 @@ class TLSSocketMembers extends Socket {
   declare _rejectUnauthorized: boolean;
   declare [kHandshake]: Handshake;
   /** The stream that was given to carry the ciphertext. */
-  declare [kCarrier]: Duplex | null;
+  declare [kCarrier]: Socket | null;
 
   override connect(...values: unknown[]): this {
     const [first] = [values[0]].flat() as ({ path?: unknown } | string)[];
@@ -277,22 +276,18 @@ function takeOverSocket(socket: TLSSocket, carrier: Socket): void {
   else nextTick(begin);
 }
 
-/** What a stream gave before it closed may still be on its way through Rust. */
-function closeAfterReading(socket: TLSSocket, carrier: Duplex): void {
-  if (carrier.readableEnded && !socket.readableEnded) socket.once('end', () => nextTick(() => socket.destroy()));
-  else setImmediate(() => socket.destroy());
+/** Any other stream is given a socket, whose reads will be Rust's. */
+function asSocket(socket: TLSSocket, stream: Duplex): Socket {
+  if (stream instanceof Socket && (stream._handle === null || typeof stream._handle.id === 'number')) return stream;
+  stream.once('close', () => duplexes.closeAfterReading(socket, stream));
+  return new duplexes.DuplexSocket(stream, { manualStart: true });
 }
 
-function carryOver(socket: TLSSocket, carrier: Duplex): void {
+function carryOver(socket: TLSSocket, carrier: Socket): void {
   carrier.on('error', (error: Error) => socket._emitTLSError(error));
-  const isNative = carrier instanceof Socket && (carrier._handle === null || typeof carrier._handle.id === 'number');
+  carrier.on('close', () => socket.destroy());
   if (carrier.destroyed) return nextTick(() => socket.destroy());
-  carrier.on('close', () => (isNative ? socket.destroy() : closeAfterReading(socket, carrier)));
-  if (!isNative) {
-    socket._handle!.lower = new duplexes.DuplexHandle(carrier);
-    socket._handle!.claimLower();
-    return socket._handle!.allowStart();
-  }
+  socket._handle!._parentWrap = carrier;
   socket._parent = carrier;
   socket._handle!.lower = carrier._handle;
   if (!carrier.pending) return takeOverSocket(socket, carrier);
@@ -353,7 +348,7 @@ export const TLSSocket = callable(
     this.servername = this.alpnProtocol = this.authorizationError = null;
     this._requestCert = Boolean(options.requestCert) || !isServer;
     this._rejectUnauthorized = Boolean(options.rejectUnauthorized);
-    this[kCarrier] = carrier ?? null;
+    this[kCarrier] = carrier ? asSocket(this, carrier) : null;
     this[kHandshake] = new Handshake(this);
     const handle = (this.ssl = new TlsHandle(context, isServer, Boolean(options.requestOCSP), this[kHandshake]));
 
@@ -365,7 +360,7 @@ export const TLSSocket = callable(
     this.on('error', this._tlsError).on('newListener', onNewListener);
     if (this.destroyed) return;
     configure(this, options);
-    if (carrier) carryOver(this, carrier);
+    if (this[kCarrier]) carryOver(this, this[kCarrier]);
     if (isServer) handle.start();
     nextTick(() => this.read(0));
   },

@@ -43,13 +43,6 @@ thread_local! {
     static TRAY: RefCell<Option<PinnedBytes>> = const { RefCell::new(None) };
 }
 
-/// Memory that V8 allocates itself counts towards a scavenge. Memory that it adopts brings on full collections.
-fn young_copy<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8]) -> Result<Value<'s>> {
-    let buffer = v8::ArrayBuffer::new(scope, bytes.len()).into();
-    <&mut [u8]>::from_js(scope, buffer, &mut ())?.copy_from_slice(bytes);
-    Ok(buffer)
-}
-
 struct Script(Id);
 
 impl Reader for Script {
@@ -57,10 +50,8 @@ impl Reader for Script {
         let copy_to_tray = |tray: &mut Option<PinnedBytes>| {
             tray.as_mut()?.get_mut(..bytes.len()).map(|room| room.copy_from_slice(bytes))
         };
-        enter(|scope| {
-            let own = if TRAY.with_borrow_mut(copy_to_tray).is_some() { None } else { Some(young_copy(scope, bytes)?) };
-            ON_READ.call(scope, (self.0, bytes.len() as i32, own)).map(drop)
-        });
+        let own = TRAY.with_borrow_mut(copy_to_tray).is_none().then_some(bytes);
+        enter(|scope| ON_READ.call(scope, (self.0, bytes.len() as i32, own)).map(drop));
     }
 
     fn end(self: Rc<Self>, outcome: io::Result<()>) {

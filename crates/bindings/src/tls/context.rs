@@ -4,7 +4,6 @@ use std::cell::{Cell, RefCell};
 
 use openssl::dh::Dh;
 use openssl::error::ErrorStack;
-use openssl::pkcs12::Pkcs12;
 use openssl::sha::sha512;
 use openssl::ssl::{Ssl, SslContextBuilder, SslMethod, SslMode, SslOptions, SslRef, SslSessionCacheMode};
 use openssl::stack::Stack;
@@ -147,7 +146,7 @@ pub fn add_pkcs12(scope: &mut Scope, context: Owned<Context>, der: &[u8], passph
     now(scope, || {
         // The crate panics at a zero byte, where C would end the text.
         let passphrase = passphrase.split('\0').next().unwrap_or_default();
-        let parts = Pkcs12::from_der(der).and_then(|archive| archive.parse2(passphrase)).map_err(explain_pkcs12)?;
+        let parts = ffi::read_pkcs12(der).and_then(|archive| archive.parse2(passphrase)).map_err(explain_pkcs12)?;
         let key = parts.pkey.ok_or_else(|| failed("Unable to load private key from PFX data"))?;
         let leaf = parts.cert.ok_or_else(|| failed("Unable to load certificate from PFX data"))?;
         let issuers: Vec<_> = parts.ca.into_iter().flatten().collect();

@@ -8,6 +8,7 @@ use std::ptr::{null, null_mut};
 use foreign_types::{ForeignType, ForeignTypeRef};
 use openssl::error::ErrorStack;
 use openssl::nid::Nid;
+use openssl::pkcs12::Pkcs12;
 use openssl::ssl::{SslCipherRef, SslContextBuilder, SslContextRef, SslRef, SslSession, SslVerifyMode};
 use openssl::stack::StackRef;
 use openssl::x509::store::X509StoreRef;
@@ -69,6 +70,7 @@ unsafe extern "C" {
         replace: c_int,
     ) -> c_int;
     fn SSL_use_psk_identity_hint(ssl: *mut SSL, hint: *const c_char) -> c_int;
+    fn d2i_PKCS12_bio(bio: *mut BIO, out: *mut c_void) -> *mut sys::PKCS12;
     fn X509_STORE_add_crl(store: *mut sys::X509_STORE, list: *mut sys::X509_CRL) -> c_int;
 }
 
@@ -117,6 +119,13 @@ pub fn read_certificates(pem: &[u8]) -> (Vec<X509>, ErrorStack) {
 pub fn read_revocation_lists(pem: &[u8]) -> Vec<X509Crl> {
     // SAFETY: as in `read_certificates`.
     read_all(pem, |bio| unsafe { sys::PEM_read_bio_X509_CRL(bio, null_mut(), None, c"".as_ptr().cast_mut().cast()) }).0
+}
+
+/// Read as a stream, so that what is wrong is worded as Node's users know it.
+pub fn read_pkcs12(der: &[u8]) -> Result<Pkcs12, ErrorStack> {
+    // SAFETY: the BIO is open.
+    let (archives, ending) = read_all(der, |bio| unsafe { d2i_PKCS12_bio(bio, null_mut()) });
+    archives.into_iter().next().ok_or(ending)
 }
 
 /// A context that can still be changed, as scripts expect, is also one to make connections from.
