@@ -51,3 +51,20 @@ test('a client that does not speak HTTP/2 is turned away', async (t) => {
   net.connect(server.address().port, '127.0.0.1').resume().end('GET / HTTP/1.1\r\nHost: h\r\n\r\n');
   assert.match((await once(server, 'sessionError'))[0].message, /bad client magic/);
 });
+
+test('request bodies that nobody reads count against the memory of their session', async (t) => {
+  const { server, client } = await pair(t, { maxSessionMemory: 1 });
+  server.on('stream', (stream, headers) => {
+    stream.on('error', () => {});
+    if (headers[':path'] === '/read') stream.resume().on('end', () => stream.end('read'));
+  });
+  const open = (path) => client.request({ ':method': 'POST', ':path': path });
+  const body = Buffer.alloc(60_000);
+  for (let count = 0; count < 100; count++) assert.equal(await textOf(open('/read').end(body)), 'read');
+
+  const unread = Array.from({ length: 100 }, () => open('/unread').on('error', () => {}));
+  await new Promise((resolve) => client.ping(resolve));
+  const [error] = await Promise.race(unread.map((stream) => once(stream.end(body), 'error')));
+  assert.match(error.message, /NGHTTP2_ENHANCE_YOUR_CALM/);
+  await assert.rejects(textOf(open('/read').end()), /NGHTTP2_ENHANCE_YOUR_CALM/);
+});

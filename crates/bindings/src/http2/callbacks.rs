@@ -101,7 +101,12 @@ unsafe extern "C" fn on_data(
     unsafe {
         // A stream that nobody reads holds back only its own window.
         nghttp2_session_consume_connection(session, length);
-        ledger(user_data).report(Kind::Data, stream, 0, Payload::Bytes(items(data, length).to_vec()));
+        let ledger = ledger(user_data);
+        // Reported even if the stream must go, since this frame may end the body.
+        ledger.report(Kind::Data, stream, 0, Payload::Bytes(items(data, length).to_vec()));
+        if nghttp2_session_check_server_session(session) != 0 && !ledger.hold_unread(stream, length) {
+            nghttp2_submit_rst_stream(session, 0, stream, NGHTTP2_ENHANCE_YOUR_CALM);
+        }
     }
     0
 }

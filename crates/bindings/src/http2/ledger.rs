@@ -8,6 +8,10 @@ use rustc_hash::FxHashMap;
 
 /// What an open stream is taken to cost, here and in JavaScript.
 const STREAM_COST: usize = 512;
+/// The default window. More than this is unread on a stream only if the program has asked for it, and is not counted.
+const MOST_COUNTED_UNREAD: usize = 65_535;
+/// Unread requests stop new streams at the limit on memory, and reset open ones at this multiple of it.
+const UNREAD_OVERDRAFT: usize = 4;
 /// What a field costs beyond its name and value (RFC 9113, 6.5.2).
 const FIELD_COST: usize = 32;
 
@@ -68,6 +72,8 @@ pub struct Body {
     offset: usize,
     /// JavaScript waits to hear that the chunks are gone.
     is_awaited: bool,
+    /// Bytes of the request that JavaScript has yet to read.
+    unread: usize,
     pub is_ended: bool,
     pub wants_trailers: bool,
     /// The limit on a block's size when this side opened the stream; later settings do not lower it.
@@ -93,6 +99,7 @@ pub struct Ledger {
     pub goaway_code: u32,
     streams: FxHashMap<i32, Body>,
     unsent: usize,
+    unread: usize,
     limits: Limits,
     invalid_frames: u32,
     rejected_streams: u32,
@@ -109,6 +116,7 @@ impl Ledger {
             goaway_code: 0,
             streams: FxHashMap::default(),
             unsent: 0,
+            unread: 0,
             limits,
             invalid_frames: 0,
             rejected_streams: 0,
@@ -130,6 +138,7 @@ impl Ledger {
     pub fn close(&mut self, stream: i32, code: u32) {
         if let Some(body) = self.streams.remove(&stream) {
             self.unsent -= body.chunks.iter().map(|chunk| chunk.len()).sum::<usize>() - body.offset;
+            self.unread -= body.unread;
             self.report(Kind::Closed, stream, code, Payload::None);
         }
     }
@@ -144,12 +153,28 @@ impl Ledger {
         if self.streams.contains_key(&stream) {
             return true;
         }
-        let has_room = self.has_room(STREAM_COST);
+        let has_room = self.has_room(self.unread + STREAM_COST);
         self.rejected_streams = if has_room { 0 } else { self.rejected_streams.saturating_add(1) };
         if has_room {
             self.open(stream);
         }
         has_room
+    }
+
+    /// Counts bytes of a request's body. False if its stream must go, to make room.
+    pub fn hold_unread(&mut self, stream: i32, length: usize) -> bool {
+        let Some(body) = self.streams.get_mut(&stream) else { return true };
+        let counted = length.min(MOST_COUNTED_UNREAD - body.unread);
+        body.unread += counted;
+        self.unread += counted;
+        self.unread / UNREAD_OVERDRAFT <= self.limits.memory
+    }
+
+    pub fn release_unread(&mut self, stream: i32, length: usize) {
+        let Some(body) = self.streams.get_mut(&stream) else { return };
+        let counted = length.min(body.unread);
+        body.unread -= counted;
+        self.unread -= counted;
     }
 
     pub fn has_rejected_too_many(&self) -> bool {

@@ -207,6 +207,7 @@ impl Session {
     }
 
     pub fn consume(&mut self, stream: i32, length: usize) -> i32 {
+        self.ledger().release_unread(stream, length);
         on!(self, nghttp2_session_consume_stream(stream, length))
     }
 
