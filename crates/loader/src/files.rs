@@ -75,7 +75,7 @@ fn canonical(path: &str) -> Option<String> {
     Some(fs::canonicalize(path).ok()?.to_string_lossy().into_owned())
 }
 
-/// A file's text, with invalid UTF-8 replaced.
+/// A file's text: UTF-8, unless a BOM says UTF-16.
 pub fn read_text(path: &str) -> io::Result<String> {
-    Ok(String::from_utf8(fs::read(path)?).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()))
+    Ok(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned())
 }

@@ -32,7 +32,7 @@ impl Manifest {
     }
 
     fn parse(path: String, text: &str) -> serde_json::Result<Self> {
-        let fields: FxHashMap<Cow<str>, &RawValue> = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+        let fields: FxHashMap<Cow<str>, &RawValue> = serde_json::from_str(text)?;
         let string = |name| fields.get(name).map(|raw| serde_json::from_str::<String>(raw.get())).transpose();
         let map = |name| {
             let value = fields.get(name).map(|raw| serde_json::from_str::<Value>(raw.get())).transpose();

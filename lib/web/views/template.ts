@@ -63,7 +63,7 @@ function translate(source: string, file: string): [code: string, origins: number
 }
 
 export function compileTemplate(text: string, file: string): Template {
-  const source = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const source = text.replace(/\r\n?/g, '\n');
   const [code, origins] = translate(source, file);
   const name = `${file} (compiled)`;
   const lineIn = (error: unknown) => {

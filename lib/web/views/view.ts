@@ -1,6 +1,6 @@
 // Finds views, and renders them with includes and layouts.
 
-import * as files from 'binding:fs';
+import * as sources from 'binding:modules';
 import { invalidArgValue, invalidState } from '../../internal/errors/common.ts';
 import { stat } from '../../internal/fs/status-operations.ts';
 import { dirname, extname, resolve } from '../../internal/path/posix.ts';
@@ -65,7 +65,7 @@ export class Views {
 
   #template(path: string): Template {
     let template = this.#templates.get(path);
-    template ??= compileTemplate(files.readFile(undefined, path, 0, true) as string, path);
+    template ??= compileTemplate(sources.readSource(path), path);
     if (this.#settings.digest.cachesViews) this.#templates.set(path, template);
     return template;
   }
