@@ -11,7 +11,7 @@ export function userName(id: number): string | undefined;
 
 /** `onOddValue` is called before anything but a string, number or boolean is stored. */
 export function createEnvironment(onOddValue: () => void): Record<string, string | undefined>;
-export function parseEnv(text: string): [name: string, value: string][];
+export function parseEnv(bytes: Uint8Array): [name: string, value: string][];
 
 export function describeLaunch(): [
   execPath: string,

@@ -39,7 +39,7 @@ fn load_env_files(options: &Options, exec_argv: &[String]) -> Result<(), String>
         let is_optional = word.starts_with("--env-file-if-exists");
         let Some(path) = (if is_optional { optional.next() } else { required.next() }) else { continue };
         match fs::read(path) {
-            Ok(bytes) => variables.extend(dotenv::parse(&String::from_utf8_lossy(&bytes))),
+            Ok(bytes) => variables.extend(dotenv::parse(bytes)),
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(format!("{path}: {error}")),
             Err(_) if !is_optional => return Err(format!("{path}: not found")),
             Err(_) => drop(write_standard(true, format!("{path} not found. Continuing without it.\n").as_bytes())),

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 const BLANKS: [char; 2] = [' ', '\t'];
 
 /// The variables that `text` sets. A line that sets nothing is passed over.
-pub fn parse(text: &str) -> BTreeMap<String, String> {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+pub fn parse(bytes: impl AsRef<[u8]>) -> BTreeMap<String, String> {
+    let text = encoding_rs::UTF_8.decode(bytes.as_ref()).0.replace("\r\n", "\n").replace('\r', "\n");
     let mut variables = BTreeMap::new();
     let mut rest = text.as_str();
     while !rest.is_empty() {
@@ -58,7 +58,7 @@ mod tests {
 
     #[test]
     fn a_bom_and_other_line_ends_change_nothing() {
-        assert_eq!(parse(&FILE.replace('\n', "\r")), parse(FILE));
-        assert_eq!(parse(&format!("\u{feff}{}\r\n", FILE.replace('\n', "\r\n"))), parse(FILE));
+        assert_eq!(parse(FILE.replace('\n', "\r")), parse(FILE));
+        assert_eq!(parse(format!("\u{feff}{}\r\n", FILE.replace('\n', "\r\n"))), parse(FILE));
     }
 }

@@ -193,6 +193,6 @@ pub fn create_environment<'s>(
 }
 
 #[binding]
-pub fn parse_env(text: &str) -> Vec<(String, String)> {
-    rondo_options::dotenv::parse(text).into_iter().collect()
+pub fn parse_env(bytes: &[u8]) -> Vec<(String, String)> {
+    rondo_options::dotenv::parse(bytes).into_iter().collect()
 }
