@@ -9,7 +9,13 @@ export function connect(
   isDraining: Uint8Array,
 ): void;
 export function methods(): string[];
-export function create(readsRequests: boolean, isServed: boolean, maxHeadSize: number, leniency: number): number;
+export function create(
+  readsRequests: boolean,
+  isServed: boolean,
+  maxHeadSize: number,
+  leniency: number,
+  maxFields: number,
+): number;
 export function close(id: number): void;
 
 export function step(id: number, bytes: Uint8Array, offset: number, report: Uint32Array): string | Refusal | undefined;

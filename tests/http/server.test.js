@@ -50,6 +50,7 @@ for (const mode of ['bare', 'with a socket', 'observed']) {
     assert.match(await exchange(server, 'nonsense'), /^HTTP\/1.1 400 /);
     assert.match(await exchange(server, 'GET / HTTP/1.1\r\n\r\n'), /^HTTP\/1.1 400 /);
     assert.match(await exchange(server, get('/', `A: ${'a'.repeat(17_000)}\r\n`)), /^HTTP\/1.1 431 /);
+    assert.match(await exchange(server, get('/', 'A: b\r\n'.repeat(1000))), /^HTTP\/1.1 431 /);
     assert.match(await exchange(server, get('/', CLOSE)), /^HTTP\/1.1 200 /);
   });
 

@@ -141,3 +141,14 @@ test('https goes through a proxy, which sees only the place', async (t) => {
   const [response] = await once(https.get(`https://127.0.0.1:${port}/private`, { agent }), 'response');
   assert.deepEqual([await text(response), places], ['/private', [`127.0.0.1:${port}`]]);
 });
+
+test('a server takes over a socket whose first bytes were read and put back', async (t) => {
+  const secure = tls.createServer(identity('server'), (socket) => socket.end('secure'));
+  const sniffer = net.createServer((socket) =>
+    socket.once('readable', () => {
+      socket.unshift(socket.read(1));
+      secure.emit('connection', socket);
+    }),
+  );
+  assert.equal(await text(tls.connect({ port: await listen(t, sniffer), host: '127.0.0.1', ca })), 'secure');
+});

@@ -122,3 +122,11 @@ test('checksums, and bad options', () => {
   assert.throws(() => zlib.createBrotliCompress({ params: { 99: 1 } }), { code: 'ERR_BROTLI_INVALID_PARAM' });
   assert.throws(() => zlib.createZstdCompress({ params: { 3: 1 } }), { code: 'ERR_ZLIB_INITIALIZATION_FAILED' });
 });
+
+test('a data listener may reset the stream, to stop output that has grown too large', async () => {
+  const inflate = zlib.createInflateRaw();
+  inflate.once('data', () => inflate.reset());
+  inflate.end(zlib.deflateRawSync('abc'));
+  assert.equal(`${await once(inflate, 'data')}`, 'abc');
+  inflate.on('error', () => {}).destroy();
+});

@@ -31,6 +31,8 @@ struct Port {
     _file: Option<SocketFile>,
     socket: Socket,
     address: Value,
+    /// What the first worker offered for all to use: the ticket keys of a TLS server.
+    shared: Value,
     users: BTreeSet<WorkerId>,
 }
 
@@ -75,7 +77,7 @@ impl Ports {
         };
         port.users.insert(worker);
         let is_dealt = matches!(port.socket, Socket::Dealt(_));
-        Ok((json!({ "errno": 0, "isDealt": is_dealt, "address": port.address }), descriptor))
+        Ok((json!({ "errno": 0, "isDealt": is_dealt, "address": port.address, "shared": port.shared }), descriptor))
     }
 
     /// Starts dealing to the worker on every port that it has joined.
@@ -121,6 +123,6 @@ impl Port {
             }
             _ => Socket::Competed(socket),
         };
-        Ok(Self { _file, socket, address, users: BTreeSet::new() })
+        Ok(Self { _file, socket, address, shared: request.0["shared"].clone(), users: BTreeSet::new() })
     }
 }

@@ -13,11 +13,14 @@ const TRIMMED_FOLDER: &str = "trimmed-2";
 const V8_LIBRARY: &str = "libnode.so.147";
 
 pub fn link() -> Result {
-    let prefix = install()?;
+    let downloads = download_folder()?;
+    let _lock = lock(&downloads)?;
+    let prefix = install(&downloads)?;
     let libraries = trim_libraries(&prefix)?;
     compile_glue(&prefix)?;
-    // Cargo lets build scripts and tests load libraries only from inside `target/`.
-    let links = Path::new(&env::var("OUT_DIR")?).join("lib");
+    // The build script that makes the snapshot cannot be given an rpath, and under `cargo check` this is the
+    // one folder that it loads libraries from.
+    let links = Path::new(&env::var("OUT_DIR")?).ancestors().nth(3).ok_or("OUT_DIR is too short")?.join("deps");
     mirror(&libraries, &links)?;
     println!("cargo::rustc-link-search=native={}", links.display());
     for library in [V8_LIBRARY, "libicuuc.so.78", "libstdc++.so.6"] {
@@ -29,9 +32,7 @@ pub fn link() -> Result {
     Ok(())
 }
 
-fn install() -> Result<PathBuf> {
-    let downloads = download_folder()?;
-    let _lock = lock(&downloads)?;
+fn install(downloads: &Path) -> Result<PathBuf> {
     let prefix = downloads.join(format!("v8-{PACKAGE_VERSION}"));
     let finished = prefix.join(".installed");
     if !finished.exists() {
@@ -53,7 +54,6 @@ fn install() -> Result<PathBuf> {
 
 /// The folder that the binary loads its libraries from.
 fn trim_libraries(prefix: &Path) -> Result<PathBuf> {
-    let _lock = lock(&download_folder()?)?;
     let folder = prefix.join(TRIMMED_FOLDER);
     if !folder.exists() {
         let partial = prefix.join("partial");
@@ -100,14 +100,14 @@ fn v8_crate_folder() -> Result<PathBuf> {
 
 /// Unversioned names are left out, so that `-lssl` and the like still mean the system's libraries.
 fn mirror(libraries: &Path, links: &Path) -> Result {
-    if links.exists() {
-        fs::remove_dir_all(links)?;
-    }
-    fs::create_dir(links)?;
+    fs::create_dir_all(links)?;
     for entry in fs::read_dir(libraries)? {
         let entry = entry?;
-        if entry.file_name().to_string_lossy().contains(".so.") {
-            symlink(entry.path(), links.join(entry.file_name()))?;
+        let link = links.join(entry.file_name());
+        if entry.file_name().to_string_lossy().contains(".so.") && fs::read_link(&link).ok() != Some(entry.path()) {
+            // A link to an earlier supply may be in the way.
+            let _ = fs::remove_file(&link);
+            symlink(entry.path(), link)?;
         }
     }
     Ok(())

@@ -51,6 +51,7 @@ pub(crate) struct Section {
     is_trailers: bool,
     /// The size of the names and values of finished lines.
     size: usize,
+    field_count: u32,
     last_line_end: usize,
 }
 
@@ -91,6 +92,10 @@ impl Section {
                 Line::Incomplete => return Ok(false),
                 Line::Blank => return Ok(true),
                 Line::Field { name, value, size } => {
+                    if self.field_count == options.max_fields {
+                        return fail(Code::HeadTooLarge, "Header overflow");
+                    }
+                    self.field_count += 1;
                     self.size += size;
                     self.last_line_end = self.at;
                     self.framing.note(name, value, kind, options.leniency)?;

@@ -47,11 +47,13 @@ pub enum Leniency {
 pub struct Options {
     /// The target or reason, the names and the values of a head must together stay under this.
     pub max_head_size: u32,
+    /// The most fields in a head, or in trailers.
+    pub max_fields: u32,
     pub leniency: Leniency,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { max_head_size: 16 * 1024, leniency: Leniency::Strict }
+        Self { max_head_size: 16 * 1024, max_fields: u32::MAX, leniency: Leniency::Strict }
     }
 }

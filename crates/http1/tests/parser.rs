@@ -192,7 +192,7 @@ fn the_outcome_never_depends_on_how_the_bytes_are_split() {
         let mut bytes = text.as_bytes().to_vec();
         (0..random.below(4)).for_each(|_| random.mutate(&mut bytes));
         let leniency = [Leniency::Strict, Leniency::Relaxed, Leniency::Insecure][random.below(3)];
-        let options = Options { leniency, max_head_size: [30, 16 * 1024][random.below(2)] };
+        let options = Options { leniency, max_head_size: [30, 16 * 1024][random.below(2)], ..Options::default() };
         let whole = transcript(kind, options, [&bytes[..]]);
         for size in [1, 2 + random.below(40)] {
             let split = transcript(kind, options, bytes.chunks(size));

@@ -48,8 +48,8 @@ fn external<'s>(scope: &mut Scope<'s, '_>, length: usize, finalizer: Finalizer) 
 
 /// V8's own allocation ends the process when memory is short.
 fn allocate<'s>(scope: &mut Scope<'s, '_>, length: usize, start: Out<Data>) -> Outcome<ArrayBuffer<'s>> {
-    // SAFETY: `calloc` takes any size.
     let memory = if length <= v8::TypedArray::MAX_BYTE_LENGTH {
+        // SAFETY: `calloc` takes any size.
         unsafe { libc::calloc(length.max(1), 1) }
     } else {
         ptr::null_mut()

@@ -69,7 +69,7 @@ function isFull(server: Server): boolean {
 }
 
 export function requestListener(
-  server: Server,
+  server: Server & { _getServerData?(): unknown; _setServerData?(data: unknown): void },
   target: ListenTarget & { readableAll?: boolean; writableAll?: boolean },
   callback: (errno: number, handle?: StreamHandle) => void,
 ): void {
@@ -79,11 +79,13 @@ export function requestListener(
     // The primary may work in another folder.
     address: target.addressType === -1 && !address!.startsWith('\0') ? resolve(address!) : address,
     backlog,
+    shared: server._getServerData?.(),
     ipv6Only: (flags & IPV6_ONLY) !== 0,
     access: (target.readableAll ? 0o444 : 0) | (target.writableAll ? 0o222 : 0),
   };
   join(server, endpoint, options, (grant, descriptor, leave) => {
     if (grant.errno !== 0) return callback(grant.errno);
+    if (grant.shared !== null) server._setServerData?.(grant.shared);
     const handle = grant.isDealt ? new ReceiverHandle(grant.address) : openHandle(descriptor);
     const { id, close } = handle;
     handle.close = (done) => {

@@ -22,12 +22,16 @@ export interface PortRequest extends Endpoint {
   reusePort?: boolean;
   /** Permission bits to add to the file of a Unix socket. */
   access?: number;
+  /** Offered to the other workers of the port, so that a TLS session resumes on any of them. */
+  shared?: unknown;
 }
 
 /** Comes with a descriptor: a lane if connections are dealt, and else the socket itself. */
 export interface PortGrant {
   errno: number;
   isDealt: boolean;
+  /** The first worker's offer. */
+  shared: unknown;
   address: { address: string; family: string; port: number } | null;
 }
 

@@ -284,6 +284,12 @@ for (const name of ['rawHeaders', 'rawTrailers', 'trailers', 'headersDistinct', 
 
 const VERSION_1_1 = (1 << 10) | (1 << 14);
 
+/** What the user's `maxHeadersCount` allows. A server refuses more fields, and a client drops them. */
+export function fieldLimit(maxHeadersCount: unknown): number {
+  if (typeof maxHeadersCount !== 'number') return DEFAULT_MOST_FIELDS;
+  return maxHeadersCount > 0 ? maxHeadersCount : 2 ** 30 - 1;
+}
+
 /** Fills in what requests and responses have in common. `mostFields` is the user's `maxHeadersCount`. */
 export function beginMessage(
   message: IncomingMessage,
@@ -295,7 +301,7 @@ export function beginMessage(
   const contents = message[kContents];
   contents.peer = peer;
   contents.head = head;
-  if (typeof mostFields === 'number') contents.mostFields = mostFields > 0 ? mostFields : 2 ** 30 - 1;
+  contents.mostFields = fieldLimit(mostFields);
   // A subclass may have looked already, when there was nothing to see.
   contents.headers = contents.extras = undefined;
   const major = (message.httpVersionMajor = majorVersionOf(info));

@@ -78,12 +78,13 @@ export class Parser {
   private interrupted: Buffer | undefined = undefined;
   private readonly listener: ParserListener;
 
-  constructor(kind: number, listener: ParserListener, maxHeaderSize?: number, leniency = STRICT) {
+  constructor(kind: number, listener: ParserListener, maxHeaderSize?: number, leniency = STRICT, maxFields = Infinity) {
     this.id = native.create(
       kind !== RESPONSE,
       kind === SERVED_REQUEST,
       maxHeaderSize || defaultMaxHeaderSize(),
       leniency,
+      maxFields,
     );
     this.listener = listener;
   }

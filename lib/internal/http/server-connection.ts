@@ -18,6 +18,7 @@ import {
   type IncomingMessage,
   abortSignal,
   beginMessage,
+  fieldLimit,
   continueMessage,
   endMessage,
   isBeingRead,
@@ -79,7 +80,8 @@ export class ServerConnection extends Wire implements ParserListener {
   constructor(server: HttpServer, socket: HttpSocket | null) {
     super();
     this.server = server;
-    this.parser = new Parser(SERVED_REQUEST, this, server.maxHeaderSize, leniencyOf(server));
+    const maxFields = fieldLimit(server.maxHeadersCount);
+    this.parser = new Parser(SERVED_REQUEST, this, server.maxHeaderSize, leniencyOf(server), maxFields);
     register(this);
     if (socket === null) {
       this.isDirect = true;

@@ -267,9 +267,13 @@ function takeOverSocket(socket: TLSSocket, carrier: Socket): void {
   handle.lower = carrier._handle;
   if (!handle.claimLower()) return void socket.destroy(socketClosed());
   const begin = () => {
-    const early = carrier.readableLength > 0 ? carrier.read() : null;
-    if (early instanceof Uint8Array) native.receive(handle.id, early);
-    if (carrier.readableLength > 0) return socket.destroy(invalidArgType('socket', 'a stream of bytes', carrier));
+    const early: unknown[] = [];
+    while (carrier.readableLength > 0) early.push(carrier.read());
+    // Each piece goes before all that has been received so far.
+    for (const piece of early.reverse()) {
+      if (!(piece instanceof Uint8Array)) return socket.destroy(invalidArgType('socket', 'a stream of bytes', carrier));
+      native.receive(handle.id, piece);
+    }
     return handle.allowStart();
   };
   if (carrier.writableLength > 0) carrier.write('', begin);

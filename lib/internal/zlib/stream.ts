@@ -25,6 +25,8 @@ const flushMarks: Chunk[] = [];
 class Job {
   /** The reading side is full; `_read` goes on. */
   isHeld = false;
+  /** The codec has the input and has not answered. */
+  isInCodec = false;
   private readonly stream: CodecStream;
   private readonly flush: number;
   private readonly callback: Callback;
@@ -40,7 +42,9 @@ class Job {
   }
 
   feed(): void {
+    this.isInCodec = true;
     this.stream._handle!.feed(this.input, this.flush, (_, progress) => {
+      this.isInCodec = false;
       const consumed = progress[1];
       if (!this.stream.destroyed) this.stream.bytesWritten += consumed;
       this.input = consumed === this.input.length ? EMPTY : this.input.subarray(consumed);
@@ -117,7 +121,7 @@ class CodecMembers extends Transform {
   }
 
   reset(): void {
-    if (this[kJob]) throw new Error('Cannot reset zlib stream while a write is in progress');
+    if (this[kJob]?.isInCodec) throw new Error('Cannot reset zlib stream while a write is in progress');
     handleOf(this).reset();
   }
 

@@ -66,7 +66,9 @@ fn spawn(launch: Launch, on_exit: Callback) -> (i32, Vec<i32>) {
         enter(|scope| on_exit.call(scope, code_and_signal(exit)).map(drop));
     });
     match spawned {
-        Ok((child, pipes)) => {
+        Ok((child, mut pipes)) => {
+            // A worker that was terminated meanwhile will never take them over.
+            pipes.retain(|_| rondo_engine::is_running());
             let pid = child.id();
             CHILDREN.with_borrow_mut(|children| children.insert(pid, child));
             (pid as i32, pipes.into_iter().map(|pipe| pipe.map_or(-1, IntoRawFd::into_raw_fd)).collect())

@@ -126,7 +126,7 @@ pub fn methods() -> Vec<&'static str> {
 
 /// A connection that `is_served` belongs to a server: it is counted and its requests are timed.
 #[binding(fast)]
-pub fn create(reads_requests: bool, is_served: bool, max_head_size: f64, leniency: u32) -> u32 {
+pub fn create(reads_requests: bool, is_served: bool, max_head_size: f64, leniency: u32, max_fields: f64) -> u32 {
     let kind = if reads_requests { Kind::Request } else { Kind::Response };
     let leniency = match leniency {
         1 => Leniency::Relaxed,
@@ -136,9 +136,10 @@ pub fn create(reads_requests: bool, is_served: bool, max_head_size: f64, lenienc
     if is_served {
         supervise::count_connections(1);
     }
+    let options = Options { max_head_size: max_head_size as u32, max_fields: max_fields as u32, leniency };
     let make = |id| Connection {
         id,
-        parser: RefCell::new(Parser::new(kind, Options { max_head_size: max_head_size as u32, leniency })),
+        parser: RefCell::new(Parser::new(kind, options)),
         transport: RefCell::default(),
         is_bare: Cell::default(),
         is_served,
