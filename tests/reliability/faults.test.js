@@ -118,3 +118,23 @@ test("a worker's exhausted heap ends that worker only", async () => {
   const [error] = await once(worker, 'error');
   assert.equal(error.code, 'ERR_WORKER_OUT_OF_MEMORY');
 });
+
+test('processes share a code cache, whatever state it is in', async (t) => {
+  const folder = scratch(t);
+  const [script, cache] = [path.join(folder, 'main.js'), path.join(folder, 'cache')];
+  fs.writeFileSync(script, `console.log((() => 6 * 7)()); //${'-'.repeat(20_000)}`);
+  const runTogether = () => Promise.all([1, 2, 3].map(() => report(`export NODE_COMPILE_CACHE='${cache}'`, script)));
+  assert.deepEqual(await runTogether(), [42, 42, 42]);
+  const pack = path.join(cache, fs.readdirSync(cache, { recursive: true }).sort().at(-1));
+  const whole = fs.readFileSync(pack);
+  const half = whole.length >> 1;
+  for (const damaged of [
+    '',
+    whole.subarray(0, half),
+    Buffer.from(whole).fill(0xff, 16),
+    Buffer.from(whole).fill(0, half),
+  ]) {
+    fs.writeFileSync(pack, damaged);
+    assert.deepEqual(await runTogether(), [42, 42, 42]);
+  }
+});
