@@ -21,6 +21,8 @@ export default {
     MESSAGEPORT: 4,
     PROMISE: 5,
     WORKER: 6,
+    HTTPCLIENTREQUEST: 7,
+    HTTPINCOMINGMESSAGE: 8,
   }),
   AsyncResource,
 };

@@ -1,6 +1,7 @@
 // A client's request and its response, for as long as they have a socket.
 
 import * as native from 'binding:http';
+import { tracing } from '../async/tracing.ts';
 import type { Buffer } from '../buffer/buffer.ts';
 import { FastBuffer } from '../buffer/memory.ts';
 import { type AsyncContext, getContext, setContext } from '../loop/context.ts';
@@ -16,6 +17,7 @@ import { Parser, type ParserListener, RESPONSE, leniencyOf } from './parser.ts';
 import { type HttpSocket, Peer } from './sink.ts';
 import defer * as timing from './timing.ts';
 import { announceDrain } from './write-body.ts';
+import defer * as traced from './traced.ts';
 
 export const kExchange = Symbol('exchange');
 type Busy = HttpSocket & { [kExchange]?: Exchange };
@@ -72,6 +74,7 @@ export class Exchange extends Peer implements ParserListener {
   private readonly request: ClientRequest;
   private readonly parser: Parser;
   private readonly context: AsyncContext;
+  private readonly resource: object | undefined;
   private isBodyPaused = false;
   private isResponseRead = false;
 
@@ -80,6 +83,7 @@ export class Exchange extends Peer implements ParserListener {
     this.request = request;
     this.socket = socket;
     this.context = context;
+    this.resource = tracing.isOn ? traced.openExchange('HTTPCLIENTREQUEST', { req: request }, request) : undefined;
     this.parser = new Parser(RESPONSE, this, request.maxHeaderSize, leniencyOf(request));
     socket[kExchange] = socket.parser = request.parser = this;
     socket.on('data', onData).on('end', onEnd).on('close', onClose).on('drain', onDrain);
@@ -138,7 +142,13 @@ export class Exchange extends Peer implements ParserListener {
     response.req = request;
     response.on('end', onResponseEnd);
     socket.on('timeout', onTimeout);
-    if (request.aborted || !request.emit('response', response)) response._dump();
+    if (request.aborted || !this.announce(response)) response._dump();
+  }
+
+  private announce(response: IncomingMessage): unknown {
+    const { request, resource } = this;
+    if (resource === undefined) return request.emit('response', response);
+    return tracing.run(resource, request.emit, request, ['response', response]);
   }
 
   onBody(chunk: Buffer): void {

@@ -2,6 +2,7 @@
 // It begins bare, with no net.Socket, whenever nobody could tell; `reveal` then builds the socket on demand.
 
 import * as native from 'binding:http';
+import { tracing } from '../async/tracing.ts';
 import type { Buffer } from '../buffer/buffer.ts';
 import { FastBuffer } from '../buffer/memory.ts';
 import { errnoError } from '../errors/system.ts';
@@ -36,6 +37,7 @@ import defer * as timing from './timing.ts';
 import defer * as upgrading from './upgrade-stream.ts';
 import { Wire } from './wire.ts';
 import { announceDrain } from './write-body.ts';
+import defer * as traced from './traced.ts';
 
 const STATUS_OF_ERROR = new Map([
   ['HPE_HEADER_OVERFLOW', 431],
@@ -164,7 +166,9 @@ export class ServerConnection extends Wire implements ParserListener {
     if (this.last !== null) this.last[kOutgoing].next = response;
     this.last = response;
     if (this.first === null) this.giveTurn((this.first = response));
-    routeRequest(server, request, response, info, ++this.requestCount);
+    if (!tracing.isOn) return routeRequest(server, request, response, info, ++this.requestCount);
+    const resource = traced.openExchange('HTTPINCOMINGMESSAGE', { socket: this.reveal() }, response);
+    tracing.run(resource, routeRequest, undefined, [server, request, response, info, ++this.requestCount]);
   }
 
   onBody(chunk: Buffer): void {

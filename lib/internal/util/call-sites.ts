@@ -13,9 +13,7 @@ export interface CallSite {
 }
 
 interface SourceMaps {
-  findSourceMap(
-    path: string,
-  ):
+  findSourceMap(path: string):
     | {
         findEntry(
           line: number,
