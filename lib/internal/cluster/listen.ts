@@ -48,7 +48,7 @@ function join(
     claimed.delete(key);
     portUsers.delete(key);
     user.off('listening', announce);
-    primary.tell({ act: 'leave', key });
+    primary.tell({ act: 'close', key });
   };
   primary.ask({ act: 'join', request: { ...request, key } }, (grant, fd) => {
     if (grant.errno === 0) {

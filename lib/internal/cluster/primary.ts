@@ -117,7 +117,7 @@ function onMessage(worker: Worker, message: Numbered<FromWorker>): void {
       return announce(worker, 'online', 'online');
     case 'listening':
       return announce(worker, 'listening', 'listening', { ...message.endpoint, fd: message.endpoint.fd });
-    case 'leave':
+    case 'close':
       return native.leave(worker.id, message.key);
     case 'exitedAfterDisconnect':
       worker.exitedAfterDisconnect = true;

@@ -1,7 +1,6 @@
 // What a worker and its primary say to each other. `rondo serve` speaks the primary's side in Rust.
 
-import { type InternalMessage, channelOf } from '../child/channel.ts';
-import type { EventEmitter } from '../events/emitter.ts';
+import { type ChannelOwner, type InternalMessage, channelOf } from '../child/channel.ts';
 
 /** 4 or 6 for TCP, -1 for a Unix socket. */
 export type AddressType = 4 | 6 | -1 | 'udp4' | 'udp6';
@@ -39,7 +38,7 @@ export type FromWorker =
   | { act: 'online' }
   | { act: 'join'; request: PortRequest }
   | { act: 'listening'; endpoint: Endpoint }
-  | { act: 'leave'; key: string }
+  | { act: 'close'; key: string }
   | { act: 'exitedAfterDisconnect' }
   | { act: 'status'; requests: number; connections: number; memory: number; loopDelay: number };
 
@@ -52,11 +51,11 @@ type OnAnswer = (answer: PortGrant, fd: number) => void;
 const COMMAND = 'NODE_CLUSTER';
 
 export class Conversation<Incoming, Outgoing> {
-  readonly #peer: EventEmitter;
+  readonly #peer: ChannelOwner;
   readonly #unanswered = new Map<unknown, OnAnswer>();
   #questions = 0;
 
-  constructor(peer: EventEmitter, onMessage: (message: Numbered<Incoming>) => void) {
+  constructor(peer: ChannelOwner, onMessage: (message: Numbered<Incoming>) => void) {
     this.#peer = peer;
     peer.on('internalMessage', (message: InternalMessage, fd = -1) => {
       if (message.cmd !== COMMAND) return;
@@ -69,7 +68,7 @@ export class Conversation<Incoming, Outgoing> {
 
   /** A peer that has gone hears nothing; `disconnect` tells of that. */
   tell(message: Outgoing | { ack: unknown }): void {
-    channelOf(this.#peer).send({ cmd: COMMAND, ...message }, undefined, { swallowErrors: true });
+    this.#peer.send!({ cmd: COMMAND, ...message }, undefined, { swallowErrors: true });
   }
 
   ask(message: Outgoing, onAnswer: OnAnswer): void {

@@ -125,7 +125,7 @@ impl Supervisor {
                 worker.heard_at = current().now();
                 self.advance_rollout();
             }
-            "leave" => self.ports.leave(id, message["key"].as_str()),
+            "close" => self.ports.leave(id, message["key"].as_str()),
             "exitedAfterDisconnect" => worker.answer(message, json!({}), None),
             "status" => {
                 worker.record(message);
