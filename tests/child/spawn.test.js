@@ -73,7 +73,8 @@ test('no descriptor leaks into a child, and no zombie stays', async () => {
 
 test('a child starts with default signals, and a detached one in a session of its own', async () => {
   const { stdout } = await run('grep', ['-E', 'SigIgn|SigBlk', '/proc/self/status']);
-  assert.match(stdout, /SigBlk:\s+0+\nSigIgn:\s+[0-9a-f]*00000000\n/);
+  // Signals above 31 are the C library's own.
+  assert.match(stdout, /SigBlk:\s+0+\nSigIgn:\s+[0-9a-f]*[08]0000000\n/);
   const child = spawn('cat', ['/proc/self/stat'], { detached: true });
   assert.equal(Number((await text(child.stdout)).split(' ')[5]), child.pid);
 });
