@@ -36,6 +36,8 @@ pub fn initialize_with(setup: Setup, flags: &[String], background_threads: u32) 
     v8::icu::set_common_data_77(deno_core_icudata::ICU_DATA).expect("the ICU data matches V8");
     // Without rehashing, every process would share the hash seed of the snapshot.
     v8::V8::set_flags_from_string("--rehash-snapshot --no-freeze-flags-after-init --js-source-phase-imports");
+    // The library's hot paths are chains of small functions, which outgrow V8's budget of 920.
+    v8::V8::set_flags_from_string("--max-inlined-bytecode-size-cumulative=3000");
     let unknown = crate::flags::apply(flags);
     if !unknown.is_empty() {
         return Err(unknown);

@@ -13,9 +13,12 @@ export interface Destroyable extends AnyStream {
 /** For a stream destroyed while `_construct` runs: the rest of its destruction. */
 const postponed = new WeakMap<object, (constructError: unknown) => void>();
 
-function mark(stream: AnyStream, flag: 'destroyed' | 'closed' | 'closeEmitted' | 'errorEmitted'): void {
-  if (stream._readableState) stream._readableState[flag] = true;
-  if (stream._writableState) stream._writableState[flag] = true;
+type Side = NonNullable<AnyStream['_readableState'] | AnyStream['_writableState']>;
+
+/** `set` names its property: V8 cannot cache a computed store that meets a setter. */
+function mark(stream: AnyStream, set: (side: Side) => unknown): void {
+  if (stream._readableState) set(stream._readableState);
+  if (stream._writableState) set(stream._writableState);
 }
 
 const hasDestroyedSide = (stream: AnyStream) => stream._writableState?.destroyed || stream._readableState?.destroyed;
@@ -31,13 +34,13 @@ export function recordError(stream: AnyStream, error: unknown): void {
 
 function announceError(stream: AnyStream, error: unknown): void {
   if (stream._writableState?.errorEmitted || stream._readableState?.errorEmitted) return;
-  mark(stream, 'errorEmitted');
+  mark(stream, (side) => (side.errorEmitted = true));
   stream.emit('error', error);
 }
 
 function announceClose(stream: AnyStream, error: unknown): void {
   if (error) announceError(stream, error);
-  mark(stream, 'closeEmitted');
+  mark(stream, (side) => (side.closeEmitted = true));
   if (stream._writableState?.emitClose || stream._readableState?.emitClose) stream.emit('close');
 }
 
@@ -59,7 +62,7 @@ export function destroyStream(stream: Destroyable, error: unknown, callback?: Ca
     return;
   }
   recordError(stream, error);
-  mark(stream, 'destroyed');
+  mark(stream, (side) => (side.destroyed = true));
   if ((stream._writableState ?? stream._readableState)!.constructed) release(stream, error, callback);
   else postponed.set(stream, (constructError) => release(stream, joinErrors(constructError, error), callback));
 }
@@ -70,7 +73,7 @@ function release(stream: Destroyable, reason: unknown, callback?: Callback): voi
     if (isReleased) return;
     isReleased = true;
     recordError(stream, error);
-    mark(stream, 'closed');
+    mark(stream, (side) => (side.closed = true));
     if (typeof callback === 'function') callback(error);
     nextTick(announceClose, stream, error);
   };

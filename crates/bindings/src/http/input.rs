@@ -9,6 +9,7 @@ use rondo_http1::{Event, Head};
 use rondo_reactor::Id;
 use rondo_reactor::net::{Reader, Stream, Transport};
 
+use super::burst;
 use super::connection::{Connection, Notice, ON_HEAD, ON_NOTICE, describe, find};
 use super::output;
 use crate::net;
@@ -78,7 +79,11 @@ impl Connection {
 
 impl Reader for Connection {
     fn data(self: Rc<Self>, bytes: &[u8]) {
-        self.parse(bytes);
+        if self.is_bare.get() {
+            burst::during_read(self.id, || self.parse(bytes));
+        } else {
+            self.parse(bytes);
+        }
         output::end_batch();
     }
 

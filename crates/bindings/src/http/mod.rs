@@ -1,5 +1,6 @@
 //! HTTP/1 connections: a parser that JavaScript feeds from any stream, or that reads a transport itself.
 
+mod burst;
 mod connection;
 mod deadlines;
 mod feed;

@@ -9,6 +9,7 @@ use rondo_engine::{Callback, Error, FromJs, Latin1, PinnedBytes, Result, Scope, 
 use rondo_reactor::Id;
 use rondo_reactor::net::Transport;
 
+use super::burst;
 use super::connection::find;
 use crate::net;
 
@@ -84,6 +85,7 @@ pub fn end_batch() {
 
 pub fn flush_batch() {
     BATCH.set(0);
+    burst::flush();
     GATHERED.with_borrow_mut(Gathered::flush);
 }
 
@@ -93,6 +95,7 @@ fn transport_of(id: Id) -> Option<Rc<dyn Transport>> {
 
 /// The transport of a connection, with nothing gathered left ahead of it.
 pub fn flushed_transport(id: Id) -> Option<Rc<dyn Transport>> {
+    burst::flush_for(id);
     GATHERED.with_borrow_mut(Gathered::flush);
     transport_of(id)
 }
@@ -114,6 +117,7 @@ pub fn send<'s>(
         true => <&str>::from_js(scope, body, &mut text_storage)?.as_bytes(),
         false => <&[u8]>::from_js(scope, body, &mut bytes_storage)?,
     };
+    burst::flush_for(id);
     let outcome = GATHERED.with_borrow_mut(|gathered| {
         if gathered.destination.as_ref().is_some_and(|(owner, _)| *owner != id) {
             gathered.flush();
@@ -129,6 +133,9 @@ pub fn send<'s>(
         if (has_more || BATCH.get() == id) && gathered.bytes.len() < MOST_GATHERED {
             gathered.destination = Some((id, transport.clone()));
             return Ok(());
+        }
+        if burst::hold(id, &transport, &gathered.bytes) {
+            gathered.bytes.clear();
         }
         gathered.write_to(&*transport)
     });

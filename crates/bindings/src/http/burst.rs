@@ -1,0 +1,87 @@
+//! When many requests arrive in one turn, their small responses are written a group at a time.
+//!
+//! Alternating between JavaScript and the kernel evicts each from the caches, and wakes a client once for every
+//! response. Requests of one turn have no order, so a response waits no longer than it might have anyway.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use rondo_reactor::net::Transport;
+use rondo_reactor::{Id, Phase, current};
+
+/// This many reads of a turn are answered at once.
+const QUIET_READS: u32 = 2;
+const MOST_HELD: usize = 32;
+const LONGEST_HOLD: Duration = Duration::from_micros(500);
+
+struct Held {
+    bytes: Vec<u8>,
+    /// Each with where its bytes end.
+    responses: Vec<(Id, Rc<dyn Transport>, usize)>,
+    since: Option<Instant>,
+}
+
+thread_local! {
+    static HELD: RefCell<Held> = const { RefCell::new(Held { bytes: Vec::new(), responses: Vec::new(), since: None }) };
+    /// When this turn began, and its reads so far.
+    static TURN: Cell<Option<(Instant, u32)>> = const { Cell::new(None) };
+    /// The connection whose read is being handled, if its response may wait.
+    static READER: Cell<Id> = const { Cell::new(0) };
+}
+
+/// Runs `handle`, which answers one read of a connection that no script has seen as a socket.
+#[inline]
+pub fn during_read(id: Id, handle: impl FnOnce()) {
+    let now = current().now();
+    let reads = TURN.get().filter(|(turn, _)| *turn == now).map_or(1, |(_, reads)| reads + 1);
+    TURN.set(Some((now, reads)));
+    if reads <= QUIET_READS {
+        return handle();
+    }
+    if reads == QUIET_READS + 1 {
+        current().defer(Phase::Pending, flush);
+    }
+    READER.set(id);
+    handle();
+    READER.set(0);
+    let is_due =
+        |held: &Held| held.responses.len() >= MOST_HELD || held.since.is_some_and(|it| it.elapsed() > LONGEST_HOLD);
+    if HELD.with_borrow(is_due) {
+        flush();
+    }
+}
+
+/// Keeps `bytes` for the group's write, if they may wait. Only the first output of a read may.
+pub fn hold(id: Id, transport: &Rc<dyn Transport>, bytes: &[u8]) -> bool {
+    if READER.get() != id || transport.queued() > 0 {
+        return false;
+    }
+    READER.set(0);
+    HELD.with_borrow_mut(|held| {
+        held.bytes.extend_from_slice(bytes);
+        held.responses.push((id, transport.clone(), held.bytes.len()));
+        held.since.get_or_insert_with(Instant::now);
+    });
+    true
+}
+
+/// Call this before any other write to the connection.
+pub fn flush_for(id: Id) {
+    if HELD.with_borrow(|held| held.responses.iter().any(|(owner, ..)| *owner == id)) {
+        flush();
+    }
+}
+
+pub fn flush() {
+    READER.set(0);
+    HELD.with_borrow_mut(|Held { bytes, responses, since }| {
+        let mut start = 0;
+        for (_, transport, end) in responses.drain(..) {
+            // The connection's next read or write meets the same fault.
+            let _ = transport.write(&bytes[std::mem::replace(&mut start, end)..end]);
+        }
+        bytes.clear();
+        *since = None;
+    });
+}
