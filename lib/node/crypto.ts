@@ -5,7 +5,7 @@ import { loadInternal } from '../internal/bootstrap/loader.ts';
 import { constants } from '../internal/crypto/constants.ts';
 import { Hash, hash, Hmac } from '../internal/crypto/hash.ts';
 import * as random from '../internal/crypto/random.ts';
-import { notBuilt } from '../internal/errors/common.ts';
+import { notBuilt, unbuilt } from '../internal/errors/common.ts';
 import { defineLazy } from '../internal/lazy.ts';
 import { getOption } from '../internal/options.ts';
 import { deprecate } from '../internal/util/deprecate.ts';
@@ -84,9 +84,7 @@ const crypto = {
   getFips: () => 0,
   setFips,
   secureHeapUsed: () => ({ total: 0, used: 0, utilization: NaN, min: 2 }),
-  setEngine(): never {
-    throw notBuilt('crypto.setEngine');
-  },
+  setEngine: unbuilt('crypto.setEngine'),
 };
 
 for (const [file, names] of Object.entries(PARTS)) {

@@ -1,4 +1,4 @@
-import { notBuilt } from '../internal/errors/common.ts';
+import { unbuilt } from '../internal/errors/common.ts';
 import defer * as histograms from '../internal/performance/histogram.ts';
 import { eventLoopUtilization } from '../internal/performance/node-timing.ts';
 import { timerify } from '../internal/performance/timerify.ts';
@@ -10,12 +10,8 @@ export default {
   eventLoopUtilization,
   timerify,
   createHistogram: (options?: object) => histograms.createHistogram(options),
-  createSlidingWindowHistogram(): never {
-    throw notBuilt('perf_hooks.createSlidingWindowHistogram');
-  },
-  importHistogram(): never {
-    throw notBuilt('perf_hooks.importHistogram');
-  },
+  createSlidingWindowHistogram: unbuilt('perf_hooks.createSlidingWindowHistogram'),
+  importHistogram: unbuilt('perf_hooks.importHistogram'),
   // V8's numbers for the kinds and flags of a collection.
   constants: {
     NODE_PERFORMANCE_GC_MAJOR: 4,

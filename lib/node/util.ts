@@ -2,7 +2,7 @@ import { signals } from 'binding:constants';
 import * as native from 'binding:util';
 import defer * as equality from '../internal/assert/equality.ts';
 import { loadInternal } from '../internal/bootstrap/loader.ts';
-import { invalidArgType, notBuilt, outOfRange } from '../internal/errors/common.ts';
+import { invalidArgType, outOfRange, unbuilt } from '../internal/errors/common.ts';
 import { errnoError, errorMessage, errorName, systemErrors } from '../internal/errors/system.ts';
 import { format, formatWithOptions } from '../internal/inspect/format.ts';
 import { defineLazy } from '../internal/lazy.ts';
@@ -64,9 +64,7 @@ const util = {
     native.markAsHandled(promise);
   },
   promisify,
-  setTraceSigInt(): never {
-    throw notBuilt('util.setTraceSigInt');
-  },
+  setTraceSigInt: unbuilt('util.setTraceSigInt'),
   toUSVString: (text: unknown) => `${text}`.toWellFormed(),
 };
 

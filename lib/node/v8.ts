@@ -1,6 +1,6 @@
 import * as native from 'binding:heap';
 import { defineError } from '../internal/errors/coded.ts';
-import { notBuilt } from '../internal/errors/common.ts';
+import { unbuilt } from '../internal/errors/common.ts';
 import defer * as coverage from '../internal/inspector/coverage.ts';
 import { overrideOption } from '../internal/options.ts';
 import defer * as snapshots from '../internal/v8/heap-snapshot.ts';
@@ -19,12 +19,6 @@ const notBuilding = defineError(
 
 function needsSnapshotBuild(): never {
   throw notBuilding();
-}
-
-function missing(name: string): () => never {
-  return () => {
-    throw notBuilt(`v8.${name}`);
-  };
 }
 
 function profileHandle(kind: profiles.ProfileKind) {
@@ -60,10 +54,10 @@ export default {
   },
   takeCoverage: (): void => coverage.takeCoverage(),
   stopCoverage: (): void => coverage.stopCoverage(),
-  getCppHeapStatistics: missing('getCppHeapStatistics'),
+  getCppHeapStatistics: unbuilt('v8.getCppHeapStatistics'),
   queryObjects: (Class: unknown, options?: object) => queries.queryObjects(Class, options),
-  setHeapProfileNearHeapLimit: missing('setHeapProfileNearHeapLimit'),
-  setHeapSnapshotNearHeapLimit: missing('setHeapSnapshotNearHeapLimit'),
+  setHeapProfileNearHeapLimit: unbuilt('v8.setHeapProfileNearHeapLimit'),
+  setHeapSnapshotNearHeapLimit: unbuilt('v8.setHeapSnapshotNearHeapLimit'),
   startCpuProfile: () => profileHandle('cpu'),
   startHeapProfile: () => profileHandle('heap'),
 };

@@ -1,10 +1,10 @@
-import { codedError } from '../internal/errors/coded.ts';
+import { wrongType } from '../internal/errors/common.ts';
 import { defineLazy } from '../internal/lazy.ts';
 import { thread } from '../internal/process/process.ts';
 import defer * as cloning from '../internal/worker/cloning.ts';
 import defer * as foreign from '../internal/worker/foreign-ports.ts';
 import defer * as ports from '../internal/worker/ports.ts';
-import { self } from '../internal/worker/protocol.ts';
+import { self, SHARE_ENV } from '../internal/worker/protocol.ts';
 import defer * as threadMessages from '../internal/worker/thread-messages.ts';
 import defer * as workers from '../internal/worker/worker.ts';
 import defer * as webLocks from '../whatwg/locks.ts';
@@ -13,11 +13,11 @@ import defer * as broadcasts from '../whatwg/messaging/broadcast-channel.ts';
 function toPort(given: unknown): ports.MessagePort {
   const port = ports.isPort(given) ? given : broadcasts.portOf(given);
   if (port) return port;
-  throw codedError(TypeError, 'ERR_INVALID_ARG_TYPE', 'The "port" argument must be a MessagePort instance');
+  throw wrongType('The "port" argument must be a MessagePort instance');
 }
 
 const workerThreads = {
-  SHARE_ENV: Symbol.for('nodejs.worker_threads.SHARE_ENV'),
+  SHARE_ENV,
   markAsUncloneable: (value: unknown): void => cloning.markAsUncloneable(value),
   markAsUntransferable: (value: unknown): void => cloning.markAsUntransferable(value),
   isMarkedAsUntransferable: (value: unknown): boolean => cloning.isMarkedAsUntransferable(value),

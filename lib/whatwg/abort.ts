@@ -1,9 +1,10 @@
 // AbortController and AbortSignal.
 
-import { codedError } from '../internal/errors/coded.ts';
-import { illegalConstructor, invalidThis } from '../internal/errors/common.ts';
+import { illegalConstructor, invalidThis, wrongType } from '../internal/errors/common.ts';
 import { clearTimeout, setTimeout } from '../internal/loop/timers.ts';
+import { kInspect, kPermit } from '../internal/symbols.ts';
 import { validateUint32 } from '../internal/validators.ts';
+import { isIterable } from '../internal/values.ts';
 import defer * as exceptions from './dom-exception.ts';
 import { Event } from './events/event.ts';
 import {
@@ -14,10 +15,9 @@ import {
   kListenersChanged,
   setListenerLimit,
 } from './events/target.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from './webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from './webidl.ts';
 
 const kAbort = Symbol('kAbort');
-const PERMIT = Symbol('permit');
 
 /**
  * How a timer, or a source of `any()`, holds the signal that it will abort: weakly, so that a long-lived
@@ -58,7 +58,7 @@ export function isAbortSignal(value: unknown): value is AbortSignal {
 }
 
 export function createAbortSignal(): AbortSignal {
-  return new AbortSignal(PERMIT);
+  return new AbortSignal(kPermit);
 }
 
 /** Marks the signal and all that follow it, and only then tells their listeners. */
@@ -99,12 +99,11 @@ function follow(tether: Tether, lists: Set<Tether>[]): void {
 }
 
 function toSignals(signals: Iterable<AbortSignal>): AbortSignal[] {
-  const refusal = (message: string) => codedError(TypeError, 'ERR_INVALID_ARG_TYPE', message);
-  if (typeof signals !== 'object' || typeof signals?.[Symbol.iterator] !== 'function') {
-    throw refusal('signals cannot be converted to sequence.');
+  if (!isIterable(signals)) {
+    throw wrongType('signals cannot be converted to sequence.');
   }
   return Array.from(signals, (signal, index) => {
-    if (!isAbortSignal(signal)) throw refusal(`signals[${index}] is not of type AbortSignal.`);
+    if (!isAbortSignal(signal)) throw wrongType(`signals[${index}] is not of type AbortSignal.`);
     return signal;
   });
 }
@@ -114,7 +113,7 @@ export class AbortSignal extends EventTarget {
   declare onabort: ((event: Event) => unknown) | null;
 
   constructor(permit: symbol | undefined = undefined) {
-    if (permit !== PERMIT) throw illegalConstructor();
+    if (permit !== kPermit) throw illegalConstructor();
     super();
     setListenerLimit(this, 0);
   }

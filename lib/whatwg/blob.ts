@@ -1,16 +1,18 @@
 import { Buffer } from '../internal/buffer/buffer.ts';
 import { asBuffer } from '../internal/buffer/memory.ts';
-import { codedError } from '../internal/errors/coded.ts';
+import defer * as random from '../internal/crypto/random.ts';
 import {
   invalidArgType,
   invalidArgValue,
   invalidStateType,
   invalidThis,
   missingArgs,
+  wrongType,
 } from '../internal/errors/common.ts';
 import { defineCloning } from '../internal/serialize.ts';
+import { kInspect } from '../internal/symbols.ts';
 import { isAnyArrayBuffer } from '../internal/util/types.ts';
-import defer * as crypto from '../node/crypto.ts';
+import { isIterable } from '../internal/values.ts';
 import {
   decodeText,
   isInMemory,
@@ -24,7 +26,7 @@ import {
 } from './blob/content.ts';
 import defer * as streaming from './blob/stream.ts';
 import type { ReadableStream } from './streams/readable.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect, toDictionary, toUSVString } from './webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions, toDictionary, toUSVString } from './webidl.ts';
 
 // Symbols rather than private fields, so that blobs can be compared and used through a Proxy.
 const kContent = Symbol('kContent');
@@ -76,10 +78,10 @@ function toPart(part: unknown): readonly Piece[] | string {
 }
 
 function gather(sources: unknown, options: BlobOptions | undefined): Content {
-  if (Object(sources) !== sources || typeof (sources as unknown[])[Symbol.iterator] !== 'function') {
-    throw codedError(TypeError, 'ERR_INVALID_ARG_TYPE', 'Value cannot be converted to sequence.');
+  if (!isIterable(sources)) {
+    throw wrongType('Value cannot be converted to sequence.');
   }
-  const parts = Array.from(sources as unknown[], toPart);
+  const parts = Array.from(sources, toPart);
   const { endings = 'transparent', type = '' } = toDictionary(options, 'options');
   const isNative = `${endings}` === 'native';
   if (!isNative && `${endings}` !== 'transparent') throw invalidArgValue('options.endings', endings);
@@ -193,7 +195,7 @@ const registered = new Map<string, Content>();
 
 export function createObjectURL(blob: unknown): string {
   if (!isBlob(blob)) throw invalidArgType('obj', 'Blob', blob);
-  const url = `blob:nodedata:${(crypto.default as unknown as { randomUUID(): string }).randomUUID()}`;
+  const url = `blob:nodedata:${random.randomUUID()}`;
   registered.set(url, blob[kContent]);
   return url;
 }

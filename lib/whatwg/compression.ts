@@ -1,6 +1,7 @@
+import { kInspect } from '../internal/symbols.ts';
 import type { Sides } from './compression/sides.ts';
 import defer * as pumping from './compression/sides.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from './webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from './webidl.ts';
 
 function defineCodecStream(name: string, direction: 0 | 1): new (format: string) => Sides {
   class CodecStream {

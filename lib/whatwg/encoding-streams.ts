@@ -1,7 +1,8 @@
 import { invalidArgType, invalidThis } from '../internal/errors/common.ts';
+import { kInspect } from '../internal/symbols.ts';
 import { TextDecoder, TextEncoder } from './encoding.ts';
 import { type ReadableStream, wrapReadable } from './streams/readable.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from './webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from './webidl.ts';
 import { TransformCore } from './streams/transform.ts';
 import { type WritableStream, wrapWritable } from './streams/writable.ts';
 

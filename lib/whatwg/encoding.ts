@@ -5,9 +5,10 @@ import { UTF8 } from '../internal/buffer/encodings.ts';
 import { LARGEST_IN_HEAP, staging, takeStaged, utf8Length, writeText } from '../internal/buffer/memory.ts';
 import { defineError } from '../internal/errors/coded.ts';
 import { invalidArgType, invalidThis } from '../internal/errors/common.ts';
+import { kInspect } from '../internal/symbols.ts';
 import { isAnyArrayBuffer, isUint8Array } from '../internal/util/types.ts';
 import { validateString } from '../internal/validators.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect, toDictionary } from './webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions, toDictionary } from './webidl.ts';
 
 const notSupported = defineError(RangeError, 'ERR_ENCODING_NOT_SUPPORTED', (label: string) => {
   return `The "${label}" encoding is not supported`;

@@ -4,6 +4,7 @@ import * as native from 'binding:worker';
 import { illegalConstructor, invalidThis } from '../internal/errors/common.ts';
 import { type SignalLike, addAbortListener } from '../internal/events/abort.ts';
 import { process, thread } from '../internal/process/process.ts';
+import { kPermit } from '../internal/symbols.ts';
 import { validateAbortSignal, validateFunction, validateOneOf } from '../internal/validators.ts';
 import { DOMException } from './dom-exception.ts';
 import { defineInterface, toDictionary } from './webidl.ts';
@@ -18,7 +19,6 @@ interface LockOptions {
   signal?: SignalLike & { reason?: unknown };
 }
 
-const kInternal = Symbol('internal');
 const requests = new Map<number, (isGranted: boolean) => void>();
 
 function onNews(id: number, isGranted: boolean): void {
@@ -30,7 +30,7 @@ class Lock {
   readonly #mode: Mode;
 
   constructor(key: symbol, name: string, mode: Mode) {
-    if (key !== kInternal) throw illegalConstructor();
+    if (key !== kPermit) throw illegalConstructor();
     this.#name = name;
     this.#mode = mode;
   }
@@ -84,7 +84,7 @@ class LockManager {
         using _listening = signal && addAbortListener(signal, () => granted.reject(signal.reason));
         await granted.promise;
       }
-      return await Promise.race([use(new Lock(kInternal, name, mode)), stolen.promise]);
+      return await Promise.race([use(new Lock(kPermit, name, mode)), stolen.promise]);
     } finally {
       requests.delete(id);
       native.releaseLock(name, id);

@@ -1,4 +1,5 @@
 import defer * as inspection from '../internal/inspect/inspect.ts';
+import { isIterable } from '../internal/values.ts';
 import { Event, type EventInit } from './events/event.ts';
 import defer * as messaging from './messaging.ts';
 import { defineInterface, toUSVString } from './webidl.ts';
@@ -22,7 +23,7 @@ function checkPort(value: unknown, member: string): object {
 }
 
 function toContents({ data = null, lastEventId = '', origin = '', ports = [], source = null }: MessageEventInit) {
-  if (typeof ports !== 'object' || typeof ports?.[Symbol.iterator] !== 'function') {
+  if (!isIterable(ports)) {
     throw new TypeError(`MessageEvent constructor: eventInitDict.ports (${show(ports)}) is not iterable.`);
   }
   return {

@@ -1,6 +1,6 @@
 import * as native from 'binding:performance';
 import { illegalConstructor, missingArgs } from '../internal/errors/common.ts';
-import { kPermit, PerformanceEntry, selectEntries } from '../internal/performance/entry.ts';
+import { PerformanceEntry, selectEntries } from '../internal/performance/entry.ts';
 import { eventLoopUtilization, nodeTiming } from '../internal/performance/node-timing.ts';
 import { PerformanceObserver, PerformanceObserverEntryList, timeline } from '../internal/performance/observer.ts';
 import {
@@ -16,8 +16,9 @@ import {
   PerformanceMark,
   PerformanceMeasure,
 } from '../internal/performance/user-timing.ts';
+import { kInspect, kPermit } from '../internal/symbols.ts';
 import { defineEventHandler, dispatchTrusted, Event, EventTarget } from './events.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from './webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from './webidl.ts';
 
 export {
   PerformanceEntry,

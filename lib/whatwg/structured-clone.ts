@@ -1,21 +1,16 @@
 import * as native from 'binding:serialize';
-import { codedError } from '../internal/errors/coded.ts';
-import { missingArgs } from '../internal/errors/common.ts';
+import { missingArgs, wrongType } from '../internal/errors/common.ts';
+import { isIterable } from '../internal/values.ts';
 import { connectCloning, sortTransfers } from '../internal/worker/cloning.ts';
 
 function unconvertible(what: string, kind: string): Error {
-  return codedError(
-    TypeError,
-    'ERR_INVALID_ARG_TYPE',
-    `Failed to execute 'structuredClone': ${what} cannot be converted to ${kind}`,
-  );
+  return wrongType(`Failed to execute 'structuredClone': ${what} cannot be converted to ${kind}`);
 }
 
 function readTransfer(options: { transfer?: Iterable<unknown> }): unknown[] {
   if (Object(options) !== options) throw unconvertible('Options', 'a dictionary');
   const { transfer = [] } = options;
-  const isSequence = Object(transfer) === transfer && typeof transfer[Symbol.iterator] === 'function';
-  if (!isSequence) throw unconvertible('transfer in Options', 'sequence.');
+  if (!isIterable(transfer)) throw unconvertible('transfer in Options', 'sequence.');
   return [...transfer];
 }
 

@@ -1,6 +1,8 @@
 // URLPattern.
 
 import { codedError } from '../internal/errors/coded.ts';
+import { wrongType } from '../internal/errors/common.ts';
+import { kInspect } from '../internal/symbols.ts';
 import { URL } from './url.ts';
 import {
   canonical,
@@ -17,12 +19,10 @@ import {
 import { compile, type Component } from './url-pattern/component.ts';
 import { splitPattern } from './url-pattern/split.ts';
 import { invalidPattern } from './url-pattern/tokens.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from './webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from './webidl.ts';
 
 type Components = Record<ComponentName, Component>;
 type Input = string | Init;
-
-const wrongType = (message: string) => codedError(TypeError, 'ERR_INVALID_ARG_TYPE', message);
 
 function toInput(value: unknown): Input {
   if (typeof value === 'string') return value.toWellFormed();

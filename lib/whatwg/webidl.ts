@@ -3,7 +3,7 @@
 import { invalidArgType } from '../internal/errors/common.ts';
 import defer * as inspection from '../internal/inspect/inspect.ts';
 
-export const kInspect = Symbol.for('nodejs.util.inspect.custom');
+export { kInspect } from '../internal/symbols.ts';
 
 export interface InspectionOptions {
   depth?: number | null;

@@ -1,7 +1,9 @@
 import { Buffer } from '../internal/buffer/buffer.ts';
+import { asBuffer } from '../internal/buffer/memory.ts';
 import { notBuilt } from '../internal/errors/common.ts';
 import defer * as fields from '../internal/http/fields.ts';
 import { isAnyArrayBuffer } from '../internal/util/types.ts';
+import { isIterable } from '../internal/values.ts';
 import defer * as blobs from './blob.ts';
 import { DOMException } from './dom-exception.ts';
 import { defineEventHandler, dispatchTrusted, Event, EventTarget } from './events.ts';
@@ -28,11 +30,8 @@ function toSocketUrl(text: string): URL {
   return url;
 }
 
-const isList = (value: unknown): value is Iterable<unknown> =>
-  typeof value === 'object' && value !== null && Symbol.iterator in value;
-
 function toProtocols(given: unknown = []): string[] {
-  const protocols = Array.from(isList(given) ? given : [given], (protocol) => `${protocol}`);
+  const protocols = Array.from(isIterable(given) ? given : [given], (protocol) => `${protocol}`);
   const isUnique = new Set(protocols.map((protocol) => protocol.toLowerCase())).size === protocols.length;
   if (!isUnique || !protocols.every(fields.isToken)) throw syntaxError('Invalid Sec-WebSocket-Protocol value');
   return protocols;
@@ -49,7 +48,7 @@ export class WebSocket extends EventTarget {
   constructor(url: unknown, protocols: unknown = undefined) {
     requireArguments(arguments.length, 1, 'WebSocket constructor');
     super();
-    const isInit = typeof protocols === 'object' && !isList(protocols);
+    const isInit = typeof protocols === 'object' && !isIterable(protocols);
     const init: Record<string, unknown> = isInit ? { ...protocols } : { protocols };
     if (init.dispatcher) throw notBuilt("WebSocket's dispatcher option");
     const target = (this.#url = toSocketUrl(`${url}`));
@@ -111,10 +110,10 @@ export class WebSocket extends EventTarget {
       return this.#later(async () => this.#transmit(frames.BINARY, await data.bytes()));
     }
     let bytes: Uint8Array | undefined;
-    if (ArrayBuffer.isView(data)) bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+    if (ArrayBuffer.isView(data)) bytes = asBuffer(data);
     else if (isAnyArrayBuffer(data)) bytes = new Uint8Array(data);
     const opcode = bytes ? frames.BINARY : frames.TEXT;
-    const payload = !bytes ? Buffer.from(`${data}`) : this.#backlog ? bytes.slice() : bytes;
+    const payload = !bytes ? Buffer.from(`${data}`) : this.#backlog ? new Uint8Array(bytes) : bytes;
     this.#bufferedAmount += payload.length;
     if (this.#backlog) this.#later(() => this.#transmit(opcode, payload));
     else this.#transmit(opcode, payload);

@@ -1,5 +1,6 @@
 import defer * as inspection from '../inspect/inspect.ts';
-import { type InspectOptions, kCustomInspect } from '../inspect/options.ts';
+import type { InspectOptions } from '../inspect/options.ts';
+import { kInspect } from '../symbols.ts';
 import { validateObject } from '../validators.ts';
 import defer * as messages from './messages.ts';
 
@@ -83,7 +84,7 @@ export class AssertionError extends Error {
   }
 
   /** The message already shows the values, so they are cut short here. */
-  [kCustomInspect](_depth: number, options: InspectOptions): string {
+  [kInspect](_depth: number, options: InspectOptions): string {
     const { actual, expected } = this;
     Object.assign(this, { actual: abridge(actual), expected: abridge(expected) });
     try {

@@ -1,7 +1,6 @@
 // The assertions. Called on an `Assert`, they follow its options.
 
-import { defineError } from '../errors/coded.ts';
-import { describeReceived, invalidArgType, missingArgs } from '../errors/common.ts';
+import { describeReceived, invalidArgType, missingArgs, needsNew } from '../errors/common.ts';
 import defer * as formatting from '../inspect/format.ts';
 import defer * as inspection from '../inspect/inspect.ts';
 import { isError, isRegExp } from '../util/types.ts';
@@ -20,12 +19,6 @@ interface Options {
 const kOptions = Symbol('options');
 type Receiver = (object & { [kOptions]?: Options }) | undefined | void;
 type Relation = (actual: unknown, expected: unknown, receiver: Receiver) => boolean;
-
-const needsNew = defineError(
-  TypeError,
-  'ERR_CONSTRUCT_CALL_REQUIRED',
-  'Class constructor Assert cannot be invoked without `new`',
-);
 
 const siteOf = (receiver: Receiver, stackStartFn: Function, operator = stackStartFn.name): Site => ({
   operator,
@@ -186,7 +179,7 @@ export const strictForms = {
 };
 
 export function Assert(this: Exclude<Receiver, undefined | void>, given?: Options): void {
-  if (!new.target) throw needsNew();
+  if (!new.target) throw needsNew('Class constructor Assert cannot be invoked without `new`');
   const options = { strict: true, skipPrototype: false, ...given };
   if (options.diff !== undefined) validateOneOf(options.diff, 'options.diff', ['simple', 'full']);
   Object.defineProperty(this, kOptions, { value: options });

@@ -5,6 +5,7 @@ import defer * as cryptography from '../../node/crypto.ts';
 import { lengthOfTypedArray } from '../util/sizes.ts';
 import * as kinds from '../util/kinds.ts';
 import { keyBrands, type TypedArray, typedArrayName } from '../util/types.ts';
+import { isObject } from '../values.ts';
 
 export const LOOSE = 0;
 export const STRICT = 1;
@@ -21,8 +22,6 @@ const { propertyIsEnumerable, toString } = Object.prototype;
 const { isArray } = Array;
 const { includes } = Array.prototype;
 const BOXES = [Number, String, Boolean, BigInt, Symbol];
-
-const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 
 function withSymbols(keys: Key[], value: object): Key[] {
   const symbols = getOwnPropertySymbols(value);

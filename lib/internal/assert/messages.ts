@@ -5,6 +5,7 @@ import { process } from '../process/process.ts';
 import { wantsColor } from '../util/colors.ts';
 import { terminalWidth } from '../util/terminal-text.ts';
 import { type Edit, shortestEdit } from '../util/diff.ts';
+import { isObject } from '../values.ts';
 
 const HEADLINES: Record<string, string> = {
   strictEqual: 'Expected values to be strictly equal:',
@@ -20,12 +21,11 @@ const COLORS = { added: '\x1b[32m', removed: '\x1b[31m', note: '\x1b[34m', extra
 
 type Colors = typeof COLORS;
 
-const isObject = (value: unknown) => typeof value === 'object' && value !== null;
 const currentColors = () => (wantsColor(process.stderr) ? COLORS : NO_COLORS);
 const cut = (text: string, limit: number, isFull: boolean) =>
   text.length > limit && !isFull ? `${text.slice(0, limit - 3)}...` : text;
 
-export function show(value: unknown): string {
+function show(value: unknown): string {
   const limits = { depth: 1000, maxArrayLength: Infinity };
   return inspect(value, {
     ...limits,

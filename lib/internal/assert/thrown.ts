@@ -5,6 +5,7 @@ import { invalidArgType, invalidArgValue, invalidReturnValue } from '../errors/c
 import defer * as inspection from '../inspect/inspect.ts';
 import { isError, isPromise, isRegExp } from '../util/types.ts';
 import { validateFunction } from '../validators.ts';
+import { isObject } from '../values.ts';
 import { AssertionError, type Failure } from './assertion-error.ts';
 import { isDeepEqual, STRICT } from './equality.ts';
 import defer * as messages from './messages.ts';
@@ -25,7 +26,6 @@ export const ambiguousArgument = defineError(
 class Comparison {}
 
 const EXPECTATIONS = ['Object', 'Error', 'Function', 'RegExp'];
-const isObject = (value: unknown): value is Bag => typeof value === 'object' && value !== null;
 const noun = ({ operator }: Site) => (/reject/i.test(operator) ? 'rejection' : 'exception');
 const matchesText = (actual: unknown, wanted: unknown) =>
   typeof actual === 'string' && isRegExp(wanted) && wanted.exec(actual) !== null;

@@ -3,6 +3,7 @@
 import { Immediate } from '../loop/immediates.ts';
 import { lastResort } from '../loop/uncaught.ts';
 import { process } from '../process/process.ts';
+import { isStackOverflow } from '../values.ts';
 import { enterStore, findFrame } from './frames.ts';
 import { nextAsyncId, tracing } from './tracing.ts';
 
@@ -84,7 +85,7 @@ export function tell(stage: Stage, resource: object | undefined, ...values: unkn
     }
   } catch (error) {
     // The program's own recursion is at fault, and it will meet the same error.
-    if (error instanceof RangeError && error.message.startsWith('Maximum call stack')) return;
+    if (isStackOverflow(error)) return;
     // Handlers of uncaught exceptions would run hooks again.
     setListeners([]);
     lastResort.show(error instanceof Error ? error : new Error(String(error)), undefined);
@@ -117,7 +118,7 @@ export function leave(activity: Activity): void {
 }
 
 /** Hooks hear of it later, outside the code that ended the resource. */
-export function announceEnd(id: number): void {
+function announceEnd(id: number): void {
   if (!isHeard('destroy') || endedIds.push(id) > 1) return;
   tracing.isOn = false;
   new Immediate(tellEnds, undefined);

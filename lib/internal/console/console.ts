@@ -25,7 +25,7 @@ export interface Console extends Streams, Record<'log' | 'warn' | 'error', (...v
 }
 
 /** `12.345ms`, `1.234s`, `1:02.345 (m:ss.mmm)`. */
-export function formatDuration(milliseconds: number): string {
+function formatDuration(milliseconds: number): string {
   if (milliseconds < 1000) return `${Number(milliseconds.toFixed(3))}ms`;
   const seconds = ((milliseconds % 60_000) / 1000).toFixed(3);
   if (milliseconds < 60_000) return `${seconds}s`;

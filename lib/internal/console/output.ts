@@ -3,6 +3,7 @@
 import { formatList } from '../inspect/format.ts';
 import type { InspectOptions } from '../inspect/options.ts';
 import defer * as colors from '../util/colors.ts';
+import { ignore, isStackOverflow } from '../values.ts';
 
 export interface Sink {
   write(text: string, done?: (error?: Error | null) => void): unknown;
@@ -29,7 +30,6 @@ export interface OutputOptions {
 }
 
 const IN_COLOR = { colors: true };
-const ignore = () => {};
 
 export class Output {
   readonly streams: Streams;
@@ -84,7 +84,7 @@ export class Output {
     try {
       sink.write(text, this.#afterWrite[destination]);
     } catch (error) {
-      if (error instanceof RangeError && error.message.startsWith('Maximum call stack')) throw error;
+      if (isStackOverflow(error)) throw error;
     }
   }
 }

@@ -4,10 +4,9 @@ import * as native from 'binding:util';
 import { inspect, type InspectOptions } from '../inspect/inspect.ts';
 import { displayWidth } from '../util/terminal-text.ts';
 import { isMap, isMapIterator, isSet, isSetIterator } from '../util/types.ts';
+import { isObjectOrFunction } from '../values.ts';
 
 type Column = [heading: string, cells: string[]];
-
-const isPrimitive = (value: unknown) => value === null || (typeof value !== 'object' && typeof value !== 'function');
 
 const pad = (cell: string, width: number) => cell + ' '.repeat(width - displayWidth(cell));
 
@@ -51,12 +50,12 @@ export function tabulate(data: object, only: string[] | undefined, options: Insp
   const primitives: string[] = [];
   for (const [row, name] of rowNames.entries()) {
     const item = Reflect.get(data, name);
-    if (only === undefined && isPrimitive(item)) {
+    if (only === undefined && !isObjectOrFunction(item)) {
       primitives[row] = show(item);
       continue;
     }
     for (const key of only ?? Object.keys(item)) {
-      (byKey[key] ??= [])[row] = !isPrimitive(item) && Object.hasOwn(item, key) ? show(item[key]) : '';
+      (byKey[key] ??= [])[row] = isObjectOrFunction(item) && Object.hasOwn(item, key) ? show(item[key]) : '';
     }
   }
   const columns: Column[] = [['(index)', rowNames], ...Object.entries(byKey)];

@@ -16,9 +16,6 @@ export const alreadyBound = defineError(Error, 'ERR_SOCKET_ALREADY_BOUND', 'Sock
 export const alreadyConnected = defineError(Error, 'ERR_SOCKET_DGRAM_IS_CONNECTED', 'Already connected');
 export const notConnected = defineError(Error, 'ERR_SOCKET_DGRAM_NOT_CONNECTED', 'Not connected');
 export const notRunning = defineError(Error, 'ERR_SOCKET_DGRAM_NOT_RUNNING', 'Not running');
-export const outOfBounds = defineError(RangeError, 'ERR_BUFFER_OUT_OF_BOUNDS', (name: string) => {
-  return `"${name}" is outside of buffer bounds`;
-});
 
 export function bufferSizeError(errno: number, isForReceiving: boolean): Error {
   const syscall = isForReceiving ? 'uv_recv_buffer_size' : 'uv_send_buffer_size';

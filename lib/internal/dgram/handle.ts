@@ -102,12 +102,3 @@ export class UDP {
     this.id = 0;
   }
 }
-
-/** Gives a bound handle or an errno. */
-export function createBoundHandle(address: string, port: number, fd?: number | null, flags = 0): UDP | number {
-  const handle = new UDP();
-  const status = typeof fd === 'number' && fd > 0 ? handle.open(fd) : handle.bind(address, port, flags);
-  if (status === 0) return handle;
-  handle.close();
-  return status;
-}

@@ -1,7 +1,9 @@
 // dgram.Socket.
 
 import * as native from 'binding:udp';
-import { Buffer, FastBuffer } from '../buffer/buffer.ts';
+import { Buffer } from '../buffer/buffer.ts';
+import { outOfBounds } from '../buffer/errors.ts';
+import { asBuffer } from '../buffer/memory.ts';
 import { callable } from '../callable.ts';
 import { invalidArgType, invalidArgValue, missingArgs } from '../errors/common.ts';
 import { errnoError } from '../errors/system.ts';
@@ -13,7 +15,7 @@ import { type AddressInfo, isIP, validatePort } from '../net/ip.ts';
 import { datagramSockets } from '../net/observers.ts';
 import { validateAbortSignal, validateNumber, validateObject, validateString } from '../validators.ts';
 import { Endpoint, type Sent, type SocketOptions } from './endpoint.ts';
-import { alreadyConnected, notConnected, outOfBounds } from './errors.ts';
+import { alreadyConnected, notConnected } from './errors.ts';
 import { UDP } from './handle.ts';
 
 const kEndpoint = Symbol('endpoint');
@@ -32,9 +34,8 @@ function check(status: number, syscall: string): void {
 
 function toBytes(payload: unknown, name: string, shown = payload): Uint8Array {
   if (typeof payload === 'string') return Buffer.from(payload);
-  if (payload instanceof Uint8Array) return payload;
   if (!ArrayBuffer.isView(payload)) throw invalidArgType(name, PAYLOADS, shown);
-  return new FastBuffer(payload.buffer as ArrayBuffer, payload.byteOffset, payload.byteLength);
+  return asBuffer(payload);
 }
 
 function joinPayload(payload: unknown): Uint8Array {

@@ -2,7 +2,8 @@
 
 import * as native from 'binding:dns';
 import * as net from 'binding:net';
-import { codedError, defineError } from '../errors/coded.ts';
+import { defineError } from '../errors/coded.ts';
+import { wrongValue } from '../errors/common.ts';
 import { errnoOf } from '../errors/system.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { invalidIp } from '../net/errors.ts';
@@ -83,10 +84,9 @@ export class Channel {
   setLocalAddress(first: unknown, second?: unknown): void {
     validateString(first, 'ipv4');
     if (second !== undefined) validateString(second, 'ipv6');
-    const refuse = (message: string) => codedError(TypeError, 'ERR_INVALID_ARG_VALUE', message);
-    if (!isIP(first)) throw refuse('Invalid first argument.');
-    if (second !== undefined && !isIP(second)) throw refuse('Invalid second argument.');
-    if (isIP(first) === isIP(second)) throw refuse(`Cannot specify two IPv${isIP(first)} addresses.`);
+    if (!isIP(first)) throw wrongValue('Invalid first argument.');
+    if (second !== undefined && !isIP(second)) throw wrongValue('Invalid second argument.');
+    if (isIP(first) === isIP(second)) throw wrongValue(`Cannot specify two IPv${isIP(first)} addresses.`);
     this.#localAddresses = second === undefined ? [first] : [first, second];
   }
 

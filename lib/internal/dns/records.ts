@@ -13,7 +13,7 @@ interface Kind {
 }
 
 const firstText = ([, , texts]: RawRecord) => texts[0];
-export const withTtl = ([, ttl, [address]]: RawRecord) => ({ address, ttl });
+const withTtl = ([, ttl, [address]]: RawRecord) => ({ address, ttl });
 const asValue = ([, , [value]]: RawRecord) => ({ value });
 
 function startOfAuthority([, , [nsname, hostmaster], [serial, refresh, retry, expire, minttl]]: RawRecord): object {

@@ -11,6 +11,16 @@ export interface CodedError extends Error {
 // Every thread loads this module before any script runs.
 Object.defineProperty(Error, 'prepareStackTrace', { value: prepareStackTrace, writable: true, configurable: true });
 
+/** An error whose stack starts at the caller of `factory`, and is captured only once. */
+export function errorFrom(factory: Function, Class: ErrorClass, message: string): Error {
+  const limit = Error.stackTraceLimit;
+  const canSkipCapture = Reflect.set(Error, 'stackTraceLimit', 0);
+  const error = new Class(message);
+  if (canSkipCapture) Error.stackTraceLimit = limit;
+  Error.captureStackTrace(error, factory);
+  return error;
+}
+
 /**
  * Makes `TypeError [ERR_CODE]: message`. The stack starts at the caller of `factory`, which is the
  * small function that words this kind of error.
@@ -21,11 +31,7 @@ export function codedError(
   message: string,
   factory: Function = codedError,
 ): CodedError {
-  const limit = Error.stackTraceLimit;
-  const canSkipCapture = Reflect.set(Error, 'stackTraceLimit', 0);
-  const error = new Class(message) as CodedError;
-  if (canSkipCapture) Error.stackTraceLimit = limit;
-  Error.captureStackTrace(error, factory);
+  const error = errorFrom(factory, Class, message) as CodedError;
   Object.defineProperty(error, 'toString', { value: toStringWithCode, writable: true, configurable: true });
   error.code = code;
   return error;
@@ -41,3 +47,6 @@ export function defineError<Values extends unknown[] = []>(
     return codedError(Class, code, typeof message === 'string' ? message : message(...values), make);
   };
 }
+
+/** The message of a kind of error that is worded where it is thrown. */
+export const asGiven = (message: string): string => message;

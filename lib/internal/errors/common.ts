@@ -1,7 +1,7 @@
 // The errors that many modules throw. Those of one family live with it.
 
 import defer * as inspection from '../inspect/inspect.ts';
-import { type CodedError, defineError } from './coded.ts';
+import { asGiven, type CodedError, defineError } from './coded.ts';
 
 const TYPE_NAMES = ['string', 'function', 'number', 'object', 'Function', 'Object', 'boolean', 'bigint', 'symbol'];
 
@@ -86,6 +86,19 @@ export const invalidReturnValue = defineError(
     `Expected ${expected} to be returned from the "${name}" function but got ${describeReceived(value)}.`,
 );
 
+// For the few messages of these codes that do not follow the patterns above.
+export const wrongType = defineError(TypeError, 'ERR_INVALID_ARG_TYPE', asGiven);
+export const wrongValue = defineError(TypeError, 'ERR_INVALID_ARG_VALUE', asGiven);
+export const wrongRange = defineError(RangeError, 'ERR_OUT_OF_RANGE', asGiven);
+
+export const missingOption = defineError(TypeError, 'ERR_MISSING_OPTION', (name: string) => `${name} is required`);
+
+export const needsNew = defineError(
+  TypeError,
+  'ERR_CONSTRUCT_CALL_REQUIRED',
+  (message: string = 'Cannot call constructor without `new`') => message,
+);
+
 export const invalidThis = defineError(
   TypeError,
   'ERR_INVALID_THIS',
@@ -119,6 +132,22 @@ export const notBuilt = defineError(
   (what: string) => `${what} is not built into Rondo yet`,
 );
 
+/** Stands for a function or a class that Rondo lacks, so that a program fails only if it uses it. */
+export function unbuilt(name: string): () => never {
+  return function refuse() {
+    throw notBuilt(name);
+  };
+}
+
+/** One `unbuilt` for each of the names, which have white space between them. */
+export function unbuiltMembers(owner: string, names: string): Record<string, () => never> {
+  return Object.fromEntries(names.split(/\s+/).map((name) => [name, unbuilt(`${owner}.${name}`)]));
+}
+
+export function connectionReset(message: string): CodedError {
+  return Object.assign(new Error(message), { code: 'ECONNRESET' });
+}
+
 export class AbortError extends Error implements CodedError {
   code = 'ABORT_ERR';
   override name = 'AbortError';
@@ -127,3 +156,5 @@ export class AbortError extends Error implements CodedError {
     super(message, options);
   }
 }
+
+export const abortedBy = (signal: { reason?: unknown }) => new AbortError(undefined, { cause: signal.reason });

@@ -1,6 +1,7 @@
 // Errors from the operating system. Their numbers are negative, as in Node.
 
 import { errors } from 'binding:constants';
+import { errorFrom } from './coded.ts';
 
 export interface SystemError extends Error {
   errno: number;
@@ -27,11 +28,7 @@ export function errorMessage(errno: number): string {
 }
 
 function make(message: string, errno: number, syscall: string, factory: Function): SystemError {
-  const limit = Error.stackTraceLimit;
-  const canSkipCapture = Reflect.set(Error, 'stackTraceLimit', 0);
-  const error = new Error(message) as SystemError;
-  if (canSkipCapture) Error.stackTraceLimit = limit;
-  Error.captureStackTrace(error, factory);
+  const error = errorFrom(factory, Error, message) as SystemError;
   error.errno = errno;
   error.code = errorName(errno);
   error.syscall = syscall;

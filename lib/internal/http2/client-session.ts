@@ -1,7 +1,7 @@
 // ClientHttp2Session and its streams.
 
 import * as native from 'binding:http2';
-import { AbortError } from '../errors/common.ts';
+import { abortedBy } from '../errors/common.ts';
 import { type SignalLike, addAbortListener } from '../events/abort.ts';
 import { deprecate } from '../util/deprecate.ts';
 import { validateAbortSignal, validateBoolean, validateNumber } from '../validators.ts';
@@ -55,7 +55,7 @@ function submit(core: StreamCore, fields: string[], ends: boolean): void {
 }
 
 function followSignal(stream: Http2Stream, signal: SignalLike): void {
-  const abort = () => void stream.destroy(new AbortError(undefined, { cause: signal.reason }));
+  const abort = () => void stream.destroy(abortedBy(signal));
   if (signal.aborted) return abort();
   const listening = addAbortListener(signal, abort);
   stream.once('close', () => listening[Symbol.dispose]());

@@ -5,6 +5,7 @@ import { invalidArgValue } from '../errors/common.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { Readable } from '../stream/readable.ts';
 import { validateString } from '../validators.ts';
+import { ignore } from '../values.ts';
 import type { Headers } from './headers.ts';
 import type { ServerHttp2Stream } from './server-stream.ts';
 import { kCore } from './session-core.ts';
@@ -18,9 +19,6 @@ const READABLE_OPTIONS = { autoDestroy: false };
 export function socketOf(stream: ServerHttp2Stream): object {
   return (stream[kCore].socketView ??= viewOfStream(stream, stream[kCore].session));
 }
-
-/** As with HTTP/1, a stream's failure shows as `aborted` and `close`. */
-function ignore(): void {}
 
 export class Http2ServerRequest extends Readable {
   readonly #stream: ServerHttp2Stream;
@@ -38,6 +36,7 @@ export class Http2ServerRequest extends Readable {
     this.#headers = headers;
     this.#rawHeaders = rawHeaders;
     stream[kRequest] = this;
+    // As with HTTP/1, a stream's failure shows as `aborted` and `close`.
     stream.on('error', ignore);
     stream.on('end', () => this.push(null));
     stream.on('close', () => this.#onClose());

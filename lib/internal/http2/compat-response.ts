@@ -6,7 +6,7 @@ import { fieldName } from '../http/fields.ts';
 import { joinLinks } from '../http/link-header.ts';
 import type { Done } from '../http/sink.ts';
 import { nextTick } from '../loop/ticks.ts';
-import { emitWarning } from '../process/warnings.ts';
+import { warnOnce } from '../process/warnings.ts';
 import { writeAfterEnd } from '../stream/errors.ts';
 import { Stream } from '../stream/legacy.ts';
 import { validateFunction, validateObject, validateString } from '../validators.ts';
@@ -19,15 +19,8 @@ import { kCore } from './session-core.ts';
 
 type GivenHeaders = Headers | unknown[];
 
-const warned = new Set<string>();
-
-function warnOnce(message: string): void {
-  if (!warned.has(message)) emitWarning(message, 'UnsupportedWarning');
-  warned.add(message);
-}
-
 function warnOfStatusMessage(): void {
-  warnOnce('Status message is not supported by HTTP/2 (RFC7540 8.1.2.4)');
+  warnOnce('Status message is not supported by HTTP/2 (RFC7540 8.1.2.4)', 'UnsupportedWarning');
 }
 
 function keyOf(name: unknown): string {
@@ -43,6 +36,7 @@ function admit(key: string, value: unknown): boolean {
   if (key !== 'connection') return true;
   warnOnce(
     'The provided connection header is not valid, the value will be dropped from the header and will never be in use.',
+    'UnsupportedWarning',
   );
   return false;
 }

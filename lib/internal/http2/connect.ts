@@ -3,7 +3,7 @@
 import net from '../../node/net.ts';
 import defer * as tls from '../../node/tls.ts';
 import { URL } from '../../whatwg/url.ts';
-import { kCustomPromisify } from '../util/promisify.ts';
+import { kCustomPromisify } from '../symbols.ts';
 import { checkOptional } from './arguments.ts';
 import { ClientHttp2Session } from './client-session.ts';
 import { unsupportedProtocol } from './errors.ts';

@@ -13,10 +13,7 @@ function define<Values extends unknown[] = []>(
 export const sessionDestroyed = define('INVALID_SESSION', 'The session has been destroyed');
 export const sessionFailed = define('SESSION_ERROR', (code: number) => `Session closed with error code ${code}`);
 export const goingAway = define('GOAWAY_SESSION', 'New streams cannot be created after receiving a GOAWAY');
-export const outOfStreams = define(
-  'OUT_OF_STREAMS',
-  'No stream ID is available because maximum stream ID has been reached',
-);
+const outOfStreams = define('OUT_OF_STREAMS', 'No stream ID is available because maximum stream ID has been reached');
 export const tooManyInvalidFrames = define('TOO_MANY_INVALID_FRAMES', 'Too many invalid HTTP/2 frames');
 export const unsupportedProtocol = define(
   'UNSUPPORTED_PROTOCOL',

@@ -1,11 +1,11 @@
 // The HTTP/2 server over TLS, which can also serve HTTP/1.
 
-import tls from '../../node/tls.ts';
 import type { IncomingMessage } from '../http/incoming.ts';
 import type { ServerResponse } from '../http/response.ts';
 import { type HttpServer, type HttpServerOptions, storeHttpOptions } from '../http/server-state.ts';
 import { closeIdleConnectionsOf, prepareToClose, serveConnection, watchRequestTimes } from '../http/server.ts';
 import { clearTimeout, setTimeout } from '../loop/timers.ts';
+import { Server as TlsServer } from '../tls/server.ts';
 import { validateUint32 } from '../validators.ts';
 import { copyOptions } from './options.ts';
 import { type AnyServer, type ServerOptions, configureServer, serveSession, serverMethods } from './server.ts';
@@ -36,7 +36,7 @@ function route(server: AnyServer & HttpServer, socket: SessionSocket, options: S
   socket.resume().end(REFUSAL);
 }
 
-export class Http2SecureServer extends tls.Server {
+export class Http2SecureServer extends TlsServer {
   constructor(given: SecureServerOptions | undefined, listener: unknown) {
     const options = copyOptions(given);
     if (options.unknownProtocolTimeout !== undefined)

@@ -9,6 +9,7 @@ import defer * as inspection from '../inspect/inspect.ts';
 import { getContext } from '../loop/context.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { now } from '../performance/clock.ts';
+import { kInspect } from '../symbols.ts';
 import { validateBytes, validateFunction, validateInt32, validateNumber } from '../validators.ts';
 import { INTERNAL_ERROR, NO_ERROR } from './constants.ts';
 import { libraryError, pingCancelled, pingLength, sessionDestroyed, sessionFailed } from './errors.ts';
@@ -194,7 +195,7 @@ export class Http2Session extends EventEmitter {
     (event === 'stream' ? stream : this).destroy(error);
   }
 
-  [Symbol.for('nodejs.util.inspect.custom')](depth: number, options: object): unknown {
+  [kInspect](depth: number, options: object): unknown {
     if (depth < 0) return this;
     const { type, closed, destroyed, state, localSettings, remoteSettings } = this;
     return `Http2Session ${inspection.inspect({ type, closed, destroyed, state, localSettings, remoteSettings }, options)}`;

@@ -5,6 +5,7 @@ import defer * as inspection from '../inspect/inspect.ts';
 import { setImmediate } from '../loop/immediates.ts';
 import { Duplex } from '../stream/duplex.ts';
 import type { Callback, QueuedWrite } from '../stream/types.ts';
+import { kInspect } from '../symbols.ts';
 import { deprecate } from '../util/deprecate.ts';
 import { validateFunction, validateInteger } from '../validators.ts';
 import { checkOptional } from './arguments.ts';
@@ -210,7 +211,7 @@ export class Http2Stream extends Duplex {
     done(error);
   }
 
-  [Symbol.for('nodejs.util.inspect.custom')](depth: number, options: object): unknown {
+  [kInspect](depth: number, options: object): unknown {
     if (depth < 0) return this;
     const {
       id = '<pending>',

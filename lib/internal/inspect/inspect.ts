@@ -1,5 +1,6 @@
+import { kInspect } from '../symbols.ts';
 import { validateObject } from '../validators.ts';
-import { defaults, type InspectOptions, kCustomInspect, type Settings } from './options.ts';
+import { defaults, type InspectOptions, type Settings } from './options.ts';
 import { tables } from './palette.ts';
 import { Printer } from './printer.ts';
 
@@ -8,7 +9,7 @@ export type { InspectOptions };
 interface Inspect {
   (value: unknown, options?: InspectOptions): string;
   (value: unknown, showHidden?: boolean, depth?: number | null, colors?: boolean): string;
-  readonly custom: typeof kCustomInspect;
+  readonly custom: typeof kInspect;
   colors: typeof tables.colors;
   styles: typeof tables.styles;
   defaultOptions: Settings;
@@ -24,7 +25,7 @@ export const inspect = function inspect(value: unknown, given?: InspectOptions |
   return new Printer(inspect, options).print(value, 0);
 } as Inspect;
 
-Object.assign(inspect, { custom: kCustomInspect });
+Object.assign(inspect, { custom: kInspect });
 
 Object.defineProperty(inspect, 'defaultOptions', {
   get: () => defaults,

@@ -17,7 +17,7 @@ export function newLine(width: number): string {
   return MARGINS[width] ?? `\n${spaces(width)}`;
 }
 
-export function withoutColors(text: string): string {
+function withoutColors(text: string): string {
   return text.replace(COLOR_CODES, '');
 }
 

@@ -32,5 +32,3 @@ export const defaults: Settings = Object.seal({
   getters: false,
   numericSeparator: false,
 });
-
-export const kCustomInspect: unique symbol = Symbol.for('nodejs.util.inspect.custom');

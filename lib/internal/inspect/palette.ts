@@ -21,7 +21,7 @@ const brightHues = HUES.map((hue) => (hue === 'black' ? 'gray' : `${hue}Bright`)
 const series = (names: string[], first: number, off: number) =>
   Object.fromEntries(names.map((name, index) => [name, [first + index, off]]));
 
-export const colors: Record<string, Codes | undefined> = Object.assign(Object.create(null), {
+const colors: Record<string, Codes | undefined> = Object.assign(Object.create(null), {
   reset: [0, 0],
   ...series(['bold', 'dim'], 1, 22),
   italic: [3, 23],

@@ -1,11 +1,13 @@
 // One run of `inspect`: its settings, and the walk through a value.
 
 import * as native from 'binding:util';
+import { kInspect } from '../symbols.ts';
 import * as kinds from '../util/kinds.ts';
 import { displayWidth } from '../util/terminal-text.ts';
+import { isStackOverflow } from '../values.ts';
 import { arrange, newLine } from './layout.ts';
 import { inheritedProperties } from './naming.ts';
-import { defaults, type InspectOptions, kCustomInspect, type Settings } from './options.ts';
+import { defaults, type InspectOptions, type Settings } from './options.ts';
 import { Outline } from './outline.ts';
 import { type Paint, paintInColor, paintNothing } from './palette.ts';
 import { bigintText, counted, escapeText, isBareKey, numberText, quote } from './primitives.ts';
@@ -18,10 +20,6 @@ const getterOf: (key: number) => unknown = Reflect.get(Object.prototype, '__look
 /** Past this many characters at one level, deeper objects are cut short: the whole would not fit a string. */
 const MOST_PER_LEVEL = 2 ** 27;
 const SHORTEST_SPLIT_STRING = 16;
-
-export function isStackOverflow(error: unknown): boolean {
-  return error instanceof RangeError && error.message === 'Maximum call stack size exceeded';
-}
 
 export class Printer {
   readonly showHidden: boolean;
@@ -131,7 +129,7 @@ export class Printer {
 
   #printObject(value: object, receiver: object, level: number, proxyLayers = 0): string {
     if (this.#settings.customInspect) {
-      const hook = (value as { [kCustomInspect]?: unknown })[kCustomInspect];
+      const hook = (value as { [kInspect]?: unknown })[kInspect];
       if (typeof hook === 'function' && hook !== this.#inspect) {
         const shown = this.#printCustom(hook, value, receiver, level);
         if (shown !== undefined) return shown;

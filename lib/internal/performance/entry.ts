@@ -1,10 +1,8 @@
 // The entries of the performance timeline.
 
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../../whatwg/webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from '../../whatwg/webidl.ts';
 import { illegalConstructor } from '../errors/common.ts';
-
-/** Only the library has this, so only it can construct entries. */
-export const kPermit = Symbol('permit');
+import { kInspect, kPermit } from '../symbols.ts';
 
 export class PerformanceEntry {
   readonly #name: string;

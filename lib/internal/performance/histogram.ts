@@ -1,9 +1,16 @@
 import * as native from 'binding:performance';
-import { type InspectionOptions, kInspect } from '../../whatwg/webidl.ts';
-import { illegalConstructor, invalidArgType, invalidArgValueRange, notBuilt, outOfRange } from '../errors/common.ts';
+import type { InspectionOptions } from '../../whatwg/webidl.ts';
+import {
+  illegalConstructor,
+  invalidArgType,
+  invalidArgValueRange,
+  outOfRange,
+  unbuiltMembers,
+} from '../errors/common.ts';
 import defer * as inspection from '../inspect/inspect.ts';
 import { clearInterval, setInterval } from '../loop/timers.ts';
 import { defineCloning } from '../serialize.ts';
+import { kInspect } from '../symbols.ts';
 import { validateArray, validateInteger, validateNumber, validateObject } from '../validators.ts';
 import { Buckets, type Scale } from './buckets.ts';
 
@@ -157,10 +164,7 @@ class Histogram {
 
 const UNBUILT = `burnRate cliffsD cohensD diff export ksTest linearBuckets logBuckets mannWhitneyTest meanCI
   percentileCI qrde snapshot welchTest`;
-for (const name of UNBUILT.split(/\s+/)) {
-  const value = () => {
-    throw notBuilt(`histogram.${name}`);
-  };
+for (const [name, value] of Object.entries(unbuiltMembers('histogram', UNBUILT))) {
   Object.defineProperty(Histogram.prototype, name, { value, writable: true, configurable: true });
 }
 

@@ -2,7 +2,8 @@
 
 import * as native from 'binding:performance';
 import { notBuilt } from '../errors/common.ts';
-import { kPermit, PerformanceEntry } from './entry.ts';
+import { kPermit } from '../symbols.ts';
+import { PerformanceEntry } from './entry.ts';
 
 export const MILESTONES = ['nodeStart', 'v8Start', 'environment', 'bootstrapComplete', 'loopStart', 'loopExit'];
 const LOOP_START = MILESTONES.indexOf('loopStart');

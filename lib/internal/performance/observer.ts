@@ -1,10 +1,11 @@
 import * as native from 'binding:performance';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../../whatwg/webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from '../../whatwg/webidl.ts';
 import defer * as exceptions from '../../whatwg/dom-exception.ts';
 import { illegalConstructor, invalidArgType, invalidArgValue, missingArgs } from '../errors/common.ts';
 import { setImmediate } from '../loop/immediates.ts';
+import { kInspect, kPermit } from '../symbols.ts';
 import { validateFunction, validateObject } from '../validators.ts';
-import { kPermit, type PerformanceEntry, PerformanceNodeEntry, selectEntries } from './entry.ts';
+import { type PerformanceEntry, PerformanceNodeEntry, selectEntries } from './entry.ts';
 import { observerCounts } from './observed.ts';
 
 const SUPPORTED = Object.freeze(Object.keys(observerCounts));

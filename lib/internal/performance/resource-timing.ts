@@ -2,7 +2,8 @@
 
 import { defineInterface } from '../../whatwg/webidl.ts';
 import { setImmediate } from '../loop/immediates.ts';
-import { kPermit, PerformanceEntry } from './entry.ts';
+import { kPermit } from '../symbols.ts';
+import { PerformanceEntry } from './entry.ts';
 import { publish, timeline } from './observer.ts';
 
 export type FetchTiming = Record<string, number> & { finalConnectionTimingInfo?: Record<string, unknown> };

@@ -1,7 +1,8 @@
 import * as native from 'binding:performance';
 import { invalidArgType } from '../errors/common.ts';
+import { kPermit } from '../symbols.ts';
 import { validateFunction, validateObject } from '../validators.ts';
-import { kPermit, PerformanceNodeEntry } from './entry.ts';
+import { PerformanceNodeEntry } from './entry.ts';
 import defer * as histograms from './histogram.ts';
 import { observerCounts } from './observed.ts';
 import { publish } from './observer.ts';

@@ -4,11 +4,12 @@ import * as native from 'binding:performance';
 import defer * as exceptions from '../../whatwg/dom-exception.ts';
 import defer * as cloning from '../../whatwg/structured-clone.ts';
 import { defineInterface } from '../../whatwg/webidl.ts';
-import { defineError } from '../errors/coded.ts';
+import { asGiven, defineError } from '../errors/coded.ts';
 import { invalidArgValue, missingArgs } from '../errors/common.ts';
 import defer * as warnings from '../process/warnings.ts';
+import { kPermit } from '../symbols.ts';
 import { validateNumber, validateObject, validateString } from '../validators.ts';
-import { kPermit, PerformanceEntry } from './entry.ts';
+import { PerformanceEntry } from './entry.ts';
 import { MILESTONES } from './node-timing.ts';
 import { publish, timeline } from './observer.ts';
 
@@ -27,7 +28,7 @@ const badTimestamp = defineError(
   'ERR_PERFORMANCE_INVALID_TIMESTAMP',
   (time: number) => `${time} is not a valid timestamp`,
 );
-const badMeasure = defineError(TypeError, 'ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS', (why: string) => why);
+const badMeasure = defineError(TypeError, 'ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS', asGiven);
 
 const copyDetail = (detail: unknown) => (detail == null ? null : cloning.structuredClone(detail));
 

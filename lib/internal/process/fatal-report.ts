@@ -15,7 +15,7 @@ export const fatalReport = {
 };
 
 /** The file and line, the line's text, and carets under the fault. */
-export function describeSite([file, line, source, start, end]: ThrowSite): string {
+function describeSite([file, line, source, start, end]: ThrowSite): string {
   if (source === undefined || !line) return '';
   const from = source.length > WIDEST_LINE ? Math.max(0, start - WIDEST_LINE / 10) : 0;
   const shown = source.slice(from, from + WIDEST_LINE);

@@ -8,7 +8,7 @@ import type { Warning } from './warnings.ts';
 
 let hasShownHint = false;
 
-export function programName(): string {
+function programName(): string {
   return process.argv0.slice(process.argv0.lastIndexOf('/') + 1) || 'rondo';
 }
 

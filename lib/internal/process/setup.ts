@@ -2,8 +2,7 @@
 
 import { arch, platform } from 'binding:constants';
 import * as native from 'binding:process';
-import defer * as moduleApi from '../../node/module.ts';
-import { notBuilt } from '../errors/common.ts';
+import { unbuilt } from '../errors/common.ts';
 import { EventEmitter } from '../events/emitter.ts';
 import defer * as formatting from '../inspect/format.ts';
 import defer * as debugServer from '../inspector/server.ts';
@@ -12,6 +11,7 @@ import { nextTick, runTicks } from '../loop/ticks.ts';
 import * as uncaught from '../loop/uncaught.ts';
 import defer * as addons from '../modules/addons.ts';
 import defer * as modules from '../modules/main.ts';
+import defer * as sourceMaps from '../modules/source-maps/registry.ts';
 import { getOption } from '../options.ts';
 import * as stdio from '../stdio/streams.ts';
 import { validateBoolean, validateString } from '../validators.ts';
@@ -132,7 +132,7 @@ export const methods = {
   setgroups: system.setgroups,
   setSourceMapsEnabled(isOn: boolean): void {
     validateBoolean(isOn, 'enabled');
-    moduleApi.default.setSourceMapsSupport(isOn, { nodeModules: isOn, generatedCode: isOn });
+    sourceMaps.setSourceMapsSupport(isOn, { nodeModules: isOn, generatedCode: isOn });
   },
   setuid: (id: Id): void => system.setCredential('uid', id),
   setUncaughtExceptionCaptureCallback: uncaught.setUncaughtExceptionCaptureCallback,
@@ -141,9 +141,7 @@ export const methods = {
   unref: (target: unknown): void => setReferenced(target, 'unref'),
   uptime: (): number => native.uptime(),
   _debugEnd: (): void => debugServer.close(),
-  _debugProcess(): never {
-    throw notBuilt('process._debugProcess');
-  },
+  _debugProcess: unbuilt('process._debugProcess'),
   _fatalException: uncaught.offerToHandlers,
   _getActiveHandles: (): object[] => active.activeOwners('handles'),
   _getActiveRequests: (): object[] => active.activeOwners('requests'),
@@ -190,7 +188,7 @@ defineGetter(
   () => native.parentId(),
   () => {},
 );
-defineGetter('sourceMapsEnabled', () => moduleApi.default.getSourceMapsSupport().enabled);
+defineGetter('sourceMapsEnabled', () => sourceMaps.getSourceMapsSupport().enabled);
 defineGetter('stdin', () => stdio.getStdin());
 defineGetter('stdout', () => stdio.getStdout());
 defineGetter('stderr', () => stdio.getStderr());

@@ -53,11 +53,15 @@ function raise(warning: Error): void {
   throw warning;
 }
 
-const experiments = new Set<string>();
+const said = new Set<string>();
 
-/** Warns once for each feature. */
+/** Each message is emitted once in a thread. */
+export function warnOnce(message: string, type?: string, code?: string): void {
+  if (said.has(message)) return;
+  said.add(message);
+  emitWarning(message, type, code, warnOnce);
+}
+
 export function warnExperimental(feature: string): void {
-  if (experiments.has(feature)) return;
-  experiments.add(feature);
-  emitWarning(`${feature} is an experimental feature and might change at any time`, 'ExperimentalWarning');
+  warnOnce(`${feature} is an experimental feature and might change at any time`, 'ExperimentalWarning');
 }

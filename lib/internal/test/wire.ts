@@ -2,8 +2,8 @@
 // so that the two keep their order.
 
 import { inspect } from '../inspect/inspect.ts';
-import { kCustomInspect } from '../inspect/options.ts';
 import { process } from '../process/process.ts';
+import { kInspect } from '../symbols.ts';
 import { isError } from '../util/types.ts';
 import type { TestEvent } from './events.ts';
 import type { Attachment } from './reporting.ts';
@@ -45,7 +45,7 @@ function pack(value: unknown, ancestors: object[]): Packed {
       'error',
       packFields(value, keys, ancestors),
       value.constructor?.name,
-      kCustomInspect in value ? inspect(value) : null,
+      kInspect in value ? inspect(value) : null,
     ];
   }
   if (Array.isArray(value)) return ['array', packFields(value, Object.keys(value), ancestors)];
@@ -54,7 +54,7 @@ function pack(value: unknown, ancestors: object[]): Packed {
 }
 
 function showAs<Target extends object>(target: Target, text: string): Target {
-  return Object.defineProperty(target, kCustomInspect, { value: () => text });
+  return Object.defineProperty(target, kInspect, { value: () => text });
 }
 
 function withFields(target: object, fields: unknown): object {

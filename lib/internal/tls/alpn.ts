@@ -1,7 +1,8 @@
 // Lists of application protocols, each name with its length before it.
 
 import { Buffer } from '../buffer/buffer.ts';
-import { codedError } from '../errors/coded.ts';
+import { asBuffer } from '../buffer/memory.ts';
+import { wrongRange } from '../errors/common.ts';
 
 export type Protocols = readonly string[] | ArrayBufferView;
 
@@ -9,13 +10,13 @@ function encodeName(name: string, index: number): Buffer {
   const bytes = Buffer.from(name);
   if (bytes.length <= 255) return Buffer.concat([Buffer.from([bytes.length]), bytes]);
   const problem = `The byte length of the protocol at index ${index} exceeds the maximum length.`;
-  throw codedError(RangeError, 'ERR_OUT_OF_RANGE', `${problem} It must be <= 255. Received ${bytes.length}`);
+  throw wrongRange(`${problem} It must be <= 255. Received ${bytes.length}`);
 }
 
 export function encodeProtocols(protocols: unknown): Buffer | undefined {
   if (Array.isArray(protocols)) return Buffer.concat(protocols.map(encodeName));
   if (!ArrayBuffer.isView(protocols)) return undefined;
-  return Buffer.from(new Uint8Array(protocols.buffer, protocols.byteOffset, protocols.byteLength));
+  return Buffer.from(asBuffer(protocols));
 }
 
 export function decodeProtocols(list: Buffer): string[] {

@@ -1,19 +1,19 @@
 // tls.connect.
 
 import * as native from 'binding:tls';
-import { Buffer } from '../buffer/buffer.ts';
+import { asBuffer } from '../buffer/memory.ts';
 import defer * as x509 from '../crypto/x509.ts';
-import { invalidArgValue } from '../errors/common.ts';
+import { connectionReset, invalidArgValue } from '../errors/common.ts';
 import { normalizeArguments } from '../net/arguments.ts';
 import type { ConnectOptions } from '../net/connecting.ts';
 import { isIP } from '../net/ip.ts';
 import type { Socket } from '../net/socket.ts';
 import { process } from '../process/process.ts';
-import { emitWarning } from '../process/warnings.ts';
+import { warnOnce } from '../process/warnings.ts';
 import type { Duplex } from '../stream/duplex.ts';
 import { validateFunction, validateNumber } from '../validators.ts';
 import { CONTEXT_OPTIONS, createSecureContext, type SecureContext } from './context.ts';
-import { connectionReset, weakDh } from './errors.ts';
+import { weakDh } from './errors.ts';
 import { checkServerIdentity } from './identity.ts';
 import { settings } from './settings.ts';
 import { kHandshake, TLSSocket, type TLSSocketOptions } from './socket.ts';
@@ -28,14 +28,12 @@ export interface ClientOptions extends TLSSocketOptions, ConnectOptions {
 const KEPT_CONTEXTS = 8;
 /** Making a context costs about as much as a handshake. Only those without secrets are kept. */
 const recentContexts = new Map<string, SecureContext>();
-let hasWarned = false;
 
 function isVerificationOff(): boolean {
   const isOff = process.env.NODE_TLS_REJECT_UNAUTHORIZED === '0';
-  if (isOff && !hasWarned) {
+  if (isOff) {
     const setting = "Setting the NODE_TLS_REJECT_UNAUTHORIZED environment variable to '0'";
-    emitWarning(`${setting} makes TLS connections and HTTPS requests insecure by disabling certificate verification.`);
-    hasWarned = true;
+    warnOnce(`${setting} makes TLS connections and HTTPS requests insecure by disabling certificate verification.`);
   }
   return isOff;
 }
@@ -48,7 +46,7 @@ function contextFor(options: ClientOptions): SecureContext {
   const spell = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(spell);
     if (!ArrayBuffer.isView(value)) return `${typeof value} ${String(value)}`;
-    return Buffer.from(value.buffer as ArrayBuffer, value.byteOffset, value.byteLength).toString('base64');
+    return asBuffer(value).toString('base64');
   };
   const { DEFAULT_CIPHERS, DEFAULT_ECDH_CURVE, DEFAULT_MIN_VERSION, DEFAULT_MAX_VERSION } = settings;
   const defaults = [DEFAULT_CIPHERS, DEFAULT_ECDH_CURVE, DEFAULT_MIN_VERSION, DEFAULT_MAX_VERSION];

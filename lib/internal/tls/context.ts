@@ -2,6 +2,7 @@
 
 import * as native from 'binding:tls';
 import { Buffer } from '../buffer/buffer.ts';
+import { asBuffer } from '../buffer/memory.ts';
 import { callable } from '../callable.ts';
 import defer * as random from '../crypto/random.ts';
 import { invalidArgType, invalidArgValue, notBuilt } from '../errors/common.ts';
@@ -103,7 +104,7 @@ export class NativeContext {
 
   setTicketKeys(keys: ArrayBufferView): void {
     native.setTicketKeys(this.#handle, keys);
-    this.#ticketKeys = Buffer.from(new Uint8Array(keys.buffer, keys.byteOffset, keys.byteLength));
+    this.#ticketKeys = Buffer.from(asBuffer(keys));
   }
 
   getTicketKeys(): Buffer {

@@ -1,6 +1,6 @@
-import { defineError } from '../errors/coded.ts';
+import { asGiven, defineError } from '../errors/coded.ts';
 
-export const badMethod = defineError(TypeError, 'ERR_TLS_INVALID_PROTOCOL_METHOD', (message: string) => message);
+export const badMethod = defineError(TypeError, 'ERR_TLS_INVALID_PROTOCOL_METHOD', asGiven);
 export const badVersion = defineError(
   TypeError,
   'ERR_TLS_INVALID_PROTOCOL_VERSION',
@@ -69,8 +69,4 @@ export const unofferedProtocol = defineError(
   (chosen: unknown, offered: string[]) =>
     `ALPN callback returned a value (${chosen}) that did not match any of the client's offered protocols (${offered.join(', ')})`,
 );
-export const tunnelFailed = defineError(Error, 'ERR_PROXY_TUNNEL', (message: string) => message);
-
-export function connectionReset(message: string): Error {
-  return Object.assign(new Error(message), { code: 'ECONNRESET' });
-}
+export const tunnelFailed = defineError(Error, 'ERR_PROXY_TUNNEL', asGiven);

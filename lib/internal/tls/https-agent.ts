@@ -2,6 +2,7 @@
 
 import tls from '../../node/tls.ts';
 import { Buffer } from '../buffer/buffer.ts';
+import { asBuffer } from '../buffer/memory.ts';
 import { callable } from '../callable.ts';
 import { Agent as HttpAgent, type AgentOptions as HttpAgentOptions, kProxy } from '../http/agent.ts';
 import type { ClientOptions } from './client.ts';
@@ -23,7 +24,7 @@ function spell(value: unknown): string {
   if (value === undefined || value === null) return '';
   if (Array.isArray(value)) return `[${value.map(spell)}]`;
   if (ArrayBuffer.isView(value)) {
-    return spell(Buffer.from(value.buffer as ArrayBuffer, value.byteOffset, value.byteLength).toString('latin1'));
+    return spell(asBuffer(value).toString('latin1'));
   }
   if (typeof value !== 'object' && typeof value !== 'function') return String(value).replace(/[\\:,]/g, '\\$&');
   if ('pem' in value || 'buf' in value) return spell(Object.values(value));

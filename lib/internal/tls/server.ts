@@ -3,8 +3,7 @@
 import { Buffer } from '../buffer/buffer.ts';
 import { callable } from '../callable.ts';
 import defer * as hashing from '../crypto/hash.ts';
-import { codedError } from '../errors/coded.ts';
-import { invalidArgType } from '../errors/common.ts';
+import { connectionReset, invalidArgType, wrongValue } from '../errors/common.ts';
 import { captureRejectionSymbol } from '../events/emitter.ts';
 import { clearTimeout, Timeout } from '../loop/timers.ts';
 import { Server as NetServer, type ServerOptions as NetServerOptions } from '../net/server.ts';
@@ -13,7 +12,7 @@ import type { Duplex } from '../stream/duplex.ts';
 import { validateBytes, validateNumber, validateObject } from '../validators.ts';
 import { encodeProtocols } from './alpn.ts';
 import { CONTEXT_OPTIONS, SecureContext, type SecureContextOptions, TICKET_KEYS_LENGTH } from './context.ts';
-import { connectionReset, handshakeTimeout, nameRequired } from './errors.ts';
+import { handshakeTimeout, nameRequired } from './errors.ts';
 import { settings } from './settings.ts';
 import { checkCallbacks, kHandshake, TLSSocket, type TLSSocketOptions } from './socket.ts';
 
@@ -60,11 +59,7 @@ class ServerMembers extends NetServer {
   setTicketKeys(keys: unknown): void {
     validateBytes(keys);
     if (keys.byteLength !== TICKET_KEYS_LENGTH) {
-      throw codedError(
-        TypeError,
-        'ERR_INVALID_ARG_VALUE',
-        `Session ticket keys must be a ${TICKET_KEYS_LENGTH}-byte buffer`,
-      );
+      throw wrongValue(`Session ticket keys must be a ${TICKET_KEYS_LENGTH}-byte buffer`);
     }
     this._sharedCreds.context.setTicketKeys(keys);
   }

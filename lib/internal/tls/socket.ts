@@ -11,7 +11,7 @@ import { socketClosed } from '../net/errors.ts';
 import { Pipe, TCP } from '../net/handle.ts';
 import { Socket, type SocketOptions } from '../net/socket.ts';
 import { getOption } from '../options.ts';
-import { emitWarning } from '../process/warnings.ts';
+import { warnOnce } from '../process/warnings.ts';
 import type { Duplex } from '../stream/duplex.ts';
 import type { Callback } from '../stream/types.ts';
 import {
@@ -49,8 +49,6 @@ export interface TLSSocketOptions extends SecureContextOptions, SocketOptions {
   pskCallback?(...values: unknown[]): unknown;
   pskIdentityHint?: string;
 }
-
-let hasWarnedOfTrace = false;
 
 class TLSSocketMembers extends Socket {
   declare encrypted: true;
@@ -326,9 +324,7 @@ function configure(socket: TLSSocket, options: TLSSocketOptions): void {
     nextTick(() => socket.destroy(badPskHint()));
   }
   const tracesAll = options.enableTrace == null && getOption('--trace-tls') === true;
-  if (tracesAll && !hasWarnedOfTrace)
-    emitWarning('Enabling --trace-tls can expose sensitive data in the resulting log.');
-  hasWarnedOfTrace ||= tracesAll;
+  if (tracesAll) warnOnce('Enabling --trace-tls can expose sensitive data in the resulting log.');
   if (tracesAll || options.enableTrace) socket.enableTrace();
   socket[kHandshake].declareInterests();
 }

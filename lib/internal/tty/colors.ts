@@ -34,16 +34,13 @@ const BY_TERM: [RegExp, number][] = [
   [/ansi|color|direct|linux|^(con\d*x\d|rxvt|screen|vt100|vt220|xterm)/i, BASIC],
 ];
 
-let hasWarned = false;
-
 const isSet = (value: string | undefined) => value !== undefined && value !== '';
 
 function warnOfOverride(env: Environment): void {
   const ignored = ['NODE_DISABLE_COLORS', 'NO_COLOR'].filter((name) => isSet(env[name]));
-  if (hasWarned || ignored.length === 0) return;
-  hasWarned = true;
+  if (ignored.length === 0) return;
   const message = `The '${ignored.join("' and '")}' env is ignored due to the 'FORCE_COLOR' env being set.`;
-  warnings.emitWarning(message, 'Warning');
+  warnings.warnOnce(message);
 }
 
 function depthInCi(env: Environment): number | undefined {

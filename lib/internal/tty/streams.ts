@@ -2,13 +2,13 @@
 
 import * as net from 'binding:net';
 import * as native from 'binding:tty';
-import defer * as readline from '../../node/readline.ts';
 import { callable } from '../callable.ts';
 import { defineError } from '../errors/coded.ts';
 import { errnoError, errnoOf } from '../errors/system.ts';
 import { StreamHandle } from '../net/handle.ts';
 import { Socket, type SocketOptions } from '../net/socket.ts';
 import defer * as os from '../os/errors.ts';
+import defer * as cursor from '../readline/cursor.ts';
 import { type Environment, getColorDepth, hasColors } from './colors.ts';
 
 const invalidFd = defineError(RangeError, 'ERR_INVALID_FD', (fd: unknown) => `"fd" must be a positive integer: ${fd}`);
@@ -90,19 +90,19 @@ class WriteStreamMembers extends Socket {
   }
 
   cursorTo(x: number, y?: number, callback?: () => void): boolean {
-    return readline.default.cursorTo(this, x, y, callback);
+    return cursor.cursorTo(this, x, y, callback);
   }
 
   moveCursor(dx: number, dy: number, callback?: () => void): boolean {
-    return readline.default.moveCursor(this, dx, dy, callback);
+    return cursor.moveCursor(this, dx, dy, callback);
   }
 
   clearLine(direction: number, callback?: () => void): boolean {
-    return readline.default.clearLine(this, direction, callback);
+    return cursor.clearLine(this, direction, callback);
   }
 
   clearScreenDown(callback?: () => void): boolean {
-    return readline.default.clearScreenDown(this, callback);
+    return cursor.clearScreenDown(this, callback);
   }
 }
 

@@ -1,5 +1,5 @@
 import * as native from 'binding:util';
-import defer * as modules from '../../node/module.ts';
+import defer * as sourceMaps from '../modules/source-maps/registry.ts';
 import { getOption } from '../options.ts';
 import { validateBoolean, validateInteger, validateObject } from '../validators.ts';
 
@@ -12,25 +12,14 @@ export interface CallSite {
   column: number;
 }
 
-interface SourceMaps {
-  findSourceMap(path: string):
-    | {
-        findEntry(
-          line: number,
-          column: number,
-        ): { name?: string; originalSource?: string; originalLine: number; originalColumn: number };
-      }
-    | undefined;
-}
-
 const MOST_FRAMES = 200;
 
 export function toOriginal(site: CallSite): CallSite {
-  const map = (modules.default as unknown as SourceMaps).findSourceMap(site.scriptName);
+  const map = sourceMaps.findSourceMap(site.scriptName);
   const entry = map?.findEntry(site.lineNumber - 1, site.column - 1);
   if (entry?.originalSource === undefined) return site;
-  const column = entry.originalColumn + 1;
-  const place = { scriptName: entry.originalSource, lineNumber: entry.originalLine + 1, columnNumber: column, column };
+  const column = entry.originalColumn! + 1;
+  const place = { scriptName: entry.originalSource, lineNumber: entry.originalLine! + 1, columnNumber: column, column };
   return Object.assign(site, { functionName: entry.name ?? site.functionName }, place);
 }
 

@@ -1,6 +1,6 @@
 // `util.parseArgs`. It reads only own properties, so a polluted `Object.prototype` changes nothing.
 
-import { defineError } from '../errors/coded.ts';
+import { asGiven, defineError } from '../errors/coded.ts';
 import { invalidArgType, invalidArgValue } from '../errors/common.ts';
 import { process } from '../process/process.ts';
 import { validateArray, validateBoolean, validateObject, validateString } from '../validators.ts';
@@ -27,7 +27,7 @@ type Token =
   | { kind: 'option-terminator'; index: number };
 type Declarations = Map<string, Declared>;
 
-const invalidValue = defineError(TypeError, 'ERR_PARSE_ARGS_INVALID_OPTION_VALUE', (message: string) => message);
+const invalidValue = defineError(TypeError, 'ERR_PARSE_ARGS_INVALID_OPTION_VALUE', asGiven);
 const unexpectedPositional = defineError(
   TypeError,
   'ERR_PARSE_ARGS_UNEXPECTED_POSITIONAL',

@@ -3,11 +3,11 @@
 import { defineError } from '../errors/coded.ts';
 import { nextTick } from '../loop/ticks.ts';
 import defer * as warnings from '../process/warnings.ts';
+import { kCustomPromisify } from '../symbols.ts';
 import { validateFunction } from '../validators.ts';
 import { isPromise } from './types.ts';
 
-/** A function's own promise form. */
-export const kCustomPromisify: unique symbol = Symbol.for('nodejs.util.promisify.custom');
+export { kCustomPromisify };
 /** Names for a callback's several results, which then resolve as one object. */
 export const kPromisifyNames: unique symbol = Symbol('customPromisifyArgs');
 

@@ -3,8 +3,7 @@
 import * as native from 'binding:serialize';
 import { Buffer, FastBuffer } from '../buffer/buffer.ts';
 import { callable } from '../callable.ts';
-import { codedError, defineError } from '../errors/coded.ts';
-import { methodNotImplemented } from '../errors/common.ts';
+import { methodNotImplemented, needsNew, wrongType } from '../errors/common.ts';
 import defer * as inspection from '../inspect/inspect.ts';
 import { isAnyArrayBuffer, isArrayBuffer, typedArrayName } from '../util/types.ts';
 
@@ -37,11 +36,6 @@ const kWriter = Symbol('writer');
 const kViewsAreHosts = Symbol('viewsAreHosts');
 const kReader = Symbol('reader');
 const kShared = Symbol('shared');
-
-const needsNew = defineError(TypeError, 'ERR_CONSTRUCT_CALL_REQUIRED', (name: string) => {
-  return `Class constructor ${name} cannot be invoked without 'new'`;
-});
-const wrongType = (message: string) => codedError(TypeError, 'ERR_INVALID_ARG_TYPE', message);
 
 const writerOf = (serializer: SerializerMembers) => (serializer[kWriter] ??= native.createWriter());
 
@@ -100,7 +94,7 @@ SerializerMembers.prototype._getDataCloneError = Error;
 
 export type Serializer = SerializerMembers;
 export const Serializer = callable(SerializerMembers, function Serializer(this: Serializer) {
-  if (new.target === undefined) throw needsNew('Serializer');
+  if (new.target === undefined) throw needsNew("Class constructor Serializer cannot be invoked without 'new'");
   this[kWriter] = undefined;
   this[kViewsAreHosts] = false;
 });
@@ -163,7 +157,7 @@ export type Deserializer = DeserializerMembers;
 export const Deserializer = callable(
   DeserializerMembers,
   function Deserializer(this: Deserializer, buffer: ArrayBufferView) {
-    if (new.target === undefined) throw needsNew('Deserializer');
+    if (new.target === undefined) throw needsNew("Class constructor Deserializer cannot be invoked without 'new'");
     if (!ArrayBuffer.isView(buffer)) throw wrongType('buffer must be a TypedArray or a DataView');
     this.buffer = buffer;
     this[kReader] = native.createReader(buffer);

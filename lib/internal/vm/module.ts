@@ -2,12 +2,13 @@
 
 import * as records from 'binding:modules';
 import * as native from 'binding:vm';
-import { defineError } from '../errors/coded.ts';
+import { asGiven, defineError } from '../errors/coded.ts';
 import { invalidArgType, invalidArgValue, invalidThis } from '../errors/common.ts';
 import defer * as inspection from '../inspect/inspect.ts';
 import { noSourcePhase } from '../modules/errors.ts';
 import { attributesOf, requestKey } from '../modules/esm/attributes.ts';
 import { warnExperimental } from '../process/warnings.ts';
+import { kInspect } from '../symbols.ts';
 import { validateArray, validateFunction, validateObject, validateString } from '../validators.ts';
 import { type Options, globalOf } from './context.ts';
 import { tagFor } from './imports.ts';
@@ -19,8 +20,8 @@ const wrongStatus = defineError(Error, 'ERR_VM_MODULE_STATUS', (rule: string) =>
 const alreadyLinked = defineError(Error, 'ERR_VM_MODULE_ALREADY_LINKED', 'Module has already been linked');
 const notAModule = defineError(Error, 'ERR_VM_MODULE_NOT_MODULE', 'Provided module is not an instance of Module');
 const otherContext = defineError(Error, 'ERR_VM_MODULE_DIFFERENT_CONTEXT', 'Linked modules must use the same context');
-const linkFailure = defineError(Error, 'ERR_VM_MODULE_LINK_FAILURE', (message: string) => message);
-const linkMismatch = defineError(TypeError, 'ERR_MODULE_LINK_MISMATCH', (message: string) => message);
+const linkFailure = defineError(Error, 'ERR_VM_MODULE_LINK_FAILURE', asGiven);
+const linkMismatch = defineError(TypeError, 'ERR_MODULE_LINK_MISMATCH', asGiven);
 const tooLateToCache = defineError(
   Error,
   'ERR_VM_MODULE_CANNOT_CREATE_CACHED_DATA',
@@ -182,7 +183,7 @@ export class Module {
     }
   }
 
-  [Symbol.for('nodejs.util.inspect.custom')](depth: number, options: object): unknown {
+  [kInspect](depth: number, options: object): unknown {
     const { status, identifier, context } = stateOf(this);
     if (depth < 0) return `[${this.constructor.name}]`;
     return `${this.constructor.name} ${inspection.inspect({ status, identifier, context }, { ...options, customInspect: false })}`;

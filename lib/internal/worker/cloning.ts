@@ -5,9 +5,11 @@ import defer * as exceptions from '../../whatwg/dom-exception.ts';
 import { loadInternal } from '../bootstrap/loader.ts';
 import { isPoolMemory } from '../buffer/memory.ts';
 import { codedError } from '../errors/coded.ts';
+import { wrongType } from '../errors/common.ts';
 import { process } from '../process/process.ts';
 import { type Cloning, kCloning } from '../serialize.ts';
 import { isArrayBuffer } from '../util/types.ts';
+import { isObjectOrFunction } from '../values.ts';
 import defer * as ports from './ports.ts';
 
 /** The module and export that revive an object, and their data. */
@@ -28,7 +30,6 @@ export interface Realm {
 /** The ports that came with the message being read, and where it is being read. */
 export const arrivals = { ports: undefined as object[] | undefined, realm: undefined as Realm | undefined };
 
-const isObject = (value: unknown): value is object => Object(value) === value;
 const cloningOf = (object: object) => (object as { [kCloning]?: Cloning<object> })[kCloning];
 
 export function refuse(message: string): never {
@@ -95,7 +96,7 @@ export function sortTransfers(list: readonly unknown[], sender?: object): Transf
   const buffers: ArrayBuffer[] = [];
   const seen = new Set<object>();
   for (const item of list) {
-    if (!isObject(item)) refuse('Found invalid object in transferList');
+    if (!isObjectOrFunction(item)) refuse('Found invalid object in transferList');
     if (untransferable.has(item)) refuse('Cannot transfer object of unsupported type.');
     if (item === sender) refuse('Transfer list contains source port');
     const isBuffer = isArrayBuffer(item);
@@ -117,19 +118,19 @@ export function sortTransfers(list: readonly unknown[], sender?: object): Transf
 
 function toList(value: unknown): unknown[] | undefined {
   if (Array.isArray(value)) return value;
-  const iterate = isObject(value) && (value as Iterable<unknown>)[Symbol.iterator];
+  const iterate = isObjectOrFunction(value) && value[Symbol.iterator];
   const iterator = typeof iterate === 'function' ? iterate.call(value) : undefined;
   return typeof iterator?.next === 'function' ? Array.from({ [Symbol.iterator]: () => iterator }) : undefined;
 }
 
 function notIterable(name: string): never {
-  throw codedError(TypeError, 'ERR_INVALID_ARG_TYPE', `Optional ${name} argument must be an iterable`);
+  throw wrongType(`Optional ${name} argument must be an iterable`);
 }
 
 /** The second argument of `postMessage`: a list, or options that hold one. */
 export function readTransferList(given: unknown): unknown[] {
   if (given === undefined || given === null) return [];
-  if (!isObject(given)) notIterable('transferList');
+  if (!isObjectOrFunction(given)) notIterable('transferList');
   const list = toList(given);
   if (list !== undefined) return list;
   const { transfer } = given as { transfer?: unknown };
@@ -137,7 +138,7 @@ export function readTransferList(given: unknown): unknown[] {
 }
 
 export function markAsUntransferable(value: unknown): void {
-  if (isObject(value)) untransferable.add(value);
+  if (isObjectOrFunction(value)) untransferable.add(value);
 }
 
 export function isMarkedAsUntransferable(value: unknown): boolean {
@@ -145,5 +146,5 @@ export function isMarkedAsUntransferable(value: unknown): boolean {
 }
 
 export function markAsUncloneable(value: unknown): void {
-  if (isObject(value)) native.markUncloneable(value);
+  if (isObjectOrFunction(value)) native.markUncloneable(value);
 }

@@ -1,10 +1,10 @@
 // moveMessagePortToContext. Nothing of this context may reach the other, so the port there is a stand-in.
 
-import vm from '../../node/vm.ts';
 import { structuredClone } from '../../whatwg/structured-clone.ts';
 import type { MessageEvent } from '../../whatwg/message-event.ts';
 import { codedError } from '../errors/coded.ts';
 import { globalOf } from '../vm/context.ts';
+import { Script } from '../vm/script.ts';
 import { type MessagePort, isClosed, settleIn } from './ports.ts';
 
 type Operate = (method: 'postMessage' | 'start' | 'close' | 'ref' | 'unref' | 'hasRef', values: unknown[]) => unknown;
@@ -43,7 +43,7 @@ function defineStandIn() {
 export function moveMessagePortToContext(given: MessagePort, context: object): object {
   if (isClosed(given)) throw codedError(Error, 'ERR_CLOSED_MESSAGE_PORT', 'Cannot send data on closed MessagePort');
   const global = globalOf(context, 'context');
-  const makeStandIn = vm.runInContext(`(${defineStandIn})()`, context) as ReturnType<typeof defineStandIn>;
+  const makeStandIn = new Script(`(${defineStandIn})()`).runInContext(context) as ReturnType<typeof defineStandIn>;
   const standIns = new WeakMap<object, object>();
   const present = (inner: MessagePort): object => {
     const { port, hear } = makeStandIn((method, values) => {

@@ -5,16 +5,17 @@ import { Event } from '../../whatwg/events/event.ts';
 import { NodeEventTarget, kCreateEvent } from '../../whatwg/events/node-target.ts';
 import { defineEventHandler, deliver, kListenersChanged } from '../../whatwg/events/target.ts';
 import { MessageEvent } from '../../whatwg/message-event.ts';
-import { type InspectionOptions, defineInterface, inspectAs, kInspect } from '../../whatwg/webidl.ts';
+import { type InspectionOptions, defineInterface, inspectAs } from '../../whatwg/webidl.ts';
 import { tracing } from '../async/tracing.ts';
 import { codedError, defineError } from '../errors/coded.ts';
-import { invalidThis } from '../errors/common.ts';
+import { invalidThis, needsNew } from '../errors/common.ts';
 import { getContext, setContext } from '../loop/context.ts';
 import { Immediate } from '../loop/immediates.ts';
 import { runBetweenCallbacks } from '../loop/ticks.ts';
 import { activeLists } from '../process/active.ts';
 import { emitWarning } from '../process/warnings.ts';
 import { defineCloning } from '../serialize.ts';
+import { kInspect } from '../symbols.ts';
 import {
   NO_TRANSFERS,
   type Realm,
@@ -32,7 +33,6 @@ const END = Symbol('end');
 const kState = Symbol('state');
 
 const noConstructor = defineError(TypeError, 'ERR_CONSTRUCT_CALL_INVALID', 'Illegal constructor');
-const needsNew = defineError(TypeError, 'ERR_CONSTRUCT_CALL_REQUIRED', 'Cannot call constructor without `new`');
 
 class PortState {
   /** 0 once it is closed or transferred. */
@@ -56,7 +56,7 @@ function stateOf(port: MessagePort): PortState {
   return port[kState];
 }
 
-export class Port extends NodeEventTarget {
+class Port extends NodeEventTarget {
   declare onmessage: ((event: MessageEvent) => void) | null;
   declare onmessageerror: ((event: MessageEvent) => void) | null;
   [kState] = new PortState();

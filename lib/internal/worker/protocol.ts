@@ -3,6 +3,8 @@
 import type { PackedError } from './errors.ts';
 import type { MessagePort } from './ports.ts';
 
+export const SHARE_ENV = Symbol.for('nodejs.worker_threads.SHARE_ENV');
+
 export type ResourceLimits = Partial<
   Record<'maxYoungGenerationSizeMb' | 'maxOldGenerationSizeMb' | 'codeRangeSizeMb' | 'stackSizeMb', number>
 >;

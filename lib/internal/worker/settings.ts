@@ -6,9 +6,8 @@ import { resolve } from '../path/posix.ts';
 import { process } from '../process/process.ts';
 import defer * as fileUrls from '../url/file.ts';
 import { validateArray, validateString } from '../validators.ts';
-import type { Entry, ResourceLimits } from './protocol.ts';
+import { type Entry, type ResourceLimits, SHARE_ENV } from './protocol.ts';
 
-const SHARE_ENV = Symbol.for('nodejs.worker_threads.SHARE_ENV');
 export const LIMIT_NAMES = [
   'maxYoungGenerationSizeMb',
   'maxOldGenerationSizeMb',

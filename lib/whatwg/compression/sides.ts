@@ -2,8 +2,7 @@
 
 import { FastBuffer } from '../../internal/buffer/buffer.ts';
 import { asBuffer } from '../../internal/buffer/memory.ts';
-import { codedError } from '../../internal/errors/coded.ts';
-import { invalidArgType } from '../../internal/errors/common.ts';
+import { invalidArgType, wrongValue } from '../../internal/errors/common.ts';
 import { nullValues } from '../../internal/stream/errors.ts';
 import { isArrayBuffer, isSharedArrayBuffer } from '../../internal/util/types.ts';
 import { constants } from '../../internal/zlib/constants.ts';
@@ -41,7 +40,7 @@ export function createSides(name: string, format: unknown, direction: 0 | 1): Si
   const mode = FORMATS.get(`${format}`)?.[direction];
   if (mode === undefined) {
     const why = `1st argument '${format}' is not a valid enum value of type CompressionFormat.`;
-    throw codedError(TypeError, 'ERR_INVALID_ARG_VALUE', `Failed to construct '${name}': ${why}`);
+    throw wrongValue(`Failed to construct '${name}': ${why}`);
   }
   const plan = makePlan(mode, { rejectGarbageAfterEnd: true });
   const codec = new CodecHandle(plan);

@@ -2,8 +2,9 @@ import type { Material } from '../../internal/crypto/key-details.ts';
 import defer * as keyObjects from '../../internal/crypto/key-object.ts';
 import { illegalConstructor, invalidThis } from '../../internal/errors/common.ts';
 import { defineCloning } from '../../internal/serialize.ts';
+import { kInspect, kPermit } from '../../internal/symbols.ts';
 import { keyBrands } from '../../internal/util/types.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from '../webidl.ts';
 
 export interface KeyAlgorithm {
   name: string;
@@ -22,13 +23,11 @@ export interface Slots {
   usages: string[];
 }
 
-const PERMIT = Symbol('permit');
-
 let peek: (value: unknown) => Slots | undefined;
 
 /** `undefined` for anything but a CryptoKey. */
 export const slotsOf = (value: unknown) => peek(value);
-export const toCryptoKey = (slots: Slots) => new CryptoKey(PERMIT, slots);
+export const toCryptoKey = (slots: Slots) => new CryptoKey(kPermit, slots);
 
 function own(key: CryptoKey): Slots {
   const slots = peek(key);
@@ -55,7 +54,7 @@ export class CryptoKey {
   }
 
   constructor(...[permit, slots]: [symbol, Slots]) {
-    if (permit !== PERMIT) throw illegalConstructor();
+    if (permit !== kPermit) throw illegalConstructor();
     this.#slots = slots;
     keyBrands.set(this, 'CryptoKey');
   }

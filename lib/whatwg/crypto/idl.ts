@@ -4,13 +4,13 @@ import type { Buffer } from '../../internal/buffer/buffer.ts';
 import { isBytes, privateCopy } from '../../internal/crypto/bytes.ts';
 import { codedError } from '../../internal/errors/coded.ts';
 import { isSharedArrayBuffer, isUint8Array } from '../../internal/util/types.ts';
+import { isObjectOrFunction } from '../../internal/values.ts';
 import { type Slots, slotsOf } from './crypto-key.ts';
 
 export type Convert<Value = unknown> = (value: unknown, place: string) => Value;
 
 const refusal = (place: string, why: string, code = 'ERR_INVALID_ARG_TYPE') =>
   codedError(TypeError, code, `${place} ${why}`);
-const isObject = (value: unknown): value is Record<PropertyKey, unknown> => Object(value) === value;
 
 export function requireArguments(prefix: string, given: number, needed: number): void {
   if (given >= needed) return;
@@ -26,7 +26,8 @@ export const text: Convert<string> = (value, place) => {
   return `${value}`;
 };
 
-export const identifier: Convert<string | object> = (value, place) => (isObject(value) ? value : text(value, place));
+export const identifier: Convert<string | object> = (value, place) =>
+  isObjectOrFunction(value) ? value : text(value, place);
 
 /** An `[EnforceRange]` integer. */
 export function unsigned(bits: number): Convert<number> {
@@ -68,14 +69,14 @@ function enumeration(name: string, members: string[]): Convert<string> {
 
 function sequence<Item>(convert: Convert<Item>): Convert<Item[]> {
   return (value, place) => {
-    if (!isObject(value) || typeof value[Symbol.iterator] !== 'function')
+    if (!isObjectOrFunction(value) || typeof value[Symbol.iterator] !== 'function')
       throw refusal(place, 'cannot be converted to sequence.');
     return Array.from(value as unknown as Iterable<unknown>, (item, index) => convert(item, `${place}[${index}]`));
   };
 }
 
 /** In the order in which a key lists them. */
-export const USAGES = [
+const USAGES = [
   'encrypt',
   'decrypt',
   'sign',
@@ -116,7 +117,7 @@ export function dictionary(name: string, members: Record<string, Convert>): Dict
     .sort()
     .map((field) => [field.replace('?', ''), members[field], !field.endsWith('?')] as const);
   return (value, prefix, subject) => {
-    if (value != null && !isObject(value))
+    if (value != null && !isObjectOrFunction(value))
       throw refusal(`${prefix}: ${subject}`, 'cannot be converted to a dictionary');
     const result: Record<string, unknown> = Object.create(null);
     for (const [field, convert, isRequired] of fields) {

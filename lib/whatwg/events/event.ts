@@ -2,14 +2,8 @@
 
 import { invalidThis, missingArgs } from '../../internal/errors/common.ts';
 import { process } from '../../internal/process/process.ts';
-import {
-  defineConstants,
-  defineInterface,
-  inspectAs,
-  type InspectionOptions,
-  kInspect,
-  toDictionary,
-} from '../webidl.ts';
+import { kInspect } from '../../internal/symbols.ts';
+import { defineConstants, defineInterface, inspectAs, type InspectionOptions, toDictionary } from '../webidl.ts';
 import type { EventTarget } from './target.ts';
 
 export interface EventInit {

@@ -7,8 +7,9 @@ import { EventEmitter } from '../../internal/events/emitter.ts';
 import defer * as trouble from '../../internal/events/trouble.ts';
 import { nextTick } from '../../internal/loop/ticks.ts';
 import { emitWarning } from '../../internal/process/warnings.ts';
+import { kInspect } from '../../internal/symbols.ts';
 import { validateAbortSignal } from '../../internal/validators.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect, toDictionary } from '../webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions, toDictionary } from '../webidl.ts';
 import { type Event, type EventState, stateOfEvent } from './event.ts';
 
 export type EventListener = ((event: never) => unknown) | { handleEvent(event: never): unknown };

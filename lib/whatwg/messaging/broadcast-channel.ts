@@ -1,10 +1,11 @@
 import * as native from 'binding:worker';
 import { invalidThis, missingArgs } from '../../internal/errors/common.ts';
+import { kInspect } from '../../internal/symbols.ts';
 import { type MessagePort, isClosed, wrapPort } from '../../internal/worker/ports.ts';
 import defer * as exceptions from '../dom-exception.ts';
 import { EventTarget, defineEventHandler, dispatchTrusted } from '../events/target.ts';
 import { MessageEvent } from '../message-event.ts';
-import { type InspectionOptions, defineInterface, inspectAs, kInspect } from '../webidl.ts';
+import { type InspectionOptions, defineInterface, inspectAs } from '../webidl.ts';
 
 const channels = new WeakMap<object, { name: string; port: MessagePort }>();
 

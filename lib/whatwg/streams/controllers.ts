@@ -1,12 +1,12 @@
 // What the source of a ReadableStream is given.
 
 import { illegalConstructor, invalidArgValue, invalidStateType, invalidThis } from '../../internal/errors/common.ts';
+import { kInspect, kPermit } from '../../internal/symbols.ts';
 import { isSharedArrayBuffer } from '../../internal/util/types.ts';
 import { validateBytes } from '../../internal/validators.ts';
 import type { ByteCore, Invitation } from './byte-core.ts';
 import type { ValueCore } from './readable-core.ts';
-import { INTERNAL } from './support.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from '../webidl.ts';
 
 export function validateUnshared(view: unknown, name: string): asserts view is ArrayBufferView<ArrayBuffer> {
   validateBytes(view, name);
@@ -17,7 +17,7 @@ export class ReadableStreamDefaultController {
   readonly #core: ValueCore;
 
   constructor(...[key, core]: [symbol, ValueCore]) {
-    if (key !== INTERNAL) throw illegalConstructor();
+    if (key !== kPermit) throw illegalConstructor();
     this.#core = core;
   }
 
@@ -60,7 +60,7 @@ export class ReadableByteStreamController {
   readonly #core: ByteCore;
 
   constructor(...[key, core]: [symbol, ByteCore]) {
-    if (key !== INTERNAL) throw illegalConstructor();
+    if (key !== kPermit) throw illegalConstructor();
     this.#core = core;
   }
 
@@ -72,7 +72,7 @@ export class ReadableByteStreamController {
   get byobRequest(): object | null {
     const core = ReadableByteStreamController.#coreOf(this);
     const invitation = core.invite();
-    return invitation ? (invitation.face ??= new ReadableStreamBYOBRequest(INTERNAL, core, invitation, this)) : null;
+    return invitation ? (invitation.face ??= new ReadableStreamBYOBRequest(kPermit, core, invitation, this)) : null;
   }
 
   get desiredSize(): number | null {
@@ -110,7 +110,7 @@ export class ReadableStreamBYOBRequest {
   readonly #controller: object;
 
   constructor(...[key, core, invitation, controller]: [symbol, ByteCore, Invitation, object]) {
-    if (key !== INTERNAL) throw illegalConstructor();
+    if (key !== kPermit) throw illegalConstructor();
     this.#core = core;
     this.#invitation = invitation;
     this.#controller = controller;

@@ -2,7 +2,7 @@
 
 import { invalidStateType } from '../../internal/errors/common.ts';
 import { Fifo } from '../../internal/stream/fifo.ts';
-import { ignore } from '../../internal/stream/types.ts';
+import { ignore } from '../../internal/values.ts';
 import { attempt, MeasuredQueue, Outcome, RESOLVED, type Strategy, whenSettled } from './support.ts';
 
 /** Each is called without arguments or with one; each may return a promise. */

@@ -6,18 +6,19 @@ import {
   invalidThis,
 } from '../../internal/errors/common.ts';
 import { kClosed, kFailStream, kIsDisturbed, kIsErrored, kIsReadable } from '../../internal/stream/probes.ts';
-import { ignore } from '../../internal/stream/types.ts';
+import { kInspect, kPermit } from '../../internal/symbols.ts';
 import { validateAbortSignal } from '../../internal/validators.ts';
+import { ignore } from '../../internal/values.ts';
 import defer * as bytes from './byte-core.ts';
 import { ReadableByteStreamController, ReadableStreamDefaultController } from './controllers.ts';
 import defer * as iteration from './iteration.ts';
 import defer * as piping from './pipe.ts';
 import { type ReadableCore, ValueCore } from './readable-core.ts';
 import { ReadableStreamBYOBReader, ReadableStreamDefaultReader } from './readers.ts';
-import { asDictionary, INTERNAL, methodOf, readStrategy } from './support.ts';
+import { asDictionary, methodOf, readStrategy } from './support.ts';
 import defer * as transfers from './transfer.ts';
 import { defineCloning } from '../../internal/serialize.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from '../webidl.ts';
 import defer * as teeing from './tee.ts';
 import defer * as writables from './writable.ts';
 
@@ -29,7 +30,7 @@ function createCore(underlying: unknown, givenStrategy: unknown): ReadableCore {
   let core, controller;
   if (type === undefined) {
     core = new ValueCore(strategy);
-    controller = new ReadableStreamDefaultController(INTERNAL, core);
+    controller = new ReadableStreamDefaultController(kPermit, core);
   } else {
     if (`${type}` !== 'bytes') throw invalidArgValue('source.type', type);
     if (strategy.size) throw invalidArgValueRange('strategy.size', strategy.size);
@@ -37,7 +38,7 @@ function createCore(underlying: unknown, givenStrategy: unknown): ReadableCore {
     if (size !== undefined && !(size > 0 && size < Infinity))
       throw invalidArgValue('source.autoAllocateChunkSize', autoAllocateChunkSize);
     core = new bytes.ByteCore(strategy.highWaterMark, size);
-    controller = new ReadableByteStreamController(INTERNAL, core);
+    controller = new ReadableByteStreamController(kPermit, core);
   }
   return core.begin({ pull: pull && (() => pull(controller)), cancel }, start?.(controller));
 }
@@ -63,7 +64,7 @@ function ownCore(stream: unknown): ReadableCore {
 }
 
 export function wrapReadable(core: ReadableCore): ReadableStream {
-  return new ReadableStream(INTERNAL, core);
+  return new ReadableStream(kPermit, core);
 }
 
 export class ReadableStream {
@@ -75,7 +76,7 @@ export class ReadableStream {
   }
 
   constructor(source: unknown = undefined, strategy: unknown = undefined) {
-    this.#core = source === INTERNAL ? (strategy as ReadableCore) : createCore(source, strategy);
+    this.#core = source === kPermit ? (strategy as ReadableCore) : createCore(source, strategy);
   }
 
   static from(iterable: unknown): ReadableStream {

@@ -5,12 +5,13 @@ import {
   invalidThis,
   outOfRange,
 } from '../../internal/errors/common.ts';
+import { kInspect } from '../../internal/symbols.ts';
 import type { ByteCore } from './byte-core.ts';
 import { validateUnshared } from './controllers.ts';
 import { Lease, PromisedRead, ValueCore } from './readable-core.ts';
 import defer * as streams from './readable.ts';
 import { asDictionary } from './support.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from '../webidl.ts';
 
 const detached = () => invalidStateType('The reader is not attached to a stream');
 

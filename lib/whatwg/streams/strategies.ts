@@ -1,8 +1,7 @@
-import { defineError } from '../../internal/errors/coded.ts';
+import { missingOption } from '../../internal/errors/common.ts';
+import { kInspect } from '../../internal/symbols.ts';
 import { validateObject } from '../../internal/validators.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../webidl.ts';
-
-const missingOption = defineError(TypeError, 'ERR_MISSING_OPTION', (name: string) => `${name} is required`);
+import { defineInterface, inspectAs, type InspectionOptions } from '../webidl.ts';
 
 function markOf(init: { highWaterMark?: number }): number {
   validateObject(init, 'init');

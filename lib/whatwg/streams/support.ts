@@ -2,11 +2,8 @@
 
 import { invalidArgType, invalidArgValueRange } from '../../internal/errors/common.ts';
 import { Fifo } from '../../internal/stream/fifo.ts';
-import { ignore } from '../../internal/stream/types.ts';
 import { validateFunction } from '../../internal/validators.ts';
-
-/** Passed by the library to the constructors that scripts may not call, or not in this way. */
-export const INTERNAL = Symbol('internal');
+import { ignore } from '../../internal/values.ts';
 
 export const RESOLVED: Promise<void> = Promise.resolve();
 
@@ -86,7 +83,7 @@ export function asDictionary(value: unknown, name: string, allowsNull = true): R
   return value as Record<string, unknown>;
 }
 
-export function optionalFunction(value: unknown, name: string): ((...values: unknown[]) => unknown) | undefined {
+function optionalFunction(value: unknown, name: string): ((...values: unknown[]) => unknown) | undefined {
   if (value !== undefined) validateFunction(value, name);
   return value as (() => unknown) | undefined;
 }

@@ -1,12 +1,12 @@
 // A transferred stream stays where it was, piped through a MessagePort to its stand-in on the other side.
 
-import { ignore } from '../../internal/stream/types.ts';
+import { kPermit } from '../../internal/symbols.ts';
+import { ignore } from '../../internal/values.ts';
 import { DOMException } from '../dom-exception.ts';
 import { MessageChannel, type MessagePort } from '../messaging.ts';
 import { pipeCores } from './pipe.ts';
 import { ValueCore } from './readable-core.ts';
 import { type ReadableStream, readableCoreOf, wrapReadable } from './readable.ts';
-import { INTERNAL } from './support.ts';
 import { TransformStream } from './transform.ts';
 import { WritableCore } from './writable-core.ts';
 import { type WritableStream, writableCoreOf, wrapWritable } from './writable.ts';
@@ -93,7 +93,7 @@ export const reviveReadable = ([port]: MessagePort[]) => wrapReadable(receiver(p
 export const reviveWritable = ([port]: MessagePort[]) => wrapWritable(sender(port));
 
 export function reviveTransform(ports: MessagePort[]): TransformStream {
-  return new TransformStream(INTERNAL, reviveReadable(ports), reviveWritable(ports.slice(1)));
+  return new TransformStream(kPermit, reviveReadable(ports), reviveWritable(ports.slice(1)));
 }
 
 export const carrying = (...ports: MessagePort[]) => ({ data: ports, transfer: ports });

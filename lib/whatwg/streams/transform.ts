@@ -4,12 +4,13 @@ import {
   invalidStateType,
   invalidThis,
 } from '../../internal/errors/common.ts';
+import { kInspect, kPermit } from '../../internal/symbols.ts';
 import { ValueCore } from './readable-core.ts';
 import { type ReadableStream, wrapReadable } from './readable.ts';
-import { asDictionary, attempt, INTERNAL, methodOf, readStrategy, RESOLVED, type Strategy } from './support.ts';
+import { asDictionary, attempt, methodOf, readStrategy, RESOLVED, type Strategy } from './support.ts';
 import defer * as transfers from './transfer.ts';
 import { defineCloning } from '../../internal/serialize.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from '../webidl.ts';
 import { POSTPONED, WritableCore } from './writable-core.ts';
 import { type WritableStream, wrapWritable } from './writable.ts';
 
@@ -165,7 +166,7 @@ export class TransformStream {
     writableStrategy: unknown = undefined,
     readableStrategy: unknown = undefined,
   ) {
-    if (given === INTERNAL) {
+    if (given === kPermit) {
       this.#readable = writableStrategy as ReadableStream;
       this.#writable = readableStrategy as WritableStream;
       return;
@@ -183,7 +184,7 @@ export class TransformStream {
     const [cancel, flush, start, transform] = ['cancel', 'flush', 'start', 'transform'].map((name) =>
       methodOf(transformer, name, 'transformer'),
     );
-    const controller = new TransformStreamDefaultController(INTERNAL, core, this);
+    const controller = new TransformStreamDefaultController(kPermit, core, this);
     core.begin(
       {
         transform: transform && ((chunk) => transform(chunk, controller)),
@@ -218,7 +219,7 @@ export class TransformStreamDefaultController {
   readonly #stream: TransformStream;
 
   constructor(...[key, core, stream]: [symbol, TransformCore, TransformStream]) {
-    if (key !== INTERNAL) throw illegalConstructor();
+    if (key !== kPermit) throw illegalConstructor();
     this.#core = core;
     this.#stream = stream;
   }

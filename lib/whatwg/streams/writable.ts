@@ -6,10 +6,11 @@ import {
   invalidThis,
 } from '../../internal/errors/common.ts';
 import { kClosed, kFailStream, kIsErrored, kIsWritable } from '../../internal/stream/probes.ts';
-import { asDictionary, INTERNAL, methodOf, readStrategy } from './support.ts';
+import { kInspect, kPermit } from '../../internal/symbols.ts';
+import { asDictionary, methodOf, readStrategy } from './support.ts';
 import defer * as transfers from './transfer.ts';
 import { defineCloning } from '../../internal/serialize.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from '../webidl.ts';
 import { WritableCore, WriteLease } from './writable-core.ts';
 
 let peek: (value: object) => WritableCore | undefined;
@@ -34,7 +35,7 @@ function whileUnlocked(stream: unknown, action: (core: WritableCore) => Promise<
 }
 
 export function wrapWritable(core: WritableCore): WritableStream {
-  return new WritableStream(INTERNAL, core);
+  return new WritableStream(kPermit, core);
 }
 
 export class WritableStream {
@@ -45,7 +46,7 @@ export class WritableStream {
   }
 
   constructor(underlying: unknown = undefined, strategy: unknown = undefined) {
-    if (underlying === INTERNAL) {
+    if (underlying === kPermit) {
       this.#core = strategy as WritableCore;
       return;
     }
@@ -55,7 +56,7 @@ export class WritableStream {
     const [abort, close, start, write] = ['abort', 'close', 'start', 'write'].map((name) =>
       methodOf(sink, name, 'sink'),
     );
-    const controller = new WritableStreamDefaultController(INTERNAL, this);
+    const controller = new WritableStreamDefaultController(kPermit, this);
     core.begin(
       { write: write && ((chunk) => write(chunk, controller)), close: close && (() => close()), abort },
       start?.(controller),
@@ -104,7 +105,7 @@ export class WritableStreamDefaultController {
   readonly #stream: WritableStream;
 
   constructor(...[key, stream]: [symbol, WritableStream]) {
-    if (key !== INTERNAL) throw illegalConstructor();
+    if (key !== kPermit) throw illegalConstructor();
     this.#stream = stream;
   }
 

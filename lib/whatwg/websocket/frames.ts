@@ -2,9 +2,9 @@
 
 import * as native from 'binding:websocket';
 import { Buffer } from '../../internal/buffer/buffer.ts';
+import { randomFillSync } from '../../internal/crypto/random.ts';
 import { Fifo } from '../../internal/stream/fifo.ts';
 import { takeBytes } from '../../internal/stream/pieces.ts';
-import crypto from '../../node/crypto.ts';
 
 export const CONTINUATION = 0;
 export const TEXT = 1;
@@ -37,7 +37,7 @@ let keysLeft = 0;
 
 function nextKey(): number {
   if (keysLeft === 0) {
-    crypto.randomFillSync(keys);
+    randomFillSync(keys);
     keysLeft = keys.length;
   }
   return keys[--keysLeft];

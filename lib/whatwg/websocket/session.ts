@@ -1,14 +1,15 @@
 // A WebSocket connection from the client's side: the handshake, messages, and closing.
 
 import { Buffer, FastBuffer } from '../../internal/buffer/buffer.ts';
+import { isUtf8 } from '../../internal/buffer/text.ts';
+import { hash } from '../../internal/crypto/hash.ts';
+import { randomBytes } from '../../internal/crypto/random.ts';
 import { rawFieldsOf } from '../../internal/http/head.ts';
 import { clearTimeout, setTimeout, type Timeout } from '../../internal/loop/timers.ts';
 import type { Socket } from '../../internal/net/socket.ts';
 import { constants } from '../../internal/zlib/constants.ts';
 import defer * as codecs from '../../internal/zlib/handle.ts';
 import defer * as plans from '../../internal/zlib/plan.ts';
-import buffer from '../../node/buffer.ts';
-import crypto from '../../node/crypto.ts';
 import { Dialing, readHead } from '../fetch/dial.ts';
 import { HeaderList } from '../fetch/headers.ts';
 import { RequestState } from '../fetch/request.ts';
@@ -30,7 +31,7 @@ import {
 export const CONNECTING = 0;
 export const OPEN = 1;
 export const CLOSING = 2;
-export const CLOSED = 3;
+const CLOSED = 3;
 
 const ACCEPT_SUFFIX = '258EAFA5-E914-47DA-95CA-C5AB0DC85B11';
 const DEFLATE_TAIL = [0, 0, 0xff, 0xff];
@@ -48,7 +49,7 @@ export interface SessionListener {
 }
 
 function toText(bytes: Buffer): string {
-  if (!buffer.isUtf8(bytes)) throw new Violation('Received invalid UTF-8 in text frame.', 1007);
+  if (!isUtf8(bytes)) throw new Violation('Received invalid UTF-8 in text frame.', 1007);
   return bytes.toString();
 }
 
@@ -115,7 +116,7 @@ export class Session {
 
   private async shakeHands(url: URL, protocols: string[], headers: HeaderList): Promise<void> {
     const socket = (this.socket = await this.dialing.connected);
-    const key = crypto.randomBytes(16)!.toString('base64');
+    const key = randomBytes(16).toString('base64');
     headers.set('sec-websocket-key', key);
     headers.set('sec-websocket-version', '13');
     if (protocols.length > 0) headers.set('sec-websocket-protocol', protocols.join(', '));
@@ -127,10 +128,7 @@ export class Session {
 
     const { text, status, reasonLength } = await readHead(socket);
     const answer = HeaderList.from(rawFieldsOf(text, reasonLength));
-    const expected = crypto
-      .createHash('sha1')
-      .update(key + ACCEPT_SUFFIX)
-      .digest('base64');
+    const expected = hash('sha1', key + ACCEPT_SUFFIX, 'base64');
     const isUpgrade =
       answer.get('upgrade')?.toLowerCase() === 'websocket' && /\bupgrade\b/i.test(answer.get('connection') ?? '');
     const protocol = answer.get('sec-websocket-protocol');

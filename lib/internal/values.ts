@@ -1,0 +1,21 @@
+// Tests of values by the language alone. Those that ask V8 are in util/types.ts.
+
+/** Not `null`, and not a function. */
+export function isObject(value: unknown): value is Record<PropertyKey, unknown> {
+  return typeof value === 'object' && value !== null;
+}
+
+export function isObjectOrFunction(value: unknown): value is Record<PropertyKey, unknown> {
+  return typeof value === 'function' || isObject(value);
+}
+
+/** A string does not count. */
+export function isIterable(value: unknown): value is Iterable<unknown> {
+  return isObjectOrFunction(value) && typeof value[Symbol.iterator] === 'function';
+}
+
+export function isStackOverflow(error: unknown): boolean {
+  return error instanceof RangeError && error.message === 'Maximum call stack size exceeded';
+}
+
+export function ignore(): void {}
