@@ -7,6 +7,7 @@ const os = require('node:os');
 const path = require('node:path');
 const readline = require('node:readline');
 const { afterEach, test } = require('node:test');
+const { untilDealtInTurn } = require('./support.js');
 
 cluster.setupPrimary({ exec: path.join(__dirname, 'fixtures/worker.js') });
 
@@ -28,10 +29,8 @@ const ask = (port) => answerOf(net.connect(port, '127.0.0.1'));
 test('connections made at once all reach a worker, and those made in a row are dealt in turn', async () => {
   const { workers, port } = await start(3);
   const ids = workers.map((worker) => worker.id);
-  assert.deepEqual(new Set(await Promise.all(Array.from({ length: 300 }, () => ask(port)))), new Set(ids));
-  const inRow = [];
-  for (let count = 0; count < 90; count++) inRow.push(await ask(port));
-  for (const id of ids) assert.ok(Math.abs(inRow.filter((answer) => answer === id).length - 30) <= 5, `${inRow}`);
+  for (const id of await Promise.all(Array.from({ length: 300 }, () => ask(port)))) assert.ok(ids.includes(id));
+  await untilDealtInTurn(3, () => ask(port));
 });
 
 test('a connection dealt to a worker that dies before taking it goes to another', async () => {

@@ -86,15 +86,9 @@ for (const mode of ['bare', 'with a socket', 'observed']) {
   });
 
   test(`${mode}: closes idle connections and times out slow heads`, async (t) => {
-    const limits = {
-      keepAliveTimeout: 10,
-      keepAliveTimeoutBuffer: 0,
-      headersTimeout: 150,
-      connectionsCheckingInterval: 20,
-    };
-    const server = await start(t, limits, (req, res) => res.end('ok'));
-    assert.match(await exchange(server, get('/')), /ok$/);
-    assert.match(await exchange(server, 'GET / HT'), /^HTTP\/1.1 408 /);
+    const under = (limits) => start(t, { connectionsCheckingInterval: 20, ...limits }, (req, res) => res.end('ok'));
+    assert.match(await exchange(await under({ keepAliveTimeout: 10, keepAliveTimeoutBuffer: 0 }), get('/')), /ok$/);
+    assert.match(await exchange(await under({ headersTimeout: 150 }), 'GET / HT'), /^HTTP\/1.1 408 /);
   });
 }
 

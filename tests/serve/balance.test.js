@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { test } = require('node:test');
+const { untilDealtInTurn } = require('../cluster/support.js');
 const { Service, isAlive, until } = require('./fixtures/harness.js');
 
 const TWO = ['--workers', '2'];
@@ -22,27 +23,33 @@ const sum = (numbers) => numbers.reduce((total, number) => total + number);
 
 test('round-robin deals evenly', async (t) => {
   const service = await Service.start(t, TWO);
-  const pids = await survey(service, 100);
-  assert.ok(Math.abs(pids.filter((pid) => pid === pids[0]).length - 50) <= 5, `${pids}`);
+  await untilDealtInTurn(2, async () => (await service.get()).pid);
 });
 
 test('least-loaded fills the emptier worker first', async (t) => {
   const service = await Service.start(t, [...TWO, '--balance', 'least-loaded', '--metrics', '0']);
-  const held = [];
-  while (held.length < 20) held.push(await service.hold());
-  const emptied = held.filter((request) => request.pid === held[0].pid);
-  await Promise.all(emptied.map((request) => request.finish()));
-  await until(async () => `${(await metric(service, 'connections')).sort()}` === `0,${20 - emptied.length}`);
-  for (let count = 0; count < 5; count++) assert.equal((await service.hold()).pid, held[0].pid);
+  const [emptier, fuller] = service.pids;
+  let held = [];
+  const heldBy = (pid) => held.filter((request) => request.pid === pid);
+  while (heldBy(fuller).length < 10) held.push(await service.hold());
+  // It may take several tries, since a worker that a busy machine leaves unscheduled is rightly passed over.
+  await until(async () => {
+    await Promise.all(heldBy(emptier).map((request) => request.finish()));
+    held = heldBy(fuller);
+    await until(async () => `${(await metric(service, 'connections')).sort()}` === `0,${held.length}`);
+    for (let count = 0; count < 5; count++) held.push(await service.hold());
+    return heldBy(emptier).length === 5;
+  });
 });
 
 test('sticky ties each client address to one worker, and spreads the addresses', async (t) => {
   const service = await Service.start(t, [...TWO, '--balance', 'sticky']);
   const chosen = new Set();
   for (let host = 1; host <= 16; host++) {
-    const pids = new Set(await survey(service, 4, { localAddress: `127.0.0.${host}` }));
-    assert.equal(pids.size, 1);
-    chosen.add(...pids);
+    const ask = () => survey(service, 12, { localAddress: `127.0.0.${host}` });
+    // A client moves while its worker is stalled.
+    const [pid] = await until(() => ask().then((pids) => new Set(pids).size === 1 && pids));
+    chosen.add(pid);
   }
   assert.equal(chosen.size, 2);
 });

@@ -81,13 +81,12 @@ test('a PKCS #12 identity serves, with its stapled response', async (t) => {
 });
 
 test('a client that is silent or speaks nonsense is dropped', async (t) => {
-  const server = echo({ handshakeTimeout: 50 });
-  const port = await listen(t, server);
-  for (const [greeting, code] of [
-    ['', /^ERR_TLS_HANDSHAKE_TIMEOUT$/],
+  for (const [greeting, code, handshakeTimeout] of [
+    ['', /^ERR_TLS_HANDSHAKE_TIMEOUT$/, 50],
     ['GET / HTTP/1.1\r\n\r\n', /^ERR_SSL_HTTP_REQUEST$/],
   ]) {
-    const raw = net.connect(port, '127.0.0.1').on('error', () => {});
+    const server = echo({ handshakeTimeout });
+    const raw = net.connect(await listen(t, server), '127.0.0.1').on('error', () => {});
     raw.resume().write(greeting);
     const [[error]] = await Promise.all([once(server, 'tlsClientError'), event(raw, 'close')]);
     assert.match(error.code, code);
