@@ -35,9 +35,10 @@ test('with few descriptors left or none, each call works or names the cause', as
 });
 
 test('a start with too few descriptors is an error, not a panic', async () => {
-  for (const most of [4, 5]) {
-    const { code, errors } = await run(`ulimit -n ${most}`, '-p', '1');
-    assert.deepEqual([code, /Too many open files/.test(errors)], [1, true], errors);
+  for (const most of [4, 5, 6, 7, 8]) {
+    const { code, output, errors } = await run(`ulimit -n ${most}`, '-p', '1');
+    if (most > 5 && code === 0) assert.equal(output, '1\n');
+    else assert.deepEqual([code, /too many open files/i.test(errors)], [1, true], errors);
   }
 });
 

@@ -4,9 +4,7 @@ const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const { promisify } = require('node:util');
-const web = require('rondo:web');
-const { seeded } = require('./random.js');
+const { templateChecker } = require('./fuzz-templates.js');
 const { scratch } = require('./support.js');
 
 const PROJECT = {
@@ -52,31 +50,7 @@ for (const [way, save] of Object.entries(WAYS)) {
   });
 }
 
-test('any template renders or names its file, and values in it stay text', async (t) => {
-  const { below, pick } = seeded('templates');
-  const pieces = [
-    '<%= a %>',
-    '<%# a %>',
-    '<%_ if (a) { _%>',
-    '<% } -%>',
-    '<%%',
-    '%>',
-    '<%',
-    '\r\n',
-    '\u2028',
-    ...'\'"`\\$%{ ',
-  ];
-  const views = scratch(t);
-  const app = web().set('views', views);
-  const render = promisify(app.render.bind(app));
-  let rendered = 0;
-  for (let index = 0; index < 300; index++) {
-    const source = Array.from({ length: below(8) }, () => pick(pieces)).join('');
-    fs.writeFileSync(path.join(views, `${index}.ejs`), source);
-    await render(String(index), { a: '<b>' }).then(
-      (page) => assert.ok(++rendered && !page.includes('<b>'), source),
-      (error) => assert.ok(error.message.includes(`${index}.ejs:`), source),
-    );
-  }
-  assert.ok(rendered > 100);
+test('generated templates render as they should or name their line, and values in them stay text', (t) => {
+  const check = templateChecker(scratch(t), 'quick');
+  for (let round = 0; round < 300; round++) check();
 });

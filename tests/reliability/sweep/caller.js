@@ -5,14 +5,14 @@ const { EventEmitter } = require('node:events');
 const fs = require('node:fs');
 const { setImmediate: nextTurn } = require('node:timers/promises');
 const { seeded } = require('../random.js');
-const { close, listTargets } = require('./targets.js');
+const { close, ignore } = require('./instances.js');
+const { listTargets } = require('./targets.js');
 const { Call, LARGE, NAMES, SMALL } = require('./values.js');
 
 const { seed, calls, only, after, journal } = JSON.parse(process.argv[2]);
 const journalFd = fs.openSync(journal, 'r+');
 const { writeSync } = fs;
 const note = (entry) => writeSync(journalFd, `${JSON.stringify(entry)}\n`, 0);
-const ignore = () => {};
 
 /** Their work rightly grows with a number. */
 const COSTLY =
@@ -57,7 +57,8 @@ async function sweep(target) {
   const kept = [{ recipes: [], asked: [] }];
   const outcomes = new Set();
   let receiver;
-  for (let count = 0; count < (target.name.endsWith(':get') ? 2 : calls); count++) {
+  const mostCalls = target.name.endsWith(':get') ? 2 : (target.mostCalls ?? Infinity);
+  for (let count = 0; count < Math.min(calls, mostCalls); count++) {
     const recipes = vary(random.below(2) ? kept.at(-1) : random.pick(kept), choices, random);
     const state = target.isMethod ? random.pick(['open', 'open', 'open', 'open', 'open', 'closed', 'forged']) : '';
     note({ target: target.name, state, recipes });
