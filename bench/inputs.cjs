@@ -15,10 +15,35 @@ function text(size) {
 const bytes = (size) => Buffer.from(text(size)).subarray(0, size);
 const records = (count) => Array.from({ length: count }, (_, id) => ({ id, name: `item ${id}`, tags: ['a', 'b'] }));
 
+const range = (count) => Array.from({ length: count }, (_, index) => index);
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+/** A case that repeats `work` on what `make` gives for the size. */
+const on = (make, work) => async (size) => {
+  const input = await make(size);
+  return () => work(input);
+};
+
+/** A case that adds up `work(index)`, done as many times as the size. */
+const times = (work) => (size) => () => {
+  let total = 0;
+  for (let index = 0; index < size; index++) total += work(index);
+  return total;
+};
+
+/** The same for promises, all started at once. */
+const together = (work) => on(range, (indexes) => Promise.all(indexes.map((index) => work(index))).then(sum));
+
+/** Gives a case other sizes than its feature's. */
+const sized = (sizes, prepare) => Object.assign(prepare, { sizes });
+
+let scratch;
 function scratchFolder() {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'rondo-bench-'));
-  process.on('exit', () => fs.rmSync(folder, { recursive: true }));
-  return folder;
+  if (!scratch) {
+    scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'rondo-bench-'));
+    process.on('exit', () => fs.rmSync(scratch, { recursive: true }));
+  }
+  return fs.mkdtempSync(scratch + path.sep);
 }
 
 function certificate() {
@@ -43,4 +68,18 @@ const count = (stream) =>
       .on('error', reject);
   });
 
-module.exports = { bytes, certificate, count, listen, records, scratchFolder, text };
+module.exports = {
+  bytes,
+  certificate,
+  count,
+  listen,
+  on,
+  range,
+  records,
+  scratchFolder,
+  sized,
+  sum,
+  text,
+  times,
+  together,
+};

@@ -1,66 +1,77 @@
-// Times every case of features/ on this runtime and its peers: `rondo bench/run.js [--only REGEX] [--rounds N]`.
-// The peers come from `npm ci` in this folder, or from the node_modules named by --peers.
-const { spawnSync } = require('node:child_process');
+// Times this runtime beside its peers, and flags each row that is slower than Node or grows faster than its job.
+//
+//   rondo bench/run.js [--only REGEX] [--against node,bun,deno] [--rounds N] [--json FILE] [--peers NODE_MODULES]
+//
+// It needs `npm ci` in this folder (or --peers), cc, openssl, wrk and two cores. The exit code is 1 if a row is flagged.
 const fs = require('node:fs');
 const path = require('node:path');
 const { parseArgs } = require('node:util');
+const { Report } = require('./report.js');
+const { findRuntimes } = require('./runtimes.js');
 
-const { values: options } = parseArgs({
-  options: {
-    only: { type: 'string', default: '' },
-    rounds: { type: 'string', default: '3' },
-    peers: { type: 'string', default: path.join(__dirname, 'node_modules') },
-  },
-});
-if (!fs.existsSync(options.peers)) throw new Error(`${options.peers} is missing: run npm ci in ${__dirname}`);
+/** Closer to Node than this, on either side, one round cannot tell which is faster. */
+const NOISE = 1.15;
+const ROUNDS_WHEN_CLOSE = 3;
 
-const runtimes = {
-  node: [path.join(options.peers, 'node/bin/node')],
-  bun: [path.join(options.peers, 'bun/bin/bun.exe')],
-  deno: [path.join(options.peers, 'deno/deno'), 'run', '-A'],
-  rondo: [process.execPath],
-};
+/**
+ * A suite lists jobs: `{ name, sample(runtime) }`. A sample is `{ result, rows }`, or `undefined` for a failure, and a
+ * row is `{ name, unit, figure }` with perhaps `size`, the amount of work, and `higherIsBetter`.
+ */
+const suites = ['features', 'programs', 'loading', 'servers'].map((name) => require(`./suites/${name}.js`));
 
-/** `undefined` if the runtime fails or hangs. */
-function sample([program, ...flags], words) {
-  const env = { ...process.env, DENO_NO_UPDATE_CHECK: '1', DO_NOT_TRACK: '1' };
-  const command = [...flags, path.join(__dirname, 'measure.cjs'), ...words];
-  const { status, stdout } = spawnSync(program, command, {
-    env,
-    encoding: 'utf8',
-    timeout: 30_000,
-    maxBuffer: Infinity,
-  });
-  return status === 0 ? JSON.parse(stdout.slice(stdout.lastIndexOf('\n', stdout.length - 2) + 1)) : undefined;
+const median = (figures) => figures.toSorted((one, other) => one - other)[figures.length >> 1];
+
+/** Rows with a figure for each runtime. One that failed, or whose result differs from Node's, has the reason instead. */
+function summarise(samples) {
+  const [expected] = samples.get('node');
+  const figureOf = (taken, index) => {
+    if (taken.includes(undefined)) return 'failed';
+    if (expected && taken.some(({ result }) => result !== expected.result)) return 'differs';
+    return median(taken.map(({ rows }) => rows[index].figure));
+  };
+  const model = [...samples.values()].flat().find(Boolean);
+  return model?.rows.map((row, index) => ({
+    ...row,
+    figures: Object.fromEntries([...samples].map(([name, taken]) => [name, figureOf(taken, index)])),
+  }));
 }
 
-/** The median for each runtime. One whose result differs from Node's has no figure. */
-function compare(words) {
-  const rounds = Array.from({ length: Number(options.rounds) }, () =>
-    Object.values(runtimes).map((it) => sample(it, words)),
-  );
-  return Object.keys(runtimes).map((_, column) => {
-    const times = rounds.map((round) =>
-      round[column]?.result === round[0]?.result ? round[column]?.microseconds : undefined,
-    );
-    return times.includes(undefined) ? undefined : times.sort((a, b) => a - b)[times.length >> 1];
-  });
-}
-
-const print = (label, cells) => console.log(label.padEnd(38) + cells.map((cell) => cell.padStart(10)).join(''));
-
-print('µs an operation', [...Object.keys(runtimes), 'x node', 'x best']);
-for (const file of fs.readdirSync(path.join(__dirname, 'features'))) {
-  const feature = path.basename(file, '.cjs');
-  const { sizes, cases } = require(`./features/${file}`);
-  for (const [name, size] of Object.keys(cases).flatMap((name) => sizes.map((size) => [name, size]))) {
-    const label = `${feature} ${name} ${size}`;
-    if (!new RegExp(options.only).test(label)) continue;
-    const times = compare([feature, name, String(size)]);
-    const [node, ours, best] = [times[0], times.at(-1), Math.min(...times.slice(0, -1).filter(Boolean))];
-    print(
-      label,
-      [...times, node / ours, best / ours].map((figure) => (figure ? figure.toFixed(2) : 'failed')),
-    );
+async function compare(job, runtimes, rounds) {
+  const samples = new Map(runtimes.map(({ name }) => [name, []]));
+  const sampleEach = async (chosen) => {
+    for (const runtime of chosen) samples.get(runtime.name).push(await job.sample(runtime));
+  };
+  for (let round = 0; round < rounds; round++) await sampleEach(runtimes);
+  const isClose = ({ figures: { node, ours } }) => node / ours < NOISE && ours / node < NOISE;
+  if (!job.isLong && summarise(samples)?.some(isClose)) {
+    const rivals = runtimes.filter(({ name }) => name === 'node' || name === 'ours');
+    for (let round = rounds; round < ROUNDS_WHEN_CLOSE; round++) await sampleEach(rivals);
   }
+  return summarise(samples) ?? [{ name: job.name, unit: '', figures: { node: 'failed', ours: 'failed' } }];
 }
+
+async function main() {
+  const { values: options } = parseArgs({
+    options: {
+      only: { type: 'string', default: '' },
+      against: { type: 'string', default: 'node,bun,deno' },
+      rounds: { type: 'string', default: '1' },
+      json: { type: 'string' },
+      peers: { type: 'string', default: path.join(__dirname, 'node_modules') },
+    },
+  });
+  const rounds = Number(options.rounds);
+  if (!(Number.isInteger(rounds) && rounds > 0)) throw new Error(`--rounds ${options.rounds} is not a count`);
+  const runtimes = findRuntimes(path.resolve(options.peers), options.against.split(','));
+  const jobs = suites.flat().filter(({ name }) => new RegExp(options.only).test(name));
+  if (jobs.length === 0) throw new Error(`--only ${options.only} matches nothing`);
+
+  const report = new Report(runtimes.map(({ name }) => name));
+  for (const job of jobs) {
+    report.add(await compare(job, runtimes, rounds));
+    if (options.json) fs.writeFileSync(options.json, `${JSON.stringify(report, null, 1)}\n`);
+  }
+  process.exitCode = report.finish() ? 0 : 1;
+}
+
+main();

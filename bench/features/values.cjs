@@ -1,44 +1,35 @@
 // The size is a number of records.
 const assert = require('node:assert');
-const { AsyncLocalStorage } = require('node:async_hooks');
-const { once } = require('node:events');
-const { Readable } = require('node:stream');
-const { inspect } = require('node:util');
-const { Worker } = require('node:worker_threads');
-const { records } = require('../inputs.cjs');
+const util = require('node:util');
+const v8 = require('node:v8');
+const { on, records, sum, times } = require('../inputs.cjs');
 
-const on = (work) => (size) => {
-  const [input, twin] = [records(size), records(size)];
-  return () => work(input, twin);
-};
+const twins = (make) => (size) => [make(size), make(size)];
+const byName = (size) => new Map(records(size).map((record) => [record.name, record]));
+const equal = ([one, other]) => (assert.deepStrictEqual(one, other), util.isDeepStrictEqual(one, [other]));
 
-async function total(items) {
-  let sum = 0;
-  for await (const { id } of items) sum += id;
-  return sum;
-}
-
-const storage = new AsyncLocalStorage();
-
-exports.sizes = [5, 5000];
+exports.sizes = [5, 2000];
 exports.cases = {
-  clone: on((input) => structuredClone(input).length),
-  'deep-equal': on((input, twin) => assert.deepStrictEqual(input, twin)),
-  inspect: on((input) => inspect(input, { maxArrayLength: null }).length),
-  'log-to-pipe': on((input) => input.forEach(({ id, name }) => console.log('served %d %s', id, name))),
-  'search-params': on(
-    (input) => new URLSearchParams(`${new URLSearchParams(input.map((it) => [it.name, it.id]))}`).size,
+  clone: on(records, (input) => structuredClone(input).at(-1).name),
+  serialize: on(records, (input) => v8.deserialize(v8.serialize(input)).at(-1).name),
+  json: on(records, (input) => JSON.parse(JSON.stringify(input)).at(-1).name),
+  'deep-equal': on(twins(records), equal),
+  'deep-equal-map': on(twins(byName), equal),
+  'deep-equal-set': on(
+    twins((size) => new Set(records(size))),
+    equal,
   ),
-  'node-stream': on((input) => total(Readable.from(input))),
-  'web-stream': on((input) => total(ReadableStream.from(input).pipeThrough(new TransformStream()))),
-  'async-context': on((input) => storage.run(1, () => total(input))),
-  worker(size) {
-    const echo =
-      "const { parentPort } = require('node:worker_threads'); parentPort.on('message', (it) => parentPort.postMessage(it));";
-    const [worker, input] = [new Worker(echo, { eval: true }), records(size)];
-    return async () => {
-      worker.postMessage(input);
-      return (await once(worker, 'message'))[0].length;
-    };
-  },
+  inspect: on(records, (input) => util.inspect(input, { maxArrayLength: null }).length),
+  'inspect-error': times((index) => util.inspect(new Error('failed', { cause: index })).indexOf('\n')),
+  format: on(records, (input) =>
+    sum(input.map(({ id, name, tags }) => util.format('%d %s %j', id, name, tags).length)),
+  ),
+  types: on(records, (input) => input.filter((it) => util.types.isDate(it) || !util.types.isPromise(it.tags)).length),
+  'coded-error': times((index) => {
+    try {
+      return Buffer.alloc(-1 - index).length;
+    } catch ({ code }) {
+      return code.length;
+    }
+  }),
 };
