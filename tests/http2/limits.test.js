@@ -68,3 +68,12 @@ test('request bodies that nobody reads count against the memory of their session
   assert.match(error.message, /NGHTTP2_ENHANCE_YOUR_CALM/);
   await assert.rejects(textOf(open('/read').end()), /NGHTTP2_ENHANCE_YOUR_CALM/);
 });
+
+test('a client that resets a pushed response closes that response only', async (t) => {
+  const { server, client } = await pair(t);
+  client.on('stream', (pushed) => pushed.on('error', () => {}).close(2));
+  server.on('request', (req, res) => {
+    res.createPushResponse({ ':path': '/a' }, (_, pushed) => pushed.on('close', () => res.end('alive')).write('a'));
+  });
+  assert.equal(await textOf(client.request()), 'alive');
+});

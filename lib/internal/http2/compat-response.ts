@@ -10,6 +10,7 @@ import { warnOnce } from '../process/warnings.ts';
 import { writeAfterEnd } from '../stream/errors.ts';
 import { Stream } from '../stream/legacy.ts';
 import { validateFunction, validateObject, validateString } from '../validators.ts';
+import { ignore } from '../values.ts';
 import { type Http2ServerRequest, type ServedStream, kRequest, socketOf } from './compat-request.ts';
 import { alreadyResponded, infoStatusNotAllowed, invalidStatus, missingValue, pseudoNotAllowed } from './errors.ts';
 import { streamDestroyed } from './errors.ts';
@@ -272,9 +273,12 @@ export class Http2ServerResponse extends Stream {
   createPushResponse(headers: Headers, done: (error: Error | null, response?: Http2ServerResponse) => void): void {
     validateFunction(done, 'callback');
     if (this.#isClosed) return nextTick(done, streamDestroyed());
-    this.#stream.pushStream(headers, {}, (error, pushed) =>
-      error ? done(error) : done(null, new Http2ServerResponse(pushed!)),
-    );
+    this.#stream.pushStream(headers, {}, (error, pushed) => {
+      if (error) return done(error);
+      // As with a request's stream, a reset by the client must not end the process.
+      pushed!.on('error', ignore);
+      done(null, new Http2ServerResponse(pushed!));
+    });
   }
 
   #unsentKey(name: unknown): string {
