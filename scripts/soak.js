@@ -6,11 +6,10 @@ const assert = require('node:assert/strict');
 const { once } = require('node:events');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { parseArgs } = require('node:util');
-const { fixture, launch, settled } = require('../tests/reliability/support.js');
+const { fixture, launch, settled, within } = require('../tests/reliability/support.js');
 const { makeTraffic } = require('../tests/reliability/traffic.js');
 
 const LANES = 16;
-const PATIENCE = 30_000;
 const MOST_GROWTH = 1.05;
 /** In a shorter run the heap has not reached its working size, so memory is shown but not judged. */
 const SECONDS_TO_JUDGE_MEMORY = 600;
@@ -30,17 +29,14 @@ async function runLane(traffic, lane, deadline) {
   for (let turn = lane; Date.now() < deadline && failures.length < 20; turn++) {
     const kind = kinds[turn % kinds.length];
     const phase = killPhase;
-    const lost = Promise.withResolvers();
-    const timer = setTimeout(() => lost.reject(new Error('no response came')), PATIENCE);
     try {
-      await Promise.race([traffic.kinds[kind](`${lane}-${turn}`), lost.promise]);
+      await within(traffic.kinds[kind](`${lane}-${turn}`), 'the exchange');
       tally.right[kind] = (tally.right[kind] ?? 0) + 1;
     } catch (error) {
       const metKill = phase % 2 === 1 || phase !== killPhase;
       if (metKill && CUT_OFF.test((error.cause ?? error).code)) tally.cutOffByKills++;
       else failures.push(`${kind}: ${error.message} ${error.cause ?? ''}`);
     }
-    clearTimeout(timer);
   }
 }
 

@@ -40,6 +40,7 @@ async function launch({
   args = [fixture('server.js'), JSON.stringify(settings)],
 } = {}) {
   const child = spawnAfter(before, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+  process.once('exit', () => child.kill('SIGKILL'));
   for await (const line of createInterface(child.stdout)) {
     if (!line.startsWith('{')) continue;
     const ports = JSON.parse(line);
@@ -89,6 +90,13 @@ async function settled(ask) {
   });
 }
 
+/** Fails if `work` has not ended after far longer than it needs. */
+function within(work, what) {
+  const { promise, reject } = Promise.withResolvers();
+  const timer = setTimeout(() => reject(new Error(`${what} never ended`)), 30_000);
+  return Promise.race([work, promise]).finally(() => clearTimeout(timer));
+}
+
 const head = (line, ...fields) => [`${line} HTTP/1.1`, 'Host: h', ...fields, '', ''].join('\r\n');
 
 module.exports = {
@@ -104,4 +112,5 @@ module.exports = {
   serve,
   settled,
   spawnAfter,
+  within,
 };
