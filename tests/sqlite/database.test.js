@@ -88,3 +88,12 @@ test('changesets, serializing and backups carry the data over', async (t) => {
   using copy = new DatabaseSync(at('copy.db'), { readOnly: true });
   assert.deepEqual([patched, restored, copy].map(valuesIn), [['a'], ['a'], ['a']]);
 });
+
+test('the extensions that Node has are compiled in', () => {
+  const database = new DatabaseSync(':memory:');
+  database.exec('create virtual table words using fts5(word); create virtual table shapes using geopoly(name)');
+  const { root, middle } = database
+    .prepare("select sqrt(16) root, median(value) middle from json_each('[1,5,9]')")
+    .get();
+  assert.deepStrictEqual([root, middle], [4, 5]);
+});

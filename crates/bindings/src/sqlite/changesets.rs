@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_int, c_void};
 use std::ptr::{null, null_mut, without_provenance_mut};
 
-use rondo_engine::{Error, ErrorClass, Result, Scope, binding};
+use rondo_engine::{Result, Scope, binding};
 use rondo_reactor::Id;
 use rusqlite::ffi;
 
@@ -11,33 +11,9 @@ use super::callbacks::consult;
 use super::connection::{c_string, check, copy_text, raw, with_connection};
 use super::values::Bytes;
 
-/// `.cargo/config.toml` asks for the extension, but `cargo install --git` does not read that. Code behind
-/// this constant is then left out, so that the rest still links.
-const IS_BUILT: bool = match option_env!("LIBSQLITE3_FLAGS") {
-    Some(flags) => matches!(flags.as_bytes().first_chunk(), Some(b"-DSQLITE_ENABLE_SESSION")),
-    None => false,
-};
-
-fn not_built() -> Error {
-    let message = "SQLite's sessions need a Rondo that was built from its own folder, with .cargo/config.toml";
-    Error::new(ErrorClass::Error, "ERR_NOT_IMPLEMENTED", message)
-}
-
-/// # Safety
-/// The session is live, and is not used again.
-pub unsafe fn delete(session: *mut ffi::sqlite3_session) {
-    if IS_BUILT {
-        // SAFETY: by the contract above.
-        unsafe { ffi::sqlite3session_delete(session) };
-    }
-}
-
 /// Records the changes to one table, or to all.
 #[binding]
 pub fn begin_session(scope: &mut Scope, id: Id, schema: String, table: Option<String>) -> Result<Id> {
-    if !IS_BUILT {
-        return Err(not_built());
-    }
     let (connection, schema, table, mut session) =
         (raw(id)?, c_string(schema)?, table.map(c_string).transpose()?, null_mut());
     // SAFETY: the connection is live, and the string valid.
@@ -54,15 +30,12 @@ pub fn begin_session(scope: &mut Scope, id: Id, schema: String, table: Option<St
 pub fn end_session(id: Id, session: Id) {
     if let Ok(session) = with_connection(id, |connection| connection.sessions.remove(session)) {
         // SAFETY: the session was live, and can no longer be found.
-        unsafe { delete(session) };
+        unsafe { ffi::sqlite3session_delete(session) };
     }
 }
 
 #[binding]
 pub fn session_changes(scope: &mut Scope, id: Id, session: Id, as_patch: bool) -> Result<Bytes> {
-    if !IS_BUILT {
-        return Err(not_built());
-    }
     let (connection, session) =
         with_connection(id, |connection| Some((connection.raw, *connection.sessions.get(session)?)))?;
     let (mut size, mut start) = (0, null_mut());
@@ -84,9 +57,6 @@ unsafe extern "C" fn settle_conflict(slot: *mut c_void, kind: c_int, _: *mut ffi
 /// The slot is asked about each table, by its name, and each conflict, by its kind. False if it aborts.
 #[binding]
 pub fn apply_changeset(scope: &mut Scope, id: Id, mut changes: Vec<u8>, slot: usize) -> Result<bool> {
-    if !IS_BUILT {
-        return Err(not_built());
-    }
     let (connection, size) = (raw(id)?, c_int::try_from(changes.len()).unwrap_or(c_int::MAX));
     // SAFETY: the connection is live, the bytes are a copy of ours, and the slot is never dereferenced.
     let code = unsafe {

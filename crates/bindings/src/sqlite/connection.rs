@@ -26,7 +26,7 @@ impl Drop for Connection {
         // SAFETY: each is live and ours. A connection that a backup still uses is freed after that.
         unsafe {
             self.statements.iter().for_each(|(_, statement)| _ = ffi::sqlite3_finalize(*statement));
-            self.sessions.iter().for_each(|(_, session)| super::changesets::delete(*session));
+            self.sessions.iter().for_each(|(_, session)| ffi::sqlite3session_delete(*session));
             sqlite3_close_v2(self.raw);
         }
     }

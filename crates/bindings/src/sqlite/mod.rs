@@ -13,6 +13,7 @@ mod statement;
 mod values;
 
 use rondo_engine::{Subsystem, subsystem};
+use rondo_sqlite as _;
 
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "sqlite",
