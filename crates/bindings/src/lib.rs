@@ -28,6 +28,7 @@ pub mod udp;
 pub mod url;
 pub mod util;
 pub mod vm;
+pub mod watch;
 pub mod web;
 pub mod websocket;
 pub mod worker;
@@ -62,6 +63,7 @@ pub const SUBSYSTEMS: &[Subsystem] = &[
     url::SUBSYSTEM,
     util::SUBSYSTEM,
     vm::SUBSYSTEM,
+    watch::SUBSYSTEM,
     web::SUBSYSTEM,
     websocket::SUBSYSTEM,
     worker::SUBSYSTEM,

@@ -1,6 +1,8 @@
 // A worker of `rondo serve`: it reports its state, and drains when asked.
 
 import * as native from 'binding:cluster';
+import defer * as http2 from '../http2/draining.ts';
+import { tally } from '../http2/tally.ts';
 import { setImmediate } from '../loop/immediates.ts';
 import { Timeout } from '../loop/timers.ts';
 import { process } from '../process/process.ts';
@@ -18,6 +20,7 @@ const IDLE_SWEEP_INTERVAL = 50;
 /** How long work that the last requests left behind may take, if the app has no SIGTERM listener. */
 const LINGER = 1000;
 
+const requestsServed = () => native.requestsServed() + tally.requestsReceived;
 const now = () => process.uptime() * 1000;
 const inBackground = (callback: () => void, delay: number, repeats = false) =>
   new Timeout(callback, delay, [], repeats, false);
@@ -32,7 +35,7 @@ let loopDelay = 0;
 
 function report(connections: number): void {
   const memory = process.memoryUsage.rss();
-  primary.tell({ act: 'status', requests: native.requestsServed(), connections, memory, loopDelay });
+  primary.tell({ act: 'status', requests: requestsServed(), connections, memory, loopDelay });
 }
 
 export function supervise(blockedThreshold: number): void {
@@ -45,7 +48,7 @@ export function supervise(blockedThreshold: number): void {
       loopDelay = Math.max(loopDelay, now() - lastBeat - BEAT_INTERVAL);
       lastBeat = now();
       const connections = await countConnections();
-      const counts = `${connections} ${native.requestsServed()}`;
+      const counts = `${connections} ${requestsServed()}`;
       const isDue = beats++ % BEATS_PER_REPORT === 0;
       if (isDue || counts !== lastCounts || connections > 0) report(connections);
       if (isDue) loopDelay = 0;
@@ -58,6 +61,9 @@ export function supervise(blockedThreshold: number): void {
 export function drain(): void {
   cluster.worker.exitedAfterDisconnect = true;
   native.drainHttp();
+  http2.drainSessions(IDLE_GRACE);
+  // A connection may be in the middle of its TLS handshake.
+  inBackground(() => http2.drainSessions(IDLE_GRACE), IDLE_SWEEP_INTERVAL, true);
   const started = now();
   const sweep = new Timeout(
     async () => {

@@ -16,6 +16,7 @@ import { type SessionCore, kCore, sessions } from './session-core.ts';
 import { originsOf } from './session.ts';
 import { unpackSettings } from './settings.ts';
 import type { StreamCore } from './stream-core.ts';
+import { tally } from './tally.ts';
 
 /** The frame's flags, and the fields. */
 const HEADERS = 0;
@@ -79,6 +80,7 @@ function onNewStream(session: SessionCore, id: number, flags: number, text: stri
   session.lastPeerStream = id;
   if (session.isClosed) return native.reset(session.id, id, REFUSED_STREAM);
   session.touch();
+  if (session.isServer) tally.requestsReceived++;
   const [headers, raw] = readBlock(text);
   const stream = session.isServer ? new ServerHttp2Stream(session, id, headers) : openPushed(session, id, headers);
   stream[kCore].timing?.noteHeaders();

@@ -99,7 +99,8 @@ async function watchAndRun(session: Session, options: RunOptions, variables: Lau
     });
   };
   const dependencies = new watching.Dependencies((owners) => runRound((path) => owners.has(path)));
-  dependencies.watchForNewFiles(cwd);
+  // For new test files.
+  dependencies.add(resolve(cwd), '', true);
   runRound(() => true, true);
   await new Promise((done) => options.signal && addAbortListener(options.signal, done as () => void));
   dependencies.close();

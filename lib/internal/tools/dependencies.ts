@@ -1,66 +1,24 @@
 // Watches the files that child processes load. A child lists them on a descriptor, as it finds them.
 
+import * as native from 'binding:watch';
 import childProcess from '../../node/child_process.ts';
-import fs from '../../node/fs.ts';
-import { clearTimeout, setTimeout } from '../loop/timers.ts';
-import { dirname, join } from '../path/posix.ts';
 import { process } from '../process/process.ts';
 
 type Child = ReturnType<typeof childProcess.spawn>;
-type Watcher = ReturnType<typeof fs.watch>;
-
-/** An editor's save is several events. */
-const QUIET_MS = 100;
 
 export class Dependencies {
-  /** For each file, the programs that loaded it. */
+  /** For each watched path, the programs that depend on it. */
   readonly #owners = new Map<string, Set<string>>();
-  readonly #watchers = new Map<string, Watcher>();
-  readonly #onChange: (owners: Set<string>) => void;
-  #affected = new Set<string>();
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  readonly #id: number;
 
   constructor(onChange: (owners: Set<string>) => void) {
-    this.#onChange = onChange;
+    this.#id = native.open((paths) => onChange(new Set(paths.flatMap((path) => [...this.#owners.get(path)!]))));
   }
 
-  #report(owners: Iterable<string>): void {
-    for (const owner of owners) this.#affected.add(owner);
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => {
-      const affected = this.#affected;
-      this.#affected = new Set();
-      this.#onChange(affected);
-    }, QUIET_MS);
-  }
-
-  /** The folder is watched, as editors save by putting a new file in place of the old. */
-  add(path: string, owner: string): void {
+  /** A tree takes in everything below `path`. */
+  add(path: string, owner: string, isTree = false): void {
     this.#owners.set(path, (this.#owners.get(path) ?? new Set<string>()).add(owner));
-    const folder = dirname(path);
-    if (this.#watchers.has(folder) || !fs.existsSync(folder)) return;
-    const onEvent = (_: string, name: string | null) => {
-      const owners = this.#owners.get(join(folder, name ?? ''));
-      if (owners !== undefined) this.#report(owners);
-    };
-    this.#watchers.set(folder, fs.watch(folder, onEvent));
-  }
-
-  /** Any change in or below `path` affects `owner`. */
-  addTree(path: string, owner: string): void {
-    if (!fs.statSync(path)!.isDirectory()) return this.add(path, owner);
-    this.#watchers.set(
-      `${path}/**`,
-      fs.watch(path, { recursive: true }, () => this.#report([owner])),
-    );
-  }
-
-  /** A file that appears or goes is reported as a change that affects no owner. */
-  watchForNewFiles(folder: string): void {
-    this.#watchers.set(
-      `${folder}/+`,
-      fs.watch(folder, { recursive: true }, (kind: string) => kind === 'rename' && this.#report([])),
-    );
+    native.add(this.#id, path, isTree);
   }
 
   spawn(owner: string, words: string[], options: { env: object; stdio: string[] }): Child {
@@ -79,7 +37,6 @@ export class Dependencies {
   }
 
   close(): void {
-    clearTimeout(this.#timer);
-    for (const watcher of this.#watchers.values()) watcher.close();
+    native.close(this.#id);
   }
 }

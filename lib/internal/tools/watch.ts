@@ -72,7 +72,7 @@ export function watchProgram(): void {
     stop(signal, start);
   }
 
-  for (const path of paths) dependencies.addTree(resolve(path), entry);
+  for (const path of paths) dependencies.add(resolve(path), entry, true);
   for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => stop(name, () => process.exit(0)));
   start();
   for (const path of [...listOption('--env-file'), ...listOption('--env-file-if-exists')])

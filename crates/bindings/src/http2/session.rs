@@ -231,6 +231,11 @@ impl Session {
 
     /// Without a `last_stream`, the last that was processed.
     pub fn goaway(&mut self, code: u32, last_stream: i32, data: &[u8]) -> i32 {
+        // This GOAWAY only warns (RFC 9113, 6.8), but nghttp2 ignores new streams after any other form of it.
+        let is_warning = code == 0 && last_stream == i32::MAX && data.is_empty();
+        if is_warning && on!(self, nghttp2_session_check_server_session()) != 0 {
+            return on!(self, nghttp2_submit_shutdown_notice());
+        }
         let last = if last_stream > 0 { last_stream } else { on!(self, nghttp2_session_get_last_proc_stream_id()) };
         on!(self, nghttp2_submit_goaway(0, last, code, data.as_ptr(), data.len()))
     }

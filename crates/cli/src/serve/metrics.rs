@@ -113,7 +113,7 @@ fn render(supervisor: &Supervisor) -> String {
     let at = |place| supervisor.workers.values().filter(move |worker| worker.place == place);
     let sum = |place, read: fn(&Worker) -> u64| at(place).map(read).sum::<u64>() as f64;
     family("up", "gauge", "Whether the worker is listening.", &|place| sum(place, |it| is_serving(it).into()));
-    family("requests_total", "counter", "HTTP/1 requests received.", &|place| {
+    family("requests_total", "counter", "HTTP requests received.", &|place| {
         supervisor.places[&place].past_requests as f64 + sum(place, |it| it.status.requests)
     });
     family("connections", "gauge", "Open connections.", &|place| sum(place, |it| it.status.connections));

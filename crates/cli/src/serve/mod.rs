@@ -4,6 +4,7 @@ mod metrics;
 mod options;
 mod rollout;
 mod supervisor;
+mod watch;
 mod worker;
 
 use std::io::{self, Write};

@@ -18,6 +18,8 @@ Runs a server on every core. SIGHUP reloads it; SIGTERM and SIGINT drain and sto
   --blocked-threshold TIME log the stack that blocks a worker for this long (default: 1s; 0 is off)
   --max-memory SIZE        replace a worker whose resident memory passes this, as in 512M
   --metrics [HOST:]PORT    serve /metrics and /ready, on loopback unless a host is given
+  --watch                  reload when a module of the app, or an --env-file, changes
+  --watch-path PATH        reload when anything in or below PATH changes; can be repeated
 
 TIME is a number with ms, s or m. Runtime flags, written as --flag or --flag=value, go to each worker.
 ";
@@ -26,8 +28,9 @@ const MAX_WORKERS: u32 = 1024;
 
 #[derive(Debug, PartialEq)]
 pub struct Options {
-    /// Runtime flags, the file and its arguments.
-    pub command: Vec<String>,
+    pub runtime_flags: Vec<String>,
+    pub file: String,
+    pub app_arguments: Vec<String>,
     pub workers: u32,
     pub balance: Balance,
     pub drain_timeout: Duration,
@@ -35,13 +38,17 @@ pub struct Options {
     pub blocked_threshold: Duration,
     pub max_memory: Option<u64>,
     pub metrics: Option<SocketAddr>,
+    pub watches_modules: bool,
+    pub watch_paths: Vec<String>,
 }
 
 impl Options {
     /// `None` asks for help.
     pub fn parse(arguments: Vec<String>) -> Result<Option<Self>, String> {
         let mut options = Self {
-            command: Vec::new(),
+            runtime_flags: Vec::new(),
+            file: String::new(),
+            app_arguments: Vec::new(),
             workers: available_parallelism() as u32,
             balance: Balance::default(),
             drain_timeout: Duration::from_secs(30),
@@ -49,13 +56,15 @@ impl Options {
             blocked_threshold: Duration::from_secs(1),
             max_memory: None,
             metrics: None,
+            watches_modules: false,
+            watch_paths: Vec::new(),
         };
-        let mut has_file = false;
         let mut arguments = arguments.into_iter();
         while let Some(argument) = arguments.next() {
             let (name, attached) =
                 argument.split_once('=').map_or((&*argument, None), |(name, rest)| (name, Some(rest)));
             let mut value = Value { name, text: &mut || attached.map(String::from).or_else(|| arguments.next()) };
+            let has_file = !options.file.is_empty();
             match name {
                 "--help" | "-h" => return Ok(None),
                 "--workers" => options.workers = value.read("a number from 1 to 1024", worker_count)?,
@@ -65,15 +74,23 @@ impl Options {
                 "--blocked-threshold" => options.blocked_threshold = value.read("a time, such as 500ms", time)?,
                 "--max-memory" => options.max_memory = Some(value.read("a size, such as 512M", size)?),
                 "--metrics" => options.metrics = Some(value.read("PORT or HOST:PORT", address)?),
-                "--" if has_file => options.command.extend(arguments.by_ref()),
+                "--watch" => options.watches_modules = true,
+                "--watch-path" => options.watch_paths.push(value.take("a file or a folder")?),
+                "--" if has_file => options.app_arguments.extend(arguments.by_ref()),
                 _ if has_file => return Err(format!("unknown option {argument}; the app's own arguments go after --")),
-                _ => {
-                    has_file = !argument.starts_with('-');
-                    options.command.push(argument);
-                }
+                _ if argument.starts_with('-') => options.runtime_flags.push(argument),
+                _ => options.file = argument,
             }
         }
-        if has_file { Ok(Some(options)) } else { Err("name the file to serve; see rondo serve --help".into()) }
+        if options.file.is_empty() {
+            return Err("name the file to serve; see rondo serve --help".into());
+        }
+        Ok(Some(options))
+    }
+
+    /// A worker's arguments.
+    pub fn command(&self) -> impl Iterator<Item = String> {
+        self.runtime_flags.iter().chain([&self.file]).chain(&self.app_arguments).cloned()
     }
 }
 
@@ -83,8 +100,12 @@ struct Value<'a> {
 }
 
 impl Value<'_> {
+    fn take(&mut self, expected: &str) -> Result<String, String> {
+        (self.text)().filter(|text| !text.is_empty()).ok_or_else(|| format!("{} takes {expected}", self.name))
+    }
+
     fn read<T>(&mut self, expected: &str, parse: fn(&str) -> Option<T>) -> Result<T, String> {
-        let text = (self.text)().ok_or_else(|| format!("{} takes {expected}", self.name))?;
+        let text = self.take(expected)?;
         parse(&text.to_lowercase()).ok_or_else(|| format!("{} takes {expected}, not '{text}'", self.name))
     }
 }
@@ -142,7 +163,7 @@ mod tests {
     fn options_stand_on_either_side_of_the_file() {
         let options =
             parse("--workers=3 --env-file=.env app.js --max-memory 1.5GiB --drain-timeout 2m -- --workers").unwrap();
-        assert_eq!(options.command, ["--env-file=.env", "app.js", "--workers"]);
+        assert_eq!(options.command().collect::<Vec<_>>(), ["--env-file=.env", "app.js", "--workers"]);
         assert_eq!((options.workers, options.max_memory), (3, Some(3 << 29)));
         assert_eq!(options.drain_timeout, Duration::from_secs(120));
     }

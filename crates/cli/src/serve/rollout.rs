@@ -98,11 +98,13 @@ impl Supervisor {
     pub fn fail_rollout(&mut self, cause: &str, exit_code: i32) {
         self.dismiss_candidates();
         self.calm_until = Instant::now() + CALM_AFTER_ROLLOUT;
-        if self.stage == Stage::Starting {
+        if self.stage != Stage::Starting {
+            log(&format!("the new code failed to start: {cause}; the old workers keep serving"));
+        } else if self.watcher.is_some() {
+            log(&format!("the app failed to start: {cause}; waiting for a file to change"));
+        } else {
             log(&format!("the app failed to start: {cause}"));
             self.stop(exit_code);
-        } else {
-            log(&format!("the new code failed to start: {cause}; the old workers keep serving"));
         }
     }
 

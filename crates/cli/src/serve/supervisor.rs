@@ -8,12 +8,13 @@ use std::{env, io};
 use rondo_cluster::{Ports, Sharing, WorkerId};
 use rondo_reactor::child::Exit;
 use rondo_reactor::{KeepAlive, current, signal};
+use rondo_watch::Watcher;
 use serde_json::{Value, json};
 
 use super::options::Options;
 use super::rollout::Rollout;
 use super::worker::{Role, Worker, describe};
-use super::{log, metrics};
+use super::{log, metrics, watch};
 
 const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(10);
@@ -45,6 +46,7 @@ pub struct Supervisor {
     pub rollout: Option<Rollout>,
     /// Memory is no reason for another rollout before this.
     pub calm_until: Instant,
+    pub watcher: Option<Watcher>,
     program: String,
     last_id: WorkerId,
     exit_code: i32,
@@ -78,6 +80,7 @@ pub fn run(options: Options) -> io::Result<i32> {
         places: (1..=options.workers).map(|place| (place, Place::default())).collect(),
         rollout: None,
         calm_until: Instant::now(),
+        watcher: watch::start(&options).map_err(|error| io::Error::other(format!("cannot watch files: {error}")))?,
         // Read once: after an upgrade of the binary the kernel would give the deleted file's name.
         program: env::current_exe()?.to_string_lossy().into_owned(),
         last_id: 0,
@@ -211,6 +214,7 @@ impl Supervisor {
         self.stage = Stage::Stopping;
         self.exit_code = exit_code;
         self.rollout = None;
+        self.watcher = None;
         self.ports.stop_listening();
         for id in self.workers.keys().copied().collect::<Vec<_>>() {
             self.drain(id);

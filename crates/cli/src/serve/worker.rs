@@ -12,8 +12,10 @@ use serde_json::{Value, json};
 
 use super::options::Options;
 use super::supervisor::with_supervisor;
+use super::watch::follow_loaded_files;
 
 const CHANNEL_FD: usize = 3;
+const WATCH_FD: usize = 4;
 const COMMAND: &str = "NODE_CLUSTER";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,28 +48,35 @@ pub struct Worker {
 
 impl Worker {
     pub fn spawn(id: WorkerId, place: u32, role: Role, program: &str, options: &Options) -> io::Result<Self> {
-        let own = [
+        let mut own = vec![
             format!("NODE_CHANNEL_FD={CHANNEL_FD}"),
             "NODE_CHANNEL_SERIALIZATION_MODE=json".into(),
             format!("NODE_UNIQUE_ID={id}"),
             format!("RONDO_SERVE_BLOCKED_MS={}", options.blocked_threshold.as_millis()),
         ];
+        let mut stdio = vec![Stdio::Ignore, Stdio::Inherit(1), Stdio::Inherit(2), Stdio::Pipe];
+        if options.watches_modules {
+            own.push(format!("RONDO_WATCH_FD={WATCH_FD}"));
+            stdio.push(Stdio::Pipe);
+        }
         let inherited = env::vars_os().map(|(name, value)| format!("{}={}", name.display(), value.display()));
         let is_ours = |entry: &String| own.iter().any(|ours| ours.split('=').next() == entry.split('=').next());
         let command = Command {
             program: program.into(),
-            arguments: [program.into()].into_iter().chain(options.command.iter().cloned()).collect(),
+            arguments: [program.into()].into_iter().chain(options.command()).collect(),
             environment: inherited.filter(|entry| !is_ours(entry)).chain(own.iter().cloned()).collect(),
-            stdio: vec![Stdio::Ignore, Stdio::Inherit(1), Stdio::Inherit(2), Stdio::Pipe],
+            stdio,
             // Ctrl-C reaches the primary alone, which then drains the workers.
             detached: true,
             dies_with_parent: true,
             ..Command::default()
         };
         let (child, mut pipes) = Child::spawn(&command, move |_, exit| with_supervisor(|it| it.on_exit(id, exit)))?;
-        let socket = pipes.swap_remove(CHANNEL_FD).expect("a pipe was asked for");
-        let channel =
-            Channel::open(socket, Framing::Lines, Inbox(id)).inspect_err(|_| _ = child.kill(libc::SIGKILL))?;
+        let socket = pipes[CHANNEL_FD].take().expect("a pipe was asked for");
+        let following = pipes.get_mut(WATCH_FD).and_then(Option::take).map_or(Ok(()), follow_loaded_files);
+        let channel = following
+            .and_then(|()| Channel::open(socket, Framing::Lines, Inbox(id)))
+            .inspect_err(|_| _ = child.kill(libc::SIGKILL))?;
         // A grandchild cannot hold the primary up by keeping the channel open.
         channel.keep_alive.set_referenced(false);
         Ok(Self {
@@ -95,6 +104,11 @@ impl Worker {
 
     pub fn ask_to_drain(&self) {
         self.send(json!({ "act": "drain" }), None);
+    }
+
+    /// The worker holds its later messages back until its handle is acknowledged.
+    fn discard_handle(&self) {
+        let _ = self.channel.send(br#"{"cmd":"NODE_HANDLE_ACK"}"#, None);
     }
 
     pub fn kill(&self) {
@@ -140,9 +154,3 @@ impl ChannelHandler for Inbox {
     }
 }
 
-impl Worker {
-    /// The worker holds its later messages back until its handle is acknowledged.
-    fn discard_handle(&self) {
-        let _ = self.channel.send(br#"{"cmd":"NODE_HANDLE_ACK"}"#, None);
-    }
-}
