@@ -60,9 +60,13 @@ pub fn make_temporary_directory(template: &Path) -> io::Result<PathBuf> {
 
 /// Like [`make_temporary_directory`], for a file, which is open for reading and writing.
 pub fn make_temporary_file(template: &Path) -> io::Result<(PathBuf, OwnedFd)> {
+    // macOS has it too, but the libc crate does not say so.
+    unsafe extern "C" {
+        fn mkostemp(template: *mut libc::c_char, flags: libc::c_int) -> libc::c_int;
+    }
     fill_template(template, |name| {
         // SAFETY: `name` is a writable C string.
-        let fd = unsafe { libc::mkostemp(name, libc::O_CLOEXEC) };
+        let fd = unsafe { mkostemp(name, libc::O_CLOEXEC) };
         // SAFETY: the descriptor is new, so nothing else owns it.
         (fd >= 0).then(|| unsafe { OwnedFd::from_raw_fd(fd) })
     })

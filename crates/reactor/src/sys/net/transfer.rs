@@ -3,7 +3,7 @@
 //! `O_NONBLOCK` belongs to the open file, which other processes may share: setting it breaks a shell
 //! or a child, and they may clear it again. So each call asks not to block, wherever the kernel can.
 
-use std::io::{self, IoSlice, IoSliceMut};
+use std::io::{self, IoSlice};
 use std::os::fd::AsRawFd;
 use std::time::Duration;
 
@@ -30,7 +30,7 @@ impl Descriptor {
             }
             #[cfg(target_os = "linux")]
             if self.kind() == Kind::Pipe {
-                let slices = &mut [IoSliceMut::new(buffer)];
+                let slices = &mut [io::IoSliceMut::new(buffer)];
                 let outcome = rustix::io::preadv2(self, slices, u64::MAX, rustix::io::ReadWriteFlags::NOWAIT);
                 if !is_unsupported(outcome) {
                     return outcome;
@@ -58,6 +58,23 @@ impl Descriptor {
             Err(Errno::AGAIN) => Ok(0),
             outcome => Ok(outcome?),
         }
+    }
+
+    /// Like [`write`](Self::write), but on Linux, if TCP takes all, the stream's end goes in the same packet.
+    pub fn write_last(&self, bytes: &[u8]) -> io::Result<usize> {
+        #[cfg(target_os = "linux")]
+        if self.kind() == Kind::Tcp {
+            let taken = match retry_on_intr(|| rustix::net::send(self, bytes, SEND | SendFlags::MORE)) {
+                Err(Errno::AGAIN) => 0,
+                outcome => outcome?,
+            };
+            if taken == bytes.len() {
+                // It fails only if the peer is gone, which reading reports.
+                let _ = rustix::net::shutdown(self, rustix::net::Shutdown::Write);
+            }
+            return Ok(taken);
+        }
+        self.write(&[IoSlice::new(bytes)])
     }
 
     fn write_to_pipe(&self, slices: &[IoSlice]) -> rustix::io::Result<usize> {

@@ -43,8 +43,19 @@ pub fn total_memory() -> u64 {
     memory("MemTotal", libc::_SC_PHYS_PAGES)
 }
 
+#[cfg(not(target_vendor = "apple"))]
 pub fn free_memory() -> u64 {
     memory("MemAvailable", libc::_SC_AVPHYS_PAGES)
+}
+
+#[cfg(target_vendor = "apple")]
+pub fn free_memory() -> u64 {
+    let (mut pages, mut size) = (0u32, size_of::<u32>());
+    // SAFETY: `pages` has room for `size` bytes, and nothing is set.
+    unsafe {
+        libc::sysctlbyname(c"vm.page_free_count".as_ptr(), (&raw mut pages).cast(), &mut size, std::ptr::null_mut(), 0)
+    };
+    u64::from(pages) * rustix::param::page_size() as u64
 }
 
 /// Over 1, 5 and 15 minutes.
