@@ -22,6 +22,7 @@ type TextOption =
   | '--eval'
   | '--heapsnapshot-signal'
   | '--input-type'
+  | '--localstorage-file'
   | '--redirect-warnings'
   | `--report-${'dir' | 'filename' | 'signal'}`
   | `--test-${'global-setup' | 'isolation' | 'shard' | 'rerun-failures'}`

@@ -90,7 +90,7 @@ const crypto = {
 for (const [file, names] of Object.entries(PARTS)) {
   for (const name of names) defineLazy(crypto, name, () => loadInternal(`internal/crypto/${file}`)[name]);
 }
-defineLazy(constants, 'OPENSSL_VERSION_NUMBER', () => native.opensslVersion());
+
 defineLazy(crypto, 'webcrypto', () => web.crypto);
 defineLazy(crypto, 'subtle', () => web.crypto.subtle);
 for (const name of ['prng', 'pseudoRandomBytes', 'rng']) {

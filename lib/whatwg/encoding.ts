@@ -5,7 +5,7 @@ import { UTF8 } from '../internal/buffer/encodings.ts';
 import { LARGEST_IN_HEAP, staging, takeStaged, utf8Length, writeText } from '../internal/buffer/memory.ts';
 import { defineError } from '../internal/errors/coded.ts';
 import { invalidArgType, invalidThis } from '../internal/errors/common.ts';
-import { kInspect } from '../internal/symbols.ts';
+import { kComparable, kInspect } from '../internal/symbols.ts';
 import { isAnyArrayBuffer, isUint8Array } from '../internal/util/types.ts';
 import { validateString } from '../internal/validators.ts';
 import { defineInterface, inspectAs, type InspectionOptions, toDictionary } from './webidl.ts';
@@ -103,6 +103,10 @@ export class TextDecoder {
 
   get ignoreBOM(): boolean {
     return TextDecoder.#of(this).ignoreBOM;
+  }
+
+  [kComparable](): unknown {
+    return #settings in this && this.#settings;
   }
 
   [kInspect](depth: number, options: InspectionOptions): unknown {

@@ -1,3 +1,4 @@
+import { percentDecode } from 'binding:url';
 import { Buffer } from '../internal/buffer/buffer.ts';
 import { asBuffer } from '../internal/buffer/memory.ts';
 import { notBuilt } from '../internal/errors/common.ts';
@@ -54,7 +55,7 @@ export class WebSocket extends EventTarget {
     const target = (this.#url = toSocketUrl(`${url}`));
     const extra = headers.toHeaderList(init.headers ?? []);
     if ((target.username || target.password) && !extra.get('authorization')) {
-      const credentials = decodeURIComponent(`${target.username}:${target.password}`);
+      const credentials = percentDecode(`${target.username}:${target.password}`);
       extra.set('authorization', `Basic ${Buffer.from(credentials).toString('base64')}`);
     }
     this.#session = new sessions.Session(target, toProtocols(init.protocols), extra, {

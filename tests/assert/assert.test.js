@@ -1,5 +1,7 @@
 'use strict';
 const assert = require('node:assert');
+const { createSecretKey } = require('node:crypto');
+const { SocketAddress } = require('node:net');
 const { test } = require('node:test');
 const { isDeepStrictEqual } = require('node:util');
 
@@ -110,4 +112,26 @@ test('throws and rejects check the error', async () => {
 test('an Assert can ignore prototypes', () => {
   new assert.Assert({ skipPrototype: true }).deepStrictEqual(Object.create(null), {});
   assert.throws(() => new assert.Assert().equal(1, '1'), { operator: 'strictEqual' });
+});
+
+test('objects of the library differ by their private state', () => {
+  const makers = [
+    (n) => new Event(`e${n}`),
+    (n) => new CustomEvent('e', { detail: { n } }),
+    (n) => new TextDecoder('utf-8', { fatal: n > 0 }),
+    (n) => new PerformanceMark('m', { startTime: 1, detail: n }),
+    (n) => new SocketAddress({ port: n }),
+    (n) => createSecretKey(`k${n}`),
+    (n) => createSecretKey(`k${n}`).toCryptoKey({ name: 'HMAC', hash: 'SHA-256' }, true, ['sign']),
+    (n) => Object.defineProperty(new Map([[1, n]]), Symbol.toStringTag, { value: 'Object' }),
+  ];
+  for (const make of makers) {
+    assert.ok(isDeepStrictEqual(make(1), make(1)), `${make}`);
+    assert.ok(!isDeepStrictEqual(make(0), make(1)), `${make}`);
+  }
+});
+
+test('a whole may hold the very part that it is compared with', () => {
+  const part = { a: {} };
+  assert.partialDeepStrictEqual({ a: part }, part);
 });

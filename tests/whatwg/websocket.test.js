@@ -103,3 +103,13 @@ test('a wrong handshake fails the connection', async (t) => {
   }
   assert.throws(() => new WebSocket('ftp://localhost/'), { name: 'SyntaxError' });
 });
+
+test('credentials in the URL are sent as bytes, even with a malformed escape', async (t) => {
+  const server = http.createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => server.close());
+  new WebSocket(`ws://%e9:50%zz@127.0.0.1:${server.address().port}/`);
+  const [request, socket] = await once(server, 'upgrade');
+  socket.destroy();
+  assert.equal(request.headers.authorization, `Basic ${btoa('é:50%zz')}`);
+});

@@ -34,6 +34,7 @@ function abridge(value: unknown): unknown {
   if (typeof value !== 'string') return value;
   const lines = value.split('\n', 11);
   if (lines.length > 10) return `${lines.slice(0, 10).join('\n')}\n...`;
+  // Node too keeps the end of a long line, not its start.
   return value.length > 512 ? `${value.slice(512)}...` : value;
 }
 

@@ -1,10 +1,11 @@
 // Deep comparison: loose, strict, or of a whole with a part of it.
 
 import * as native from 'binding:util';
-import defer * as cryptography from '../../node/crypto.ts';
+import type { KeyObject } from '../crypto/key-object.ts';
+import { kComparable } from '../symbols.ts';
 import { lengthOfTypedArray } from '../util/sizes.ts';
 import * as kinds from '../util/kinds.ts';
-import { keyBrands, type TypedArray, typedArrayName } from '../util/types.ts';
+import { isKeyObject, type TypedArray, typedArrayName } from '../util/types.ts';
 import { isObject } from '../values.ts';
 
 export const LOOSE = 0;
@@ -49,9 +50,14 @@ function kindOf(value: object): number {
   return kind <= kinds.PROXY ? (value instanceof Error ? kinds.ERROR : kinds.ORDINARY) : kind;
 }
 
+/** Asks the prototype, since a proxy may answer for any key. */
+function privateStateOf(value: object): unknown {
+  return getPrototypeOf(value)?.[kComparable]?.call(value);
+}
+
 class Comparison {
   readonly #mode: number;
-  /** The objects of both sides that are being compared. There are few, so a list is faster than a set. */
+  /** The objects that are being compared, from each side by turns. There are few, so a list is faster than a set. */
   readonly #ancestors: object[] = [];
 
   constructor(mode: number) {
@@ -67,9 +73,9 @@ class Comparison {
     }
     const ancestors = this.#ancestors;
     let repeats = 0;
-    for (let index = 0; index < ancestors.length; index++) {
+    for (let index = 0; index < ancestors.length; index += 2) {
       if (ancestors[index] === actual) repeats |= 1;
-      else if (ancestors[index] === expected) repeats |= 2;
+      if (ancestors[index + 1] === expected) repeats |= 2;
     }
     // Cycles are alike only if both close at the same step.
     if (repeats !== 0) return repeats === 3;
@@ -89,7 +95,8 @@ class Comparison {
     if (ArrayBuffer.isView(actual) || ArrayBuffer.isView(expected)) {
       return this.#sameViews(actual, expected) && this.#sameNamedProperties(actual, expected);
     }
-    if (tag !== '[object Object]' && !this.#sameInsides(actual, expected, tag)) return false;
+    const isPlain = tag === '[object Object]' && getPrototypeOf(actual) === Object.prototype;
+    if (!isPlain && !this.#sameInsides(actual, expected, tag)) return false;
     const actualKeys = enumerableKeys(actual);
     const expectedKeys = enumerableKeys(expected);
     if (this.#mode === LOOSE) return this.#sameProperties(actual, expected, actualKeys, expectedKeys);
@@ -187,19 +194,8 @@ class Comparison {
       return is(unbox.call(actual), unbox.call(expected));
     }
     if (tag === '[object URL]') return (actual as Bag).href === (expected as Bag).href;
-    return this.#sameKeyMaterial(actual as Bag, expected as Bag);
-  }
-
-  #sameKeyMaterial(actual: Bag, expected: Bag): boolean {
-    const brand = keyBrands.get(actual);
-    if (brand !== keyBrands.get(expected)) return false;
-    if (brand === undefined) return true;
-    if (brand === 'KeyObject') return (actual.equals as (other: object) => boolean)(expected);
-    const { KeyObject } = cryptography.default as unknown as { KeyObject: { from(key: object): Bag } };
-    const isDescribedAlike = ['extractable', 'algorithm', 'usages'].every((key) =>
-      this.same(actual[key], expected[key]),
-    );
-    return isDescribedAlike && this.#sameKeyMaterial(KeyObject.from(actual), KeyObject.from(expected));
+    if (isKeyObject(actual)) return isKeyObject(expected) && (actual as KeyObject).equals(expected as KeyObject);
+    return this.same(privateStateOf(actual), privateStateOf(expected));
   }
 
   #sameErrors(actual: Bag, expected: Bag): boolean {

@@ -1,7 +1,8 @@
 // What options change before the program starts.
 
 import defer * as v8 from '../../node/v8.ts';
-import { codedError, defineError } from '../errors/coded.ts';
+import { defineError } from '../errors/coded.ts';
+import { missingOption } from '../errors/common.ts';
 import { getOption } from '../options.ts';
 import { process, thread } from '../process/process.ts';
 import defer * as reports from '../process/report.ts';
@@ -18,6 +19,7 @@ const MIRRORED = {
 const GLOBALS = {
   '--no-experimental-global-navigator': ['navigator', 'Navigator'],
   '--no-experimental-websocket': ['WebSocket', 'CloseEvent'],
+  '--no-experimental-webstorage': ['Storage', 'localStorage', 'sessionStorage'],
 };
 
 const protoAccess = defineError(
@@ -32,11 +34,12 @@ function refuseProto(): never {
 
 export function applyFlags(given: string[], skipped: string[]): void {
   if (given.some((name) => name.startsWith('--allow-'))) {
-    throw codedError(TypeError, 'ERR_MISSING_OPTION', '--permission is required');
+    throw missingOption('--permission');
   }
   for (const [name, flag] of Object.entries(MIRRORED)) {
     if (getOption(flag)) Object.assign(process, { [name]: true });
   }
+  if (getOption('--localstorage-file')) Object.defineProperty(globalThis, 'localStorage', { enumerable: true });
   for (const [flag, names] of Object.entries(GLOBALS)) {
     if (getOption(flag)) for (const name of names) Reflect.deleteProperty(globalThis, name);
   }

@@ -1,5 +1,6 @@
 // The globals. Most are loaded on first use, each an export of the same name.
 
+import defer * as storage from '../../whatwg/storage.ts';
 import { URL, URLSearchParams } from '../../whatwg/url.ts';
 import { Buffer } from '../buffer/buffer.ts';
 import { console } from '../console/global.ts';
@@ -8,6 +9,7 @@ import { clearImmediate, setImmediate } from '../loop/immediates.ts';
 import { queueMicrotask } from '../loop/ticks.ts';
 import { clearInterval, clearTimeout, setInterval, setTimeout } from '../loop/timers.ts';
 import { process } from '../process/process.ts';
+import { kCustomPromisify } from '../symbols.ts';
 import { loadInternal } from './loader.ts';
 
 function expose(id: string, names: string[], enumerable = false): void {
@@ -22,7 +24,7 @@ Object.assign(globalThis, { global: globalThis, clearImmediate, setImmediate });
 Object.assign(globalThis, { clearInterval, clearTimeout, setInterval, setTimeout, queueMicrotask });
 for (const [name, timer] of Object.entries({ setTimeout, setImmediate })) {
   const get = () => loadInternal('internal/loop/timer-promises')[name];
-  Object.defineProperty(timer, Symbol.for('nodejs.util.promisify.custom'), { get, enumerable: true });
+  Object.defineProperty(timer, kCustomPromisify, { get, enumerable: true });
 }
 
 expose('whatwg/abort', ['AbortController', 'AbortSignal']);
@@ -56,6 +58,10 @@ expose('whatwg/performance', [
   'PerformanceObserverEntryList',
   'PerformanceResourceTiming',
 ]);
+expose('whatwg/storage', ['Storage']);
+defineLazy(globalThis, 'sessionStorage', () => storage.openSessionStorage());
+// Without its file, reading it warns. So it is enumerable only with one.
+defineLazy(globalThis, 'localStorage', () => storage.openLocalStorage(), false);
 expose('whatwg/streams', [
   'ByteLengthQueuingStrategy',
   'CountQueuingStrategy',

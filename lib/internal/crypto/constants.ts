@@ -1,5 +1,6 @@
 // The numbers of OpenSSL 3's headers that node:crypto and node:tls show.
 
+import * as native from 'binding:crypto';
 import { defineLazy } from '../lazy.ts';
 import { getOption } from '../options.ts';
 import { CORE_CIPHERS } from '../tls/ciphers.ts';
@@ -63,3 +64,5 @@ export const constants = {
 };
 
 defineLazy(constants, 'defaultCipherList', () => getOption('--tls-cipher-list') || CORE_CIPHERS);
+
+defineLazy(constants, 'OPENSSL_VERSION_NUMBER', () => native.opensslVersion());

@@ -5,6 +5,7 @@ import defer * as urls from '../../whatwg/url.ts';
 import { invalidArgValue } from '../errors/common.ts';
 import defer * as inspection from '../inspect/inspect.ts';
 import { defineCloning } from '../serialize.ts';
+import { kComparable, kInspect } from '../symbols.ts';
 import { validateObject, validateString, validateUint32 } from '../validators.ts';
 import { invalidAddress } from './errors.ts';
 import { isIP, validatePort } from './ip.ts';
@@ -75,7 +76,11 @@ export class SocketAddress {
     return { ...this.#fields };
   }
 
-  [Symbol.for('nodejs.util.inspect.custom')](depth: number, options: object): unknown {
+  [kComparable](): unknown {
+    return #fields in this && this.#fields;
+  }
+
+  [kInspect](depth: number, options: object): unknown {
     return depth < 0 ? this : inspectFields('SocketAddress', this.toJSON(), depth, options);
   }
 }

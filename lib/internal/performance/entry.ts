@@ -2,7 +2,7 @@
 
 import { defineInterface, inspectAs, type InspectionOptions } from '../../whatwg/webidl.ts';
 import { illegalConstructor } from '../errors/common.ts';
-import { kInspect, kPermit } from '../symbols.ts';
+import { kComparable, kInspect, kPermit } from '../symbols.ts';
 
 export class PerformanceEntry {
   readonly #name: string;
@@ -36,6 +36,10 @@ export class PerformanceEntry {
 
   toJSON(): object {
     return { name: this.#name, entryType: this.#entryType, startTime: this.#startTime, duration: this.#duration };
+  }
+
+  [kComparable](): unknown {
+    return #name in this && this.toJSON();
   }
 
   [kInspect](depth: number, options: InspectionOptions): unknown {

@@ -4,6 +4,7 @@ import {
   illegalConstructor,
   invalidArgType,
   invalidArgValueRange,
+  notBuilt,
   outOfRange,
   unbuiltMembers,
 } from '../errors/common.ts';
@@ -163,9 +164,13 @@ class Histogram {
 }
 
 const UNBUILT = `burnRate cliffsD cohensD diff export ksTest linearBuckets logBuckets mannWhitneyTest meanCI
-  percentileCI qrde snapshot welchTest`;
+  percentileCI qrde recordCorrected snapshot subtract welchTest`;
 for (const [name, value] of Object.entries(unbuiltMembers('histogram', UNBUILT))) {
   Object.defineProperty(Histogram.prototype, name, { value, writable: true, configurable: true });
+}
+
+for (const [name, get] of Object.entries(unbuiltMembers('histogram', 'ewmaErrorRate ewmaMean ewmaStddev resetCount'))) {
+  Object.defineProperty(Histogram.prototype, name, { get, configurable: true });
 }
 
 /** Records the nanoseconds between its calls. */
@@ -240,9 +245,12 @@ export function createHistogram(options: Partial<Record<keyof Scale, number | bi
   return new RecordableHistogram(new Buckets({ lowest: Number(lowest), highest: Number(highest), figures }));
 }
 
-export function monitorEventLoopDelay(options: { resolution?: number } = {}): ELDHistogram {
+export function monitorEventLoopDelay(
+  options: { resolution?: number; samplePerIteration?: boolean } = {},
+): ELDHistogram {
   validateObject(options, 'options');
-  const { resolution = 10 } = options;
+  const { resolution = 10, samplePerIteration } = options;
+  if (samplePerIteration) throw notBuilt('The option samplePerIteration');
   validateInteger(resolution, 'options.resolution', 1);
   return new ELDHistogram(new Buckets({ ...DEFAULT_SCALE, lowest: 1000 }), resolution);
 }

@@ -2,7 +2,7 @@ import type { Material } from '../../internal/crypto/key-details.ts';
 import defer * as keyObjects from '../../internal/crypto/key-object.ts';
 import { illegalConstructor, invalidThis } from '../../internal/errors/common.ts';
 import { defineCloning } from '../../internal/serialize.ts';
-import { kInspect, kPermit } from '../../internal/symbols.ts';
+import { kComparable, kInspect, kPermit } from '../../internal/symbols.ts';
 import { keyBrands } from '../../internal/util/types.ts';
 import { defineInterface, inspectAs, type InspectionOptions } from '../webidl.ts';
 
@@ -75,6 +75,11 @@ export class CryptoKey {
   get usages(): string[] {
     const { usages } = own(this);
     return (this.#usages ??= [...usages]);
+  }
+
+  [kComparable](): unknown {
+    const slots = peek(this);
+    return slots && { ...slots, material: keyObjects.toKeyObject(slots.material) };
   }
 
   [kInspect](depth: number, options: InspectionOptions): unknown {

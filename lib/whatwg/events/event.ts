@@ -2,7 +2,7 @@
 
 import { invalidThis, missingArgs } from '../../internal/errors/common.ts';
 import { process } from '../../internal/process/process.ts';
-import { kInspect } from '../../internal/symbols.ts';
+import { kComparable, kInspect } from '../../internal/symbols.ts';
 import { defineConstants, defineInterface, inspectAs, type InspectionOptions, toDictionary } from '../webidl.ts';
 import type { EventTarget } from './target.ts';
 
@@ -151,6 +151,11 @@ export class Event {
     return own(this).timeStamp;
   }
 
+  [kComparable](): unknown {
+    const state = peek(this);
+    return state && [state.type, state.target];
+  }
+
   [kInspect](depth: number, options: InspectionOptions): unknown {
     const { type, isCanceled, cancelable, timeStamp } = own(this);
     if (depth < 0) return this.constructor.name;
@@ -170,6 +175,10 @@ export class CustomEvent<Detail = unknown> extends Event {
   get detail(): Detail | null {
     if (!(#detail in Object(this))) throw invalidThis('CustomEvent');
     return this.#detail;
+  }
+
+  override [kComparable](): unknown {
+    return [super[kComparable](), #detail in this && this.#detail];
   }
 }
 

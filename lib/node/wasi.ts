@@ -1,0 +1,3 @@
+import { unbuilt } from '../internal/errors/common.ts';
+
+export default { WASI: unbuilt('wasi.WASI') };
