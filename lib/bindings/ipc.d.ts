@@ -1,6 +1,6 @@
-/** A JSON channel delivers whole lines in one string; an advanced one, a buffer for each message. */
+/** A JSON channel delivers parsed messages, or whole lines in one string; an advanced one, a buffer for each message. */
 export function connect(
-  onMessages: (id: number, batch: string | ArrayBuffer[]) => void,
+  onMessages: (id: number, batch: string | unknown[]) => void,
   onDrained: (id: number, errno: number) => void,
   onEnd: (id: number) => void,
 ): void;

@@ -10,6 +10,8 @@ export function canonicalIp(text: string): string | undefined;
 export function kindOf(fd: number): 'TCP' | 'PIPE' | 'UDP' | 'TTY' | 'FILE' | 'UNKNOWN';
 /** Makes a handle that owns `fd`, and returns its id. */
 export function open(fd: number): number;
+/** Like `open`, for an end of a socket pair that was just made. */
+export function openUnix(fd: number): number;
 export function fdOf(id: number): number;
 export function setReferenced(id: number, referenced: boolean): void;
 /** `done` is called in the close phase, even for an unknown id. */

@@ -11,6 +11,8 @@ export function userName(id: number): string | undefined;
 
 /** `onOddValue` is called before anything but a string, number or boolean is stored. */
 export function createEnvironment(onOddValue: () => void): Record<string, string | undefined>;
+/** `NAME=value` for each variable, if `object` is the true `process.env`. */
+export function environmentPairs(object: object): string[] | undefined;
 export function parseEnv(bytes: Uint8Array): [name: string, value: string][];
 
 export function describeLaunch(): [

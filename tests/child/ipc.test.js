@@ -1,7 +1,8 @@
 const assert = require('node:assert/strict');
-const { fork } = require('node:child_process');
+const { fork, spawn } = require('node:child_process');
 const { on, once } = require('node:events');
 const path = require('node:path');
+const { text } = require('node:stream/consumers');
 const { test } = require('node:test');
 const { converse } = require('./fixtures/conversation.js');
 
@@ -33,6 +34,35 @@ test('what was sent before a disconnect is delivered, and nothing can be sent af
   assert.equal(await sent, null);
   assert.equal((await new Promise((resolve) => child.send('late', resolve))).code, 'ERR_IPC_CHANNEL_CLOSED');
   await once(child, 'close');
+});
+
+/** A child that writes `wire` to its channel with one write. */
+const sending = (wire) =>
+  spawn('sh', ['-c', 'printf %s "$0" >&3', wire], { stdio: ['ignore', 'ignore', 'ignore', 'ipc'] });
+
+test('messages that arrive together are each what they would be alone', async () => {
+  const messages = [
+    { a: 1, b: ['x'] },
+    { a: 2.5, b: null },
+    'one,\ntwo]',
+    [[], {}],
+    null,
+    'é€😀',
+    { ['__proto__']: 1 },
+  ];
+  const child = sending(messages.map((message) => `${JSON.stringify(message)}\n`).join(''));
+  const received = [];
+  child.on('message', (message) => received.push(message));
+  await once(child, 'close');
+  assert.deepEqual(received, messages);
+});
+
+test('a line that is not one JSON value is an error, whatever comes with it', async () => {
+  for (const wire of ['1\n2,3\n', '1\n[2\n3]\n', '1\n\n']) {
+    const script = `(${sending})(${JSON.stringify(wire)}).on('message', console.log)`;
+    const child = spawn(process.execPath, ['-e', `const { spawn } = require('child_process'); ${script}`]);
+    assert.match(await text(child.stderr), /SyntaxError/);
+  }
 });
 
 test('bad messages and handles are refused', () => {

@@ -14,11 +14,13 @@ use mio::{Events, Poll, Registry, Token, Waker};
 
 use crate::remote::{Inbox, Receiver};
 use crate::timers::{TimerId, Timers};
-use crate::{Id, IdleMeter, Table, keep_alive};
+use crate::{Id, IdleMeter, Table, errand, keep_alive};
 
 /// No id is 0.
 const WAKER: Token = Token(0);
 const EVENTS_PER_POLL: usize = 1024;
+/// About what it costs to fall asleep and be woken.
+const LONGEST_VIGIL: Duration = Duration::from_micros(50);
 
 pub(crate) type Task = Box<dyn FnOnce()>;
 
@@ -68,6 +70,7 @@ pub struct Reactor {
     now: Cell<Instant>,
     idle: Arc<IdleMeter>,
     stopping: Cell<bool>,
+    expects_events: Cell<bool>,
 }
 
 thread_local! {
@@ -106,6 +109,7 @@ impl Reactor {
             now: Cell::new(Instant::now()),
             idle: Arc::default(),
             stopping: Cell::new(false),
+            expects_events: Cell::new(false),
         })
     }
 
@@ -164,6 +168,12 @@ impl Reactor {
         self.queues[phase as usize].borrow_mut().push_back(Box::new(task));
     }
 
+    /// Tells the loop that another process is about to answer. Before its next sleep it stays awake for a moment,
+    /// though for no longer than it has just worked.
+    pub fn expect_events(&self) {
+        self.expects_events.set(errand::has_other_cores());
+    }
+
     /// Runs `task` once `deadline` has passed. A timer keeps the loop alive only if `task` owns a
     /// [`KeepAlive`](crate::KeepAlive).
     pub fn set_timer(&self, deadline: Instant, task: impl FnOnce() + 'static) -> TimerId {
@@ -213,8 +223,8 @@ impl Reactor {
         if may_sleep {
             self.idle.fall_asleep();
         }
-        if let Err(error) = self.demultiplexer.borrow_mut().poll(&mut events, timeout) {
-            assert_eq!(error.kind(), io::ErrorKind::Interrupted, "cannot wait for events: {error}");
+        if !(may_sleep && self.expects_events.take() && self.keep_vigil(&mut events)) {
+            self.wait(&mut events, timeout);
         }
         self.now.set(Instant::now());
         if may_sleep {
@@ -233,6 +243,25 @@ impl Reactor {
             handler.ready(Readiness { readable: event.is_readable() || hung_up, writable, hung_up });
         }
         self.events.set(Some(events));
+    }
+
+    fn wait(&self, events: &mut Events, timeout: Option<Duration>) {
+        if let Err(error) = self.demultiplexer.borrow_mut().poll(events, timeout) {
+            assert_eq!(error.kind(), io::ErrorKind::Interrupted, "cannot wait for events: {error}");
+        }
+    }
+
+    /// Tells whether events came.
+    fn keep_vigil(&self, events: &mut Events) -> bool {
+        let start = Instant::now();
+        let end = start + (start - self.now()).min(LONGEST_VIGIL);
+        loop {
+            self.wait(events, Some(Duration::ZERO));
+            if !events.is_empty() || Instant::now() >= end {
+                return !events.is_empty();
+            }
+            std::thread::yield_now();
+        }
     }
 
     /// Tasks deferred meanwhile wait for the phase's next run, so they cannot starve I/O.

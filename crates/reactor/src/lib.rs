@@ -7,6 +7,7 @@
 //! No borrow is held while a handler runs, so a handler may call any method of the reactor.
 
 pub mod child;
+pub mod errand;
 mod event_loop;
 mod idle_meter;
 mod keep_alive;
@@ -24,3 +25,8 @@ pub use keep_alive::KeepAlive;
 pub use remote::{Mailbox, Remote};
 pub use table::{Id, Table};
 pub use timers::TimerId;
+
+/// No lock here guards a state that a panic could leave half changed.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

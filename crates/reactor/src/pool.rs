@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
 use std::{env, thread};
 
-use crate::{Id, KeepAlive, Mailbox, Reactor, Table};
+use crate::{Id, KeepAlive, Mailbox, Reactor, Table, lock};
 
 const DEFAULT_THREADS: usize = 4;
 const MAX_THREADS: usize = 1024;
@@ -57,7 +57,7 @@ impl Reactor {
 
 /// Threads start only when a job would otherwise wait.
 fn submit(job: Job) {
-    let mut queue = QUEUE.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut queue = lock(&QUEUE);
     queue.jobs.push_back(job);
     if queue.jobs.len() <= queue.sleeping {
         drop(queue);
@@ -75,12 +75,12 @@ fn submit(job: Job) {
 }
 
 fn serve() {
-    let mut queue = QUEUE.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut queue = lock(&QUEUE);
     loop {
         if let Some(job) = queue.jobs.pop_front() {
             drop(queue);
             job();
-            queue = QUEUE.lock().unwrap_or_else(PoisonError::into_inner);
+            queue = lock(&QUEUE);
         } else {
             queue.sleeping += 1;
             queue = HAS_JOBS.wait(queue).unwrap_or_else(PoisonError::into_inner);

@@ -3,25 +3,24 @@
 use std::any::Any;
 use std::marker::PhantomData;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
-use crate::{Id, Reactor, current};
+use crate::{Id, Reactor, current, lock};
 
 type Letter = (Id, Box<dyn Any + Send>);
 pub(crate) type Receiver = Rc<dyn Fn(Box<dyn Any + Send>)>;
 
 pub(crate) struct Inbox {
     letters: Mutex<Vec<Letter>>,
+    /// Spares each turn of a busy loop the lock. It changes only under that lock.
+    has_letters: AtomicBool,
     waker: mio::Waker,
 }
 
 impl Inbox {
     pub fn new(waker: mio::Waker) -> Self {
-        Self { letters: Mutex::default(), waker }
-    }
-
-    fn letters(&self) -> MutexGuard<'_, Vec<Letter>> {
-        self.letters.lock().unwrap_or_else(PoisonError::into_inner)
+        Self { letters: Mutex::default(), has_letters: AtomicBool::new(false), waker }
     }
 }
 
@@ -69,9 +68,9 @@ impl<T> Clone for Remote<T> {
 
 impl<T: Send + 'static> Remote<T> {
     pub fn send(&self, message: T) {
-        let mut letters = self.inbox.letters();
+        let mut letters = lock(&self.inbox.letters);
         letters.push((self.receiver, Box::new(message)));
-        let is_first = letters.len() == 1;
+        let is_first = !self.inbox.has_letters.swap(true, Ordering::Release);
         drop(letters);
         // One wake-up delivers the whole batch.
         if is_first {
@@ -82,7 +81,13 @@ impl<T: Send + 'static> Remote<T> {
 
 impl Reactor {
     pub(crate) fn deliver_letters(&self) {
-        let letters = std::mem::take(&mut *self.inbox.letters());
+        if !self.inbox.has_letters.load(Ordering::Acquire) {
+            return;
+        }
+        let mut waiting = lock(&self.inbox.letters);
+        self.inbox.has_letters.store(false, Ordering::Release);
+        let letters = std::mem::take(&mut *waiting);
+        drop(waiting);
         for (id, message) in letters {
             let receiver = self.receivers.borrow().get(id).cloned();
             if let Some(receive) = receiver {

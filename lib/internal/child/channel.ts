@@ -181,9 +181,12 @@ export class Channel {
     this.#closeIfDone();
   }
 
-  onMessages(batch: string | ArrayBuffer[]): void {
+  onMessages(batch: string | unknown[]): void {
     setContext(this.#context);
-    if (typeof batch !== 'string') return batch.forEach((bytes) => this.#receive(advanced.deserialize(bytes)));
+    if (typeof batch !== 'string') {
+      for (const item of batch) this.#receive(this.#isJson ? item : advanced.deserialize(item as ArrayBuffer));
+      return;
+    }
     for (let start = 0, end; (end = batch.indexOf('\n', start)) !== -1; start = end + 1) {
       this.#receive(JSON.parse(batch.slice(start, end)));
     }

@@ -1,62 +1,89 @@
-//! When many lookups come in one turn, another core makes their system calls, a batch to a job, while
-//! this one runs JavaScript. A batch tries only the cache, so no slow file can hold up the others.
+//! When many lookups come in one turn, they go in batches: as errands, which another core shares with this one,
+//! or in a flood to the pool. A batch tries only the cache, so no slow file can hold up the others.
 
-use std::cell::RefCell;
-use std::sync::LazyLock;
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
 
-use rondo_reactor::sys::os::available_parallelism;
-use rondo_reactor::{Phase, current};
+use rondo_reactor::current;
+use rondo_reactor::errand::{Chore, Errand};
 
-use super::dispatch::Request;
+use super::dispatch::{Request, report_later};
 
 /// Fewer calls than this are over before another thread has woken.
-const SHORTEST_BURST: usize = 8;
-const BATCH_SIZE: usize = 20;
-
-static HAS_OTHER_CORES: LazyLock<bool> = LazyLock::new(|| available_parallelism() > 1);
+pub const SHORTEST_BURST: usize = 8;
+const ERRAND_SIZE: usize = 8;
+const POOL_JOB_SIZE: usize = 64;
 
 pub trait Member: Send {
     fn try_cache(&mut self);
 
-    /// Reports what the cache had, or else starts the blocking call.
+    /// Calls back with what the cache had, or else starts the blocking call.
     fn conclude(self: Box<Self>, callback: Request);
 }
 
-type Batch = Vec<Box<dyn Member>>;
+struct Batch(Vec<Box<dyn Member>>);
+
+impl Chore for Batch {
+    fn run(&mut self) {
+        self.0.iter_mut().for_each(|member| member.try_cache());
+    }
+}
+
+#[derive(Default)]
+struct Gathering {
+    members: Vec<Box<dyn Member>>,
+    callbacks: Vec<Request>,
+    is_for_pool: bool,
+}
 
 thread_local! {
-    static GATHERING: RefCell<(Batch, Vec<Request>)> = const { RefCell::new((Vec::new(), Vec::new())) };
+    static GATHERING: RefCell<Gathering> = RefCell::default();
+    static ERRANDS: RefCell<VecDeque<Errand<Batch>>> = const { RefCell::new(VecDeque::new()) };
+    /// How many errands were started since the last [`settle`].
+    static UNSETTLED: Cell<usize> = const { Cell::new(0) };
 }
 
-pub fn is_under_way(calls_this_turn: usize) -> bool {
-    calls_this_turn >= SHORTEST_BURST && *HAS_OTHER_CORES
-}
-
-pub fn add(member: Box<dyn Member>, callback: Request) {
-    let count = GATHERING.with_borrow_mut(|(members, callbacks)| {
+/// The caller must see to it that [`submit`] follows.
+pub fn add(member: Box<dyn Member>, callback: Request, is_flood: bool) {
+    let size = if is_flood { POOL_JOB_SIZE } else { ERRAND_SIZE };
+    let count = GATHERING.with_borrow_mut(|Gathering { members, callbacks, is_for_pool }| {
+        if members.is_empty() {
+            (*members, *callbacks, *is_for_pool) = (Vec::with_capacity(size), Vec::with_capacity(size), is_flood);
+        }
         members.push(member);
         callbacks.push(callback);
         members.len()
     });
-    if count == BATCH_SIZE {
+    if count >= size {
         submit();
-    } else if count == 1 {
-        current().defer(Phase::Pending, submit);
     }
 }
 
-fn submit() {
-    let (mut members, callbacks) = GATHERING.take();
-    if members.is_empty() {
+/// Starts the batch that is being gathered.
+pub fn submit() {
+    if GATHERING.with_borrow(|gathering| gathering.members.is_empty()) {
         return;
     }
-    let work = move || {
-        members.iter_mut().for_each(|member| member.try_cache());
-        members
+    let Gathering { members, callbacks, is_for_pool } = GATHERING.take();
+    let mut batch = Batch(members);
+    let conclude = move |Batch(members)| {
+        members.into_iter().zip(callbacks).for_each(|(member, callback)| member.conclude(callback));
     };
-    current().spawn_blocking(work, |members| conclude(members, callbacks));
+    if is_for_pool {
+        let work = move || {
+            batch.run();
+            batch
+        };
+        return current().spawn_blocking(work, |batch| report_later(move || conclude(batch)));
+    }
+    ERRANDS.with_borrow_mut(|errands| errands.push_back(Errand::start(batch)));
+    UNSETTLED.set(UNSETTLED.get() + 1);
+    report_later(move || ERRANDS.with_borrow_mut(VecDeque::pop_front).map(Errand::finish).map_or((), conclude));
 }
 
-fn conclude(members: Batch, callbacks: Vec<Request>) {
-    members.into_iter().zip(callbacks).for_each(|(member, callback)| member.conclude(callback));
+/// Finishes the errands that were asked for so far, so that what follows cannot overtake them.
+pub fn settle() {
+    submit();
+    let unsettled = UNSETTLED.take();
+    ERRANDS.with_borrow(|errands| errands.range(errands.len().saturating_sub(unsettled)..).for_each(Errand::wait));
 }

@@ -30,7 +30,7 @@ pub struct Listing {
 impl Listing {
     fn new(entries: &[(OsString, u8)], as_text: bool) -> Self {
         let bytes = entries.iter().map(|(name, _)| name.as_bytes()).collect::<Vec<_>>().join(&b'/');
-        Self { names: Contents { bytes, as_text }, kinds: entries.iter().map(|(_, kind)| *kind).collect() }
+        Self { names: Contents::new(bytes, as_text), kinds: entries.iter().map(|(_, kind)| *kind).collect() }
     }
 }
 

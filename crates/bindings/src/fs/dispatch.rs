@@ -3,9 +3,10 @@
 use std::cell::{Cell, RefCell};
 
 use rondo_engine::{Callback, FromJs, IntoJs, Null, Result, Scope, Value, binding, enter};
+use rondo_reactor::errand::is_help_at_hand;
 use rondo_reactor::{Phase, current};
 
-use super::burst::{self, Member};
+use super::burst::{self, Member, SHORTEST_BURST};
 
 /// The callback of an operation that is under way.
 pub struct Request(Callback);
@@ -43,6 +44,8 @@ pub const LARGEST_INLINE_READ: usize = 512 << 10;
 thread_local! {
     static READY: RefCell<Vec<Box<dyn FnOnce()>>> = const { RefCell::new(Vec::new()) };
     static REQUESTS: Cell<usize> = const { Cell::new(0) };
+    static IS_REPORT_DUE: Cell<bool> = const { Cell::new(false) };
+    static CALLS_THIS_TURN: Cell<usize> = const { Cell::new(0) };
     static BYTES_THIS_TURN: Cell<usize> = const { Cell::new(0) };
     static CHANGES_UNDER_WAY: Cell<usize> = const { Cell::new(0) };
 }
@@ -54,6 +57,7 @@ impl<T: for<'s> IntoJs<'s> + Send + 'static> Outcome for T {}
 pub type Reply<T> = Result<Option<T>>;
 
 pub fn perform<T: Outcome>(done: Done, work: impl FnOnce() -> Result<T> + Send + 'static) -> Reply<T> {
+    burst::settle();
     let Some(callback) = done else { return work().map(Some) };
     current().spawn_blocking(work, move |outcome| complete(&callback, outcome));
     Ok(None)
@@ -61,6 +65,7 @@ pub fn perform<T: Outcome>(done: Done, work: impl FnOnce() -> Result<T> + Send +
 
 /// For work that changes what a path leads to. Later calls do not overtake it by skipping the pool.
 pub fn change<T: Outcome>(done: Done, work: impl FnOnce() -> Result<T> + Send + 'static) -> Reply<T> {
+    burst::settle();
     let Some(callback) = done else { return work().map(Some) };
     CHANGES_UNDER_WAY.set(CHANGES_UNDER_WAY.get() + 1);
     current().spawn_blocking(work, move |outcome| {
@@ -77,15 +82,22 @@ pub fn look_up<Subject: Send + 'static, T: Outcome>(
     from_cache: impl Fn(&Subject) -> Option<Result<T>> + Send + 'static,
     work: impl FnOnce(&Subject) -> Result<T> + Send + 'static,
 ) -> Reply<T> {
-    let Some(callback) = done else { return work(&subject).map(Some) };
+    let Some(callback) = done else {
+        burst::settle();
+        return work(&subject).map(Some);
+    };
     let mut query = Query { subject, from_cache, work, outcome: None };
     if CHANGES_UNDER_WAY.get() > 0 {
         query.finish(callback);
-    } else if may_skip_pool() && !burst::is_under_way(READY.with_borrow(Vec::len)) {
+        return Ok(None);
+    }
+    let is_flood = !may_skip_pool();
+    if is_flood || (CALLS_THIS_TURN.get() >= SHORTEST_BURST && is_help_at_hand()) {
+        count_call();
+        burst::add(Box::new(query), callback, is_flood);
+    } else {
         query.try_cache();
         query.finish(callback);
-    } else {
-        burst::add(Box::new(query), callback);
     }
     Ok(None)
 }
@@ -116,36 +128,61 @@ where
     Slow: FnOnce(&Subject) -> Result<T> + Send + 'static,
 {
     fn try_cache(&mut self) {
-        self.outcome = (self.from_cache)(&self.subject);
+        if BYTES_THIS_TURN.get() < BYTES_PER_TURN {
+            self.outcome = (self.from_cache)(&self.subject);
+        }
     }
 
     fn conclude(self: Box<Self>, callback: Request) {
-        self.finish(callback);
+        match self.outcome {
+            Some(outcome) => complete(&callback, outcome),
+            None => self.finish(callback),
+        }
     }
 }
 
 pub fn may_skip_pool() -> bool {
-    BYTES_THIS_TURN.get() < BYTES_PER_TURN && READY.with_borrow(Vec::len) < CALLS_PER_TURN
+    BYTES_THIS_TURN.get() < BYTES_PER_TURN && CALLS_THIS_TURN.get() < CALLS_PER_TURN
 }
 
+/// Reads on the pool and by the helper hold up no loop, and do not count.
 pub fn count_inline_read(bytes: usize) {
-    BYTES_THIS_TURN.set(BYTES_THIS_TURN.get() + bytes);
+    if rondo_engine::is_running() {
+        BYTES_THIS_TURN.set(BYTES_THIS_TURN.get() + bytes);
+    }
 }
 
 /// Reports an outcome as Node would after its several trips to the pool: after the immediates that are
 /// set by now, and at a point of the loop where new immediates come before timers.
 pub fn complete_later<T: Outcome>(callback: Request, outcome: Result<T>) {
-    let is_first = READY.with_borrow_mut(|ready| {
-        ready.push(Box::new(move || complete(&callback, outcome)));
-        ready.len() == 1
-    });
-    if is_first {
-        current().defer(Phase::Check, || {
-            let batch = READY.take();
-            BYTES_THIS_TURN.set(0);
-            current().defer(Phase::Pending, move || batch.into_iter().for_each(|report| report()));
-        });
+    burst::submit();
+    count_call();
+    report_later(move || complete(&callback, outcome));
+}
+
+/// Runs `report` when [`complete_later`] would.
+pub fn report_later(report: impl FnOnce() + 'static) {
+    READY.with_borrow_mut(|ready| ready.push(Box::new(report)));
+    schedule_reports();
+}
+
+fn count_call() {
+    CALLS_THIS_TURN.set(CALLS_THIS_TURN.get() + 1);
+    schedule_reports();
+}
+
+fn schedule_reports() {
+    if IS_REPORT_DUE.replace(true) {
+        return;
     }
+    current().defer(Phase::Check, || {
+        burst::submit();
+        let reports = READY.take();
+        IS_REPORT_DUE.set(false);
+        CALLS_THIS_TURN.set(0);
+        BYTES_THIS_TURN.set(0);
+        current().defer(Phase::Pending, move || reports.into_iter().for_each(|report| report()));
+    });
 }
 
 /// Calls back with `(error)`, `(null)` or `(null, value)`.

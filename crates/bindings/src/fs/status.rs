@@ -1,61 +1,64 @@
 //! stat and its kin.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::io::{self, ErrorKind};
 
-use rondo_engine::{Error, FromJs, IntoJs, Result, Scope, Value, binding};
+use rondo_engine::{Error, FromJs, IntoJs, PinnedBytes, Result, Scope, Value, binding};
 use rondo_reactor::sys::fs::{self as sys, Status, cached};
 
 use super::dispatch::{Done, Reply, look_up, perform};
 use super::values::{Blame, Fd, FilePath};
 
 const FIELDS: usize = 18;
+/// The fields from here on are times, which are signed.
+const FIRST_TIME: usize = 10;
 
 thread_local! {
-    static SHEET: OnceCell<v8::Global<v8::Float64Array>> = const { OnceCell::new() };
+    static SHEET: RefCell<Option<(v8::Global<v8::Value>, PinnedBytes)>> = const { RefCell::new(None) };
 }
 
 /// Becomes a `Float64Array` that the next such value overwrites. The exact 64-bit integers follow
 /// the doubles in its buffer.
-pub struct Numbers([i128; FIELDS]);
+pub struct Numbers([u64; FIELDS]);
 
 impl From<Status> for Numbers {
     fn from(it: Status) -> Self {
         let (mode, user, group) = (it.mode.into(), it.user.into(), it.group.into());
         let counts =
             [it.device, mode, it.links, user, group, it.special_device, it.block_size, it.inode, it.size, it.blocks];
-        let times = [it.accessed, it.modified, it.changed, it.born].map(|time| [time.seconds, time.nanoseconds]);
-        Self::from_iter(counts.map(i128::from).into_iter().chain(times.into_iter().flatten().map(i128::from)))
+        let times = [it.accessed, it.modified, it.changed, it.born];
+        let times = times.map(|time| [time.seconds as u64, time.nanoseconds as u64]);
+        Self::new(&counts, times.as_flattened())
     }
 }
 
-impl FromIterator<i128> for Numbers {
-    fn from_iter<I: IntoIterator<Item = i128>>(values: I) -> Self {
-        let mut values = values.into_iter();
-        Self(std::array::from_fn(|_| values.next().unwrap_or(0)))
+impl Numbers {
+    fn new(counts: &[u64], times: &[u64]) -> Self {
+        let mut fields = [0; FIELDS];
+        fields[..counts.len()].copy_from_slice(counts);
+        fields[FIRST_TIME..][..times.len()].copy_from_slice(times);
+        Self(fields)
     }
 }
 
 impl<'s> IntoJs<'s> for Numbers {
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-        let sheet: Value = SHEET
-            .with(|sheet| {
-                if sheet.get().is_none() {
+        SHEET.with_borrow_mut(|sheet| {
+            let (array, bytes) = match sheet {
+                Some(sheet) => sheet,
+                None => {
                     let buffer = v8::ArrayBuffer::new(scope, 2 * FIELDS * size_of::<f64>());
-                    let array = v8::Float64Array::new(scope, buffer, 0, 2 * FIELDS)?;
-                    sheet.set(v8::Global::new(scope, array)).ok()?;
+                    let array: Value = v8::Float64Array::new(scope, buffer, 0, 2 * FIELDS).ok_or(Error::Thrown)?.into();
+                    sheet.insert((v8::Global::new(scope, array), PinnedBytes::from_js(scope, array, &mut ())?))
                 }
-                Some(v8::Local::new(scope, sheet.get()?).into())
-            })
-            .ok_or(Error::Thrown)?;
-        let storage = &mut ();
-        let cells = <&mut [u64]>::from_js(scope, sheet, storage)?;
-        let doubles =
-            self.0.map(|value| i64::try_from(value).map_or(value as u64 as f64, |small| small as f64).to_bits());
-        for (cell, bits) in cells.iter_mut().zip(doubles.into_iter().chain(self.0.map(|value| value as u64))) {
-            *cell = bits;
-        }
-        Ok(sheet)
+            };
+            let cells = bytes.as_chunks_mut().0;
+            for (index, value) in self.0.into_iter().enumerate() {
+                cells[index] = if index < FIRST_TIME { value as f64 } else { value as i64 as f64 }.to_ne_bytes();
+                cells[FIELDS + index] = value.to_ne_bytes();
+            }
+            Ok(v8::Local::new(scope, &*array))
+        })
     }
 }
 
@@ -87,5 +90,5 @@ pub fn fstat(done: Done, file: Fd) -> Reply<Numbers> {
 
 #[binding]
 pub fn statfs(done: Done, path: FilePath) -> Reply<Numbers> {
-    perform(done, move || Ok(sys::volume_status(&path).at("statfs", &path)?.map(i128::from).into_iter().collect()))
+    perform(done, move || Ok(Numbers::new(&sys::volume_status(&path).at("statfs", &path)?, &[])))
 }

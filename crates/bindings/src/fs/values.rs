@@ -100,25 +100,38 @@ impl Deref for Data {
 
 /// Becomes a string, decoded as UTF-8, or an `ArrayBuffer`.
 pub struct Contents {
-    pub bytes: Vec<u8>,
-    pub as_text: bool,
+    bytes: Vec<u8>,
+    form: Form,
+}
+
+enum Form {
+    Bytes,
+    Ascii,
+    Utf8,
 }
 
 impl Contents {
+    /// Looks at the bytes now, on the thread that has just read them.
+    pub fn new(bytes: Vec<u8>, as_text: bool) -> Self {
+        let text = || if bytes.is_ascii() { Form::Ascii } else { Form::Utf8 };
+        Self { form: if as_text { text() } else { Form::Bytes }, bytes }
+    }
+
     pub fn of_path(path: PathBuf, as_text: bool) -> Self {
-        Self { bytes: path.into_os_string().into_vec(), as_text }
+        Self::new(path.into_os_string().into_vec(), as_text)
     }
 }
 
 impl<'s> IntoJs<'s> for Contents {
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-        if !self.as_text {
-            self.bytes.into_js(scope)
-        } else if (SMALLEST_ADOPTED..=v8::String::MAX_LENGTH).contains(&self.bytes.len()) && self.bytes.is_ascii() {
-            let text = v8::String::new_external_onebyte(scope, self.bytes.into_boxed_slice());
-            text.map(Into::into).ok_or_else(Error::string_too_long)
-        } else {
-            bytes_to_text(scope, &self.bytes, Encoding::Utf8)
+        match self.form {
+            Form::Bytes => self.bytes.into_js(scope),
+            Form::Ascii if (SMALLEST_ADOPTED..=v8::String::MAX_LENGTH).contains(&self.bytes.len()) => {
+                let text = v8::String::new_external_onebyte(scope, self.bytes.into_boxed_slice());
+                text.map(Into::into).ok_or_else(Error::string_too_long)
+            }
+            Form::Ascii => bytes_to_text(scope, &self.bytes, Encoding::Latin1),
+            Form::Utf8 => bytes_to_text(scope, &self.bytes, Encoding::Utf8),
         }
     }
 }

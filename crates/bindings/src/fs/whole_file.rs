@@ -53,11 +53,9 @@ pub fn read_file(done: Done, file: PathOrFd, flags: i32, as_text: bool) -> Reply
     let from_cache = move |file: &PathOrFd| {
         let (PathOrFd::Path(path), libc::O_RDONLY) = (file, flags) else { return None };
         let outcome = cached::read_file(path, LARGEST_INLINE_READ)?.inspect(|bytes| count_inline_read(bytes.len()));
-        Some(outcome.map(|bytes| Contents { bytes, as_text }).at("open", path))
+        Some(outcome.map(|bytes| Contents::new(bytes, as_text)).at("open", path))
     };
-    look_up(done, file, from_cache, move |file| {
-        Ok(Contents { bytes: with_file(file, flags, 0o666, read_to_end)?, as_text })
-    })
+    look_up(done, file, from_cache, move |file| Ok(Contents::new(with_file(file, flags, 0o666, read_to_end)?, as_text)))
 }
 
 #[binding]

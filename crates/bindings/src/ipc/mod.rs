@@ -5,10 +5,12 @@ use std::io;
 use std::os::fd::IntoRawFd;
 use std::rc::Rc;
 
-use rondo_engine::{Error, Hook, Result, Scope, Subsystem, binding, enter, subsystem};
+use rondo_engine::{Error, Hook, Result, Scope, Subsystem, Value, binding, enter, is_running, subsystem};
 use rondo_reactor::child::{Channel, ChannelHandler, Framing};
 use rondo_reactor::sys::child::{adopt_inherited, duplicate};
 use rondo_reactor::{Id, Table};
+
+use crate::buffer::{Encoding, bytes_to_text};
 
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "ipc",
@@ -27,13 +29,36 @@ fn find(id: Id) -> Option<Rc<Channel>> {
     CHANNELS.with_borrow(|channels| channels.get(id)?.clone())
 }
 
+/// Several lines of JSON as one array, in which V8 takes each object's shape from the one before. `None` leaves
+/// the lines to be parsed one by one, which finds the one at fault.
+fn parse_together<'s>(scope: &mut Scope<'s, '_>, lines: &[u8]) -> Option<Value<'s>> {
+    let count = memchr::memchr_iter(b'\n', lines).count();
+    if count < 2 {
+        return None;
+    }
+    let mut list = [b"[", lines].concat();
+    list.iter_mut().for_each(|byte| *byte = if *byte == b'\n' { b',' } else { *byte });
+    *list.last_mut()? = b']';
+    v8::tc_scope!(scope, scope);
+    let text = bytes_to_text(scope, &list, Encoding::Utf8).ok()?.try_cast().ok()?;
+    let messages = v8::json::parse(scope, text)?.try_cast::<v8::Array>().ok()?;
+    (messages.length() as usize == count).then(|| messages.into())
+}
+
 struct Forwarder(Id);
 
 impl ChannelHandler for Forwarder {
     fn messages(&self, channel: &Channel, framed: &[u8]) {
         enter(|scope| {
             match channel.framing() {
-                Framing::Lines => ON_MESSAGES.call(scope, (self.0, String::from_utf8_lossy(framed))),
+                Framing::Lines => {
+                    let batch = match parse_together(scope, framed) {
+                        Some(messages) => messages,
+                        None if is_running() => bytes_to_text(scope, framed, Encoding::Utf8)?,
+                        None => return Err(Error::Thrown),
+                    };
+                    ON_MESSAGES.call(scope, (self.0, batch))
+                }
                 framing => ON_MESSAGES.call(scope, (self.0, framing.split(framed).collect::<Vec<_>>())),
             }
             .map(drop)

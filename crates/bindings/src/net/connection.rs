@@ -90,11 +90,16 @@ pub fn take_over(id: Id, reader: Rc<dyn Reader>) -> Option<Rc<dyn Transport>> {
     Some(connection.transport.clone())
 }
 
+/// The reader that passes a handle's bytes to JavaScript.
+pub fn script_reader(id: Id) -> Rc<dyn Reader> {
+    Rc::new(Script(id))
+}
+
 /// Sends a handle's reads to JavaScript again, paused unless it has asked for data.
 pub fn give_back(id: Id) {
     if let Ok(connection) = connection(id) {
         connection.is_lent.set(false);
-        connection.transport.set_reader(Rc::new(Script(id)));
+        connection.transport.set_reader(script_reader(id));
         connection.transport.set_reading(connection.script_wants_data.get());
     }
 }

@@ -9,7 +9,7 @@ use rondo_engine::{Callback, Error, binding, enter};
 use rondo_reactor::net::{Descriptor, Kind, Stream, Transport};
 use rondo_reactor::{Id, Phase, Table, current};
 
-use super::connection::{Connection, adopt};
+use super::connection::{Connection, adopt, transport};
 use super::server::Server;
 
 #[derive(Clone)]
@@ -51,6 +51,7 @@ pub(super) fn with_descriptor<T>(id: Id, body: impl FnOnce(&Descriptor) -> io::R
 
 /// The descriptor of a connection or a listener. It stays the handle's own.
 pub fn descriptor(id: Id) -> Option<RawFd> {
+    transport(id).and_then(|transport| transport.stream()).inspect(|stream| stream.share());
     with_descriptor(id, |descriptor| Ok(descriptor.as_raw_fd())).ok()
 }
 
@@ -107,7 +108,13 @@ pub fn kind_of(fd: i32) -> &'static str {
 /// Makes a handle that owns `fd`.
 #[binding]
 pub fn open(fd: i32) -> i32 {
-    number(Descriptor::adopt(fd).map(|descriptor| adopt(Stream::new(descriptor))))
+    number(Descriptor::adopt(fd).map(Stream::new).inspect(|stream| stream.share()).map(|stream| adopt(stream)))
+}
+
+/// Like [`open`], for an end of a socket pair that was just made.
+#[binding(fast)]
+pub fn open_unix(fd: i32) -> u32 {
+    adopt(Stream::new(Descriptor::adopt_as(fd, Kind::Unix)))
 }
 
 #[binding(fast)]

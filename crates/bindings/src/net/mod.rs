@@ -15,7 +15,7 @@ mod server;
 mod socket;
 
 pub use address::{address_parts, describe_address};
-pub use connection::{adopt, give_back, report_to, take_over, transport};
+pub use connection::{adopt, give_back, report_to, script_reader, take_over, transport};
 pub use handles::{descriptor, number, status};
 use rondo_engine::{Subsystem, subsystem};
 pub use server::{hand_to_script, inject, set_acceptor};
@@ -53,6 +53,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         handles::fd_of,
         handles::kind_of,
         handles::open,
+        handles::open_unix,
         handles::set_referenced,
         server::create_receiver,
         server::listen,

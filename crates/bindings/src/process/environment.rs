@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rondo_engine::{Error, ErrorClass, Hook, IntoJs, Result, Scope, Value, binding, v8};
 use rondo_reactor::sys::process::environment as sys;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use v8::{Intercepted, Local, Name, PropertyCallbackArguments as Access, ReturnValue};
 
 /// The process's variables, or a copy that some workers have to themselves.
@@ -21,6 +21,7 @@ static ON_ODD_VALUE: Hook = Hook::new();
 
 thread_local! {
     static CURRENT: RefCell<Environment> = RefCell::default();
+    static OBJECT: RefCell<Option<v8::Global<v8::Object>>> = const { RefCell::new(None) };
     static REMEMBERED: RefCell<Remembered> = RefCell::default();
 }
 
@@ -45,9 +46,8 @@ impl Environment {
         self.copy().map_or_else(|| sys::get(name), |copy| copy.get(name).cloned())
     }
 
-    fn names(&self) -> Vec<String> {
-        let of_process = || sys::all().into_iter().map(|(name, _)| name).collect();
-        self.copy().map_or_else(of_process, |copy| copy.keys().cloned().collect())
+    fn all(&self) -> Vec<(String, String)> {
+        self.copy().map_or_else(sys::all, |copy| copy.clone().into_iter().collect())
     }
 
     fn set(&self, scope: &mut Scope, name: String, value: Option<String>) {
@@ -157,7 +157,8 @@ fn delete(scope: &mut Scope, key: Local<Name>, _: Access, mut result: ReturnValu
 }
 
 fn list(scope: &mut Scope, _: Access, mut result: ReturnValue<v8::Array>) {
-    if let Ok(names) = Environment::current().names().into_js(scope) {
+    let names: Vec<_> = Environment::current().all().into_iter().map(|(name, _)| name).collect();
+    if let Ok(names) = names.into_js(scope) {
         result.set(names.cast());
     }
 }
@@ -189,7 +190,18 @@ pub fn create_environment<'s>(
             .definer(by_index!(define(wanted: &v8::PropertyDescriptor, access: Access, result: ReturnValue<()>)))
             .deleter(by_index!(delete(access: Access, result: ReturnValue<v8::Boolean>))),
     );
-    template.new_instance(scope).ok_or(Error::Thrown)
+    let object = template.new_instance(scope).ok_or(Error::Thrown)?;
+    OBJECT.set(Some(v8::Global::new(scope, object)));
+    Ok(object)
+}
+
+/// `NAME=value` for each variable, if `object` is the true `process.env`. Of two with one name the first counts.
+#[binding]
+pub fn environment_pairs<'s>(scope: &mut Scope<'s, '_>, object: Value<'s>) -> Option<Vec<String>> {
+    OBJECT.with_borrow(|own| own.as_ref().filter(|own| Local::new(scope, *own) == object).map(drop))?;
+    let (variables, mut seen) = (Environment::current().all(), FxHashSet::default());
+    let distinct = variables.iter().filter(|(name, _)| !name.contains('=') && seen.insert(name));
+    Some(distinct.map(|(name, value)| [name, "=", value].concat()).collect())
 }
 
 #[binding]

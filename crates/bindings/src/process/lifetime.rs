@@ -6,6 +6,7 @@ use std::ffi::CString;
 use rondo_engine::{Error, Hook, Result, Scope, binding, enter, is_running, v8};
 use rondo_reactor::KeepAlive;
 use rondo_reactor::child::flush_all_channels;
+use rondo_reactor::net::settle_writes;
 use rondo_reactor::sys::net::terminal;
 use rondo_reactor::sys::process as sys;
 
@@ -27,6 +28,7 @@ pub fn on_flush(flusher: fn()) {
 fn flush() {
     flush_all_channels();
     FLUSHERS.with_borrow(Vec::clone).into_iter().for_each(|flusher| flusher());
+    settle_writes();
 }
 
 /// Runs `hook` when this thread's program has ended, the latest first. It cannot call JavaScript.
@@ -39,6 +41,7 @@ pub fn run_exit_hooks() {
     while let Some(hook) = EXIT_HOOKS.with_borrow_mut(Vec::pop) {
         hook();
     }
+    settle_writes();
 }
 
 pub fn exit(code: i32) -> ! {

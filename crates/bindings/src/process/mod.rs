@@ -23,6 +23,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         credentials::user_id,
         credentials::user_name,
         environment::create_environment,
+        environment::environment_pairs,
         environment::parse_env,
         launch::allowed_flags,
         launch::describe_launch,

@@ -8,9 +8,9 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use super::Framing;
-use super::outbox::{Outbox, SharedOutbox, lock, watch};
+use super::outbox::{Outbox, SharedOutbox, watch};
 use crate::sys::child::receive_with_descriptors;
-use crate::{Interest, IoHandler, KeepAlive, Phase, Readiness, Registration, current};
+use crate::{Interest, IoHandler, KeepAlive, Phase, Readiness, Registration, current, lock};
 
 const READ_SIZE: usize = 64 * 1024;
 const READS_PER_TURN: usize = 16;
@@ -74,8 +74,10 @@ impl Channel {
             return Err(io::Error::from_raw_os_error(libc::EPIPE));
         }
         let reactor = current();
-        let may_wait = lock(&self.outbox).push(self.framing, message, descriptor, reactor.now());
-        if !may_wait || self.writing.is_held() || !watch(&self.outbox) {
+        let mut outbox = lock(&self.outbox);
+        let (may_wait, is_watched) = (outbox.push(self.framing, message, descriptor, reactor.now()), outbox.is_watched);
+        drop(outbox);
+        if !may_wait || self.writing.is_held() || !(is_watched || watch(&self.outbox)) {
             return self.flush();
         }
         if !self.flush_is_deferred.replace(true) {
@@ -162,6 +164,7 @@ impl Channel {
                     self.partial.replace(bytes.split_off(whole));
                     self.handler.messages(&self, &bytes);
                     if self.flush_is_deferred.get() {
+                        current().expect_events();
                         self.flush_and_report();
                     }
                 }

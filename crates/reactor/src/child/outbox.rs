@@ -1,22 +1,25 @@
 //! The unsent bytes of a channel.
 //!
-//! A message is written at once, unless the channel is in a burst: then the messages of one turn
+//! A message is written at once, unless the channel is in a burst: then a few dozen messages
 //! share a write. A thread writes those within a millisecond or two if the loop is held up.
 
 use std::collections::VecDeque;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use super::Framing;
+use crate::lock;
 use crate::sys::child::send_with_descriptors;
 
 /// More messages than this within the window make a burst.
 const BURST_MESSAGES: u32 = 64;
 const BURST_WINDOW: Duration = Duration::from_millis(20);
 const LONGEST_HOLD: Duration = Duration::from_millis(1);
+/// The other side works on these while the next are made. Holding a whole turn's messages makes the two take turns.
+const MOST_HELD: u32 = 24;
 const LARGEST_HELD: usize = 32 * 1024;
 const LARGEST_IDLE_BUFFER: usize = 128 * 1024;
 
@@ -31,7 +34,9 @@ pub(super) struct Outbox {
     /// The socket is full; the loop writes again when it has room.
     pub is_blocked: bool,
     pub failure: Option<i32>,
-    is_watched: bool,
+    pub is_watched: bool,
+    /// How many messages were queued since the last write.
+    held: u32,
     window: (Instant, u32),
 }
 
@@ -39,18 +44,22 @@ pub(super) type SharedOutbox = Arc<Mutex<Outbox>>;
 
 static HELD: Mutex<Vec<SharedOutbox>> = Mutex::new(Vec::new());
 
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Writes whatever any channel is holding back. Call it before the process ends or signals another.
 pub fn flush_all_channels() {
+    flush_held();
+}
+
+/// Tells whether any channel has held messages back since the last call.
+fn flush_held() -> bool {
     // The list stays locked, so that no caller returns while another is still writing.
-    for outbox in lock(&HELD).drain(..) {
+    let mut held = lock(&HELD);
+    let was_busy = !held.is_empty();
+    for outbox in held.drain(..) {
         let mut outbox = lock(&outbox);
         outbox.is_watched = false;
         outbox.flush();
     }
+    was_busy
 }
 
 /// Has the outbox flushed soon, whatever the loop does. Returns whether that is assured.
@@ -59,9 +68,10 @@ pub(super) fn watch(outbox: &SharedOutbox) -> bool {
     let flusher = FLUSHER.get_or_init(|| {
         let spawned = thread::Builder::new().name("rondo-ipc".into()).spawn(|| {
             loop {
-                thread::park();
                 thread::sleep(LONGEST_HOLD);
-                flush_all_channels();
+                if !flush_held() {
+                    thread::park();
+                }
             }
         });
         Some(spawned.ok()?.thread().clone())
@@ -84,6 +94,7 @@ impl Outbox {
             is_blocked: false,
             failure: None,
             is_watched: false,
+            held: 0,
             window: (Instant::now(), 0),
         }
     }
@@ -101,10 +112,12 @@ impl Outbox {
         let may_wait = self.window.1 > BURST_MESSAGES && descriptor.is_none();
         self.descriptors.extend(descriptor.map(|fd| (self.bytes.len(), fd)));
         framing.append(message, &mut self.bytes);
-        may_wait && self.unsent() < LARGEST_HELD
+        self.held = self.held.saturating_add(1);
+        may_wait && self.held < MOST_HELD && self.unsent() < LARGEST_HELD
     }
 
     pub fn flush(&mut self) {
+        self.held = 0;
         while let Some(socket) = self.socket.as_ref().filter(|_| !self.is_blocked && self.unsent() > 0) {
             // A descriptor must arrive with its own message, and without the next one's.
             let attached = self.descriptors.front().filter(|(at, _)| *at == self.written).map(|(_, fd)| fd.as_fd());

@@ -3,12 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::io::{self, IoSlice};
 use std::net::{Shutdown, SocketAddr};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::rc::{Rc, Weak};
 use std::time::{Duration, Instant};
 
 use rustix::io::Errno;
 
+use super::write_behind::WriteBehind;
 use super::write_queue::{Waiter, WriteQueue};
 use super::{Chunk, Descriptor, Done, Kind, Reader, SockAddr, Transport, with_read_buffer};
 use crate::{Interest, IoHandler, KeepAlive, Phase, Readiness, Registration, current};
@@ -27,7 +28,8 @@ const INCOMING: Interest = Interest::READABLE;
 /// It is registered with the loop once, when it first has to wait, and pauses by remembering readiness.
 pub struct Stream {
     this: Weak<Self>,
-    // Declared first, so that it is dropped before the descriptor.
+    // These two are declared first, so that they are dropped before the descriptor.
+    behind: WriteBehind,
     registration: RefCell<Option<Registration>>,
     descriptor: RefCell<Option<Descriptor>>,
     reader: RefCell<Option<Rc<dyn Reader>>>,
@@ -41,6 +43,8 @@ pub struct Stream {
     bytes_read: Cell<u64>,
     bytes_written: Cell<u64>,
     last_active: Cell<Option<Instant>>,
+    /// A write that was left behind took the news of a reset from the socket, so the next read must give it.
+    late_failure: Cell<Option<Errno>>,
     is_connecting: Cell<bool>,
     is_reading: Cell<bool>,
     is_blocking: Cell<bool>,
@@ -59,6 +63,7 @@ impl Stream {
         let trusts_short_read = Cell::new(descriptor.kind() == Kind::Tcp);
         Rc::new_cyclic(|this| Self {
             this: this.clone(),
+            behind: WriteBehind::default(),
             registration: RefCell::default(),
             descriptor: RefCell::new(Some(descriptor)),
             reader: RefCell::default(),
@@ -69,6 +74,7 @@ impl Stream {
             bytes_read: Cell::default(),
             bytes_written: Cell::default(),
             last_active: Cell::default(),
+            late_failure: Cell::default(),
             is_connecting: Cell::default(),
             is_reading: Cell::default(),
             is_blocking: Cell::default(),
@@ -106,11 +112,15 @@ impl Stream {
 
     /// Runs `body`, which must not close this stream; `EBADF` if it is closed already.
     pub fn with_descriptor<T>(&self, body: impl FnOnce(&Descriptor) -> io::Result<T>) -> io::Result<T> {
-        body(self.descriptor.borrow().as_ref().ok_or(Errno::BADF)?)
+        self.settle();
+        self.behind.forget_room();
+        self.lend_descriptor(body)
     }
 
-    pub fn fd(&self) -> Option<RawFd> {
-        self.descriptor.borrow().as_ref().map(AsRawFd::as_raw_fd)
+    /// For a descriptor that others know by its number: no write is left behind for theirs to overtake.
+    pub fn share(&self) {
+        self.settle();
+        self.behind.rule_out();
     }
 
     pub fn is_closed(&self) -> bool {
@@ -124,13 +134,22 @@ impl Stream {
 
     /// Lets `write` put bytes straight into the descriptor, if none are waiting, and counts as many as it gives.
     pub fn write_with(&self, write: impl FnOnce(BorrowedFd) -> usize) -> usize {
-        if self.is_shut_down.get() || self.is_blocking.get() || self.is_connecting.get() || self.queued() > 0 {
+        if !self.writes_at_once() {
             return 0;
         }
         let written = self.with_descriptor(|descriptor| Ok(write(descriptor.as_fd()))).unwrap_or(0);
-        self.bytes_written.set(self.bytes_written.get() + written as u64);
-        self.note_activity();
+        self.count_written(written);
         written
+    }
+
+    /// Like [`Transport::write`], for bytes that only the close follows. The peer may see the end at once.
+    pub fn write_last(&self, bytes: &[u8]) -> io::Result<()> {
+        if !self.writes_at_once() {
+            return self.write(bytes);
+        }
+        let taken = self.with_descriptor(|descriptor| descriptor.write_last(bytes))?;
+        self.count_written(taken);
+        if taken < bytes.len() { self.write(&bytes[taken..]) } else { Ok(()) }
     }
 
     /// Starts reading with a read, so call it from the loop. A connection that is served and closed before
@@ -155,6 +174,7 @@ impl Stream {
 
     /// Sleeps until the queue is empty, giving up once the peer has taken nothing for `patience`.
     pub fn flush_blocking(&self, patience: Option<Duration>) -> io::Result<()> {
+        self.settle();
         let mut output = self.output.borrow_mut();
         let Some(queue) = output.as_mut() else { return Ok(()) };
         self.schedule();
@@ -178,6 +198,7 @@ impl Stream {
 
     /// Closes the stream but not its descriptor.
     pub fn detach(&self) -> Option<Descriptor> {
+        self.settle();
         let descriptor = self.descriptor.take()?;
         self.registration.take();
         self.set_reading(false);
@@ -196,6 +217,53 @@ impl Stream {
             }
         });
         Some(descriptor)
+    }
+
+    /// Completes the write that was left behind, and tells whether there was one.
+    pub(super) fn settle(&self) -> bool {
+        match self.behind.settle() {
+            None => return false,
+            Some(Ok((bytes, taken))) if taken < bytes.len() => {
+                self.behind.rule_out();
+                self.change_queue(|queue| queue.push(Box::new(bytes), taken));
+                self.schedule();
+            }
+            Some(Ok(_)) => {}
+            // EPIPE follows an orderly end, which a read still finds, and the next write gets it again.
+            Some(Err(error)) => self.late_failure.set(Errno::from_io_error(&error).filter(|it| *it != Errno::PIPE)),
+        }
+        true
+    }
+
+    /// For what may happen beside a write that was left behind.
+    fn lend_descriptor<T>(&self, body: impl FnOnce(&Descriptor) -> io::Result<T>) -> io::Result<T> {
+        body(self.descriptor.borrow().as_ref().ok_or(Errno::BADF)?)
+    }
+
+    fn send(&self, slices: &[IoSlice]) -> io::Result<usize> {
+        self.lend_descriptor(|descriptor| {
+            // A read will report a failure; and a first write is too often followed by the close.
+            let may_stay_behind = self.is_reading.get() && self.trusts_short_read.get() && self.bytes_written.get() > 0;
+            let this = self.this.upgrade().filter(|_| may_stay_behind);
+            this.and_then(|this| self.behind.offer(this, descriptor, slices)).map(Ok).unwrap_or_else(|| {
+                self.behind.forget_room();
+                descriptor.write(slices)
+            })
+        })
+    }
+
+    fn take_late_failure(&self) -> io::Result<()> {
+        self.late_failure.take().map_or(Ok(()), |errno| Err(errno.into()))
+    }
+
+    fn writes_at_once(&self) -> bool {
+        self.settle();
+        !self.is_shut_down.get() && !self.is_blocking.get() && !self.is_connecting.get() && self.queued() == 0
+    }
+
+    fn count_written(&self, count: usize) {
+        self.bytes_written.set(self.bytes_written.get() + count as u64);
+        self.note_activity();
     }
 
     fn note_activity(&self) {
@@ -240,7 +308,7 @@ impl Stream {
                     return;
                 }
                 let Some(reader) = self.reader.borrow().clone() else { return };
-                match self.with_descriptor(|descriptor| descriptor.read(buffer)) {
+                match self.lend_descriptor(|descriptor| descriptor.read(buffer)) {
                     Err(error) if error.kind() == io::ErrorKind::WouldBlock => self.may_read.set(false),
                     Ok(length @ 1..) => {
                         self.may_read.set(length == buffer.len() || !self.trusts_short_read.get());
@@ -250,7 +318,8 @@ impl Stream {
                     }
                     ending => {
                         self.set_reading(false);
-                        return reader.end(ending.map(drop));
+                        self.settle();
+                        return reader.end(ending.and_then(|_| self.take_late_failure()));
                     }
                 }
             }
@@ -268,6 +337,7 @@ impl Stream {
             let (Waiter::Flush(done) | Waiter::Shutdown(done)) = waiter;
             return current().defer(Phase::Pending, move || done(Err(Errno::CANCELED.into())));
         }
+        self.settle();
         self.change_queue(|queue| queue.wait(waiter));
         if self.queued() == 0 {
             self.schedule();
@@ -379,6 +449,11 @@ impl Transport for Stream {
     }
 
     fn try_write(&self, slices: &[IoSlice]) -> io::Result<usize> {
+        // A stream that writes twice in a turn would only keep waiting for the helper.
+        if self.settle() {
+            self.behind.rule_out();
+        }
+        self.take_late_failure()?;
         let written = if self.is_shut_down.get() {
             return Err(Errno::PIPE.into());
         } else if self.is_blocking.get() {
@@ -386,10 +461,9 @@ impl Transport for Stream {
         } else if self.is_connecting.get() || self.queued() > 0 {
             0
         } else {
-            self.with_descriptor(|descriptor| descriptor.write(slices))?
+            self.send(slices)?
         };
-        self.bytes_written.set(self.bytes_written.get() + written as u64);
-        self.note_activity();
+        self.count_written(written);
         Ok(written)
     }
 
@@ -397,6 +471,7 @@ impl Transport for Stream {
         if self.is_closed() {
             return;
         }
+        self.settle();
         // The write that came short may have been cut by `IOV_MAX` and not by a full buffer: no edge follows that.
         if self.queued() == 0 {
             self.schedule();

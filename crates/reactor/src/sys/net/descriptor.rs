@@ -61,7 +61,12 @@ impl Descriptor {
     /// Takes charge of a descriptor that is known by number. The three standard ones are never closed,
     /// or the next file opened would take their place.
     pub fn adopt(fd: RawFd) -> io::Result<Self> {
-        Ok(Self { kind: Kind::of(fd)?, fd, closes: fd > libc::STDERR_FILENO })
+        Ok(Self::adopt_as(fd, Kind::of(fd)?))
+    }
+
+    /// Like [`adopt`](Self::adopt), where the kind is known.
+    pub fn adopt_as(fd: RawFd, kind: Kind) -> Self {
+        Self { fd: fd.max(0), kind, closes: fd > libc::STDERR_FILENO }
     }
 
     /// Uses a descriptor without ever closing it.

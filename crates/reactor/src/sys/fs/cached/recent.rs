@@ -3,41 +3,42 @@
 //! Proving that again takes three system calls where `stat` takes one. The kernel evicts the names
 //! that were used longest ago, so for a moment the proof is taken to hold.
 
-use std::cell::RefCell;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::BuildHasher;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicU64, Ordering};
 
-const SLOTS: usize = 4096;
-const LIFETIME: Duration = Duration::from_secs(1);
+use rustc_hash::FxBuildHasher;
+use rustix::time::{ClockId, clock_gettime};
 
-thread_local! {
-    /// Hashes, each in the one slot that it can have, and when all are to be forgotten.
-    static PROVEN: RefCell<(Vec<u64>, Option<Instant>)> = const { RefCell::new((Vec::new(), None)) };
-}
+use super::mounts::Backing;
 
+const SLOTS: usize = 8192;
+
+/// Each key has one slot that it can be in.
+static PROVEN: [AtomicU64; SLOTS] = [const { AtomicU64::new(0) }; SLOTS];
+
+/// The hash of a lookup and of the present second, with which its proof therefore ends.
 #[derive(Clone, Copy)]
 pub struct Key(u64);
 
 impl Key {
     pub fn of(path: &Path, follow: bool) -> Self {
-        Self(BuildHasherDefault::<DefaultHasher>::new().hash_one((path.as_os_str(), follow)))
+        let second = clock_gettime(ClockId::MonotonicCoarse).tv_sec;
+        Self(FxBuildHasher.hash_one((path.as_os_str().as_bytes(), follow, second)))
     }
 
-    pub fn is_proven(self) -> bool {
-        PROVEN.with_borrow(|(slots, until)| {
-            slots.get(self.0 as usize % SLOTS) == Some(&self.0) && until.is_some_and(|until| Instant::now() < until)
-        })
+    /// Where the lookup has just led.
+    pub fn proof(self) -> Option<Backing> {
+        let found = self.slot().load(Ordering::Relaxed);
+        [Backing::LocalDisk, Backing::Memory].into_iter().find(|backing| found == self.0 ^ *backing as u64)
     }
 
-    pub fn set_proven(self, is_proven: bool) {
-        PROVEN.with_borrow_mut(|(slots, until)| {
-            let now = Instant::now();
-            if until.is_none_or(|until| now >= until) {
-                *slots = vec![0; SLOTS];
-                *until = Some(now + LIFETIME);
-            }
-            slots[self.0 as usize % SLOTS] = if is_proven { self.0 } else { 0 };
-        });
+    pub fn set_proof(self, backing: Option<Backing>) {
+        self.slot().store(self.0 ^ backing.unwrap_or(Backing::Other) as u64, Ordering::Relaxed);
+    }
+
+    fn slot(self) -> &'static AtomicU64 {
+        &PROVEN[self.0 as usize % SLOTS]
     }
 }

@@ -1,0 +1,170 @@
+//! Short system calls that another core makes while this one runs JavaScript.
+//!
+//! An errand is a few microseconds of work that cannot block, so a trip through the pool would cost more than it
+//! saves. One helper thread takes errands as they come, and a loop that needs an outcome works through the queue
+//! itself. Nobody sleeps or is woken while errands flow. The helper rests when it finds too little to do, or no
+//! core to do it on.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+use crate::sys::os::available_parallelism;
+use crate::{current, lock};
+
+/// The helper earns the time that it may spend looking for work by working, and saves up no more than this.
+const PATIENCE: Duration = Duration::from_micros(200);
+/// The rest that follows a waking which did not pay.
+const REST: Duration = Duration::from_millis(20);
+/// An errand that keeps a loop waiting for this long shows that the helper has lost its core.
+const STALL: Duration = Duration::from_millis(1);
+/// A rest of so many times the stall bounds what a busy machine loses to stalls.
+const REST_PER_STALL: u32 = 10;
+const LONGEST_REST: Duration = Duration::from_millis(500);
+
+static QUEUE: Mutex<VecDeque<Arc<dyn Job>>> = Mutex::new(VecDeque::new());
+/// The queue's length, for looking without the lock.
+static QUEUED: AtomicUsize = AtomicUsize::new(0);
+static IS_ASLEEP: AtomicBool = AtomicBool::new(false);
+static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
+/// In microseconds since the epoch.
+static RESTS_UNTIL: AtomicU64 = AtomicU64::new(0);
+static HELPER: LazyLock<Option<Thread>> = LazyLock::new(|| {
+    let start = || thread::Builder::new().name("rondo-errands".into()).spawn(serve).ok();
+    Some(has_other_cores().then(start)??.thread().clone())
+});
+
+/// Work that never blocks. It runs once, on any thread.
+pub trait Chore: Send + 'static {
+    fn run(&mut self);
+}
+
+/// A chore that is under way. Dropping it waits for the chore, which may therefore use its owner's descriptors.
+pub struct Errand<C: Chore>(Arc<Slot<C>>);
+
+struct Slot<C> {
+    chore: Mutex<Option<C>>,
+    is_done: AtomicBool,
+}
+
+trait Job: Send + Sync {
+    fn run(&self);
+}
+
+impl<C: Chore> Job for Slot<C> {
+    fn run(&self) {
+        lock(&self.chore).iter_mut().for_each(Chore::run);
+        self.is_done.store(true, Ordering::Release);
+    }
+}
+
+pub(crate) fn has_other_cores() -> bool {
+    static ANSWER: LazyLock<bool> = LazyLock::new(|| available_parallelism() > 1);
+    *ANSWER
+}
+
+/// Whether an errand is likely to be quicker than doing the work at once. The first call starts the helper.
+pub fn is_help_at_hand() -> bool {
+    HELPER.is_some() && since_epoch(current().now()) >= RESTS_UNTIL.load(Ordering::Relaxed)
+}
+
+impl<C: Chore> Errand<C> {
+    /// Errands begin in the order of their starts, but may overlap.
+    pub fn start(chore: C) -> Self {
+        let slot = Arc::new(Slot { chore: Mutex::new(Some(chore)), is_done: AtomicBool::new(false) });
+        let mut queue = lock(&QUEUE);
+        queue.push_back(slot.clone());
+        QUEUED.store(queue.len(), Ordering::SeqCst);
+        drop(queue);
+        if IS_ASLEEP.load(Ordering::SeqCst) && IS_ASLEEP.swap(false, Ordering::SeqCst) {
+            HELPER.iter().for_each(Thread::unpark);
+        }
+        Self(slot)
+    }
+
+    /// Runs queued errands, this one among them, until this one is done.
+    pub fn wait(&self) {
+        let mut idle_since = None;
+        while !self.0.is_done.load(Ordering::Acquire) {
+            if idle_since.is_none() && run_next() {
+                continue;
+            }
+            if idle_since.get_or_insert_with(Instant::now).elapsed() < PATIENCE {
+                std::hint::spin_loop();
+            } else {
+                // Sleeping on the lock frees this core for whoever holds it.
+                drop(lock(&self.0.chore));
+                thread::yield_now();
+            }
+        }
+        if let Some(stall) = idle_since.map(|since| since.elapsed()).filter(|waited| *waited > STALL) {
+            rest_for((stall * REST_PER_STALL).min(LONGEST_REST));
+        }
+    }
+
+    /// Gives the chore back, once it has run.
+    pub fn finish(self) -> C {
+        self.wait();
+        lock(&self.0.chore).take().expect("only this call takes the chore")
+    }
+}
+
+impl<C: Chore> Drop for Errand<C> {
+    fn drop(&mut self) {
+        self.wait();
+    }
+}
+
+fn run_next() -> bool {
+    if QUEUED.load(Ordering::SeqCst) == 0 {
+        return false;
+    }
+    let mut queue = lock(&QUEUE);
+    let job = queue.pop_front();
+    QUEUED.store(queue.len(), Ordering::SeqCst);
+    drop(queue);
+    job.map(|job| job.run()).is_some()
+}
+
+fn since_epoch(time: Instant) -> u64 {
+    time.saturating_duration_since(*EPOCH).as_micros() as u64
+}
+
+fn rest_for(length: Duration) {
+    RESTS_UNTIL.fetch_max(since_epoch(Instant::now() + length), Ordering::Relaxed);
+}
+
+fn serve() {
+    loop {
+        if work_while_it_pays() < PATIENCE {
+            rest_for(REST);
+        }
+        IS_ASLEEP.store(true, Ordering::SeqCst);
+        while QUEUED.load(Ordering::SeqCst) == 0 && IS_ASLEEP.load(Ordering::SeqCst) {
+            thread::park();
+        }
+        IS_ASLEEP.store(false, Ordering::SeqCst);
+    }
+}
+
+/// Gives the time spent on errands.
+fn work_while_it_pays() -> Duration {
+    let (mut credit, mut worked, mut before) = (PATIENCE, Duration::ZERO, Instant::now());
+    while !credit.is_zero() {
+        let has_worked = run_next();
+        if !has_worked {
+            thread::yield_now();
+        }
+        let now = Instant::now();
+        let spent = now - std::mem::replace(&mut before, now);
+        if has_worked {
+            worked += spent;
+            credit = (credit + spent).min(PATIENCE);
+        } else {
+            credit = credit.saturating_sub(spent);
+        }
+    }
+    worked
+}

@@ -1,0 +1,69 @@
+// Many lookups in one turn are shared with another thread. They must give what each would have given alone.
+
+const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
+const fs = require('node:fs');
+const { test } = require('node:test');
+const scratch = require('./scratch.js');
+
+const names = Array.from({ length: 100 }, (_, index) => `${index}`);
+const filled = (contents) => Object.fromEntries(names.map((name) => [name, contents(name)]));
+const outcomeOf = (promise) => promise.catch(({ code }) => code);
+
+test('each read of a burst sees its file as it is now', async (t) => {
+  const at = scratch(t);
+  for (const size of [0, 5, 4096, 4097, 3]) {
+    const contents = (name) => (name === '50' ? 'é'.repeat(size * 100) : name.padEnd(size, 'x').slice(0, size));
+    for (const name of names) {
+      fs.rmSync(at(name), { force: true });
+      fs.writeFileSync(at(name), contents(name));
+    }
+    const found = await Promise.all(names.map((name) => fs.promises.readFile(at(name), 'utf8')));
+    assert.deepEqual(found, names.map(contents));
+  }
+});
+
+test('a later change overtakes no lookup of a burst', async (t) => {
+  const at = scratch(t, filled(String));
+  // Where the kernel cannot answer from its cache, the pool races the change, as in Node.
+  await using file = await fs.promises.open(at('0'));
+  const probe = Buffer.alloc(1);
+  const probing = file.read(probe, 0, 1, 0);
+  const wasAtOnce = probe.toString() === '0';
+  await probing;
+  if (!wasAtOnce) return t.skip('no read skips the pool here');
+  const reads = names.map((name) => outcomeOf(fs.promises.readFile(at(name), 'utf8')));
+  for (const name of names.toReversed()) fs.unlinkSync(at(name));
+  assert.deepEqual(await Promise.all(reads), names);
+});
+
+test('a burst calls back after the immediates, with ticks and microtasks after each', async (t) => {
+  const at = scratch(t, filled(String));
+  const order = [];
+  const ask = (name) =>
+    new Promise((resolve) => {
+      fs.stat(at(name), () => {
+        order.push('stat');
+        queueMicrotask(() => resolve(order.push('microtask')));
+        process.nextTick(() => order.push('tick'));
+      });
+    });
+  const all = Promise.all(names.map(ask));
+  setImmediate(() => order.push('immediate'));
+  await all;
+  assert.deepEqual(order, ['immediate', ...names.flatMap(() => ['stat', 'tick', 'microtask'])]);
+});
+
+test('a file that has just been read and has become a FIFO or a folder is read as that', async (t) => {
+  const at = scratch(t, { pipe: 'file', folder: 'file' });
+  for (const name of ['pipe', 'folder', 'pipe', 'folder']) {
+    assert.equal(await fs.promises.readFile(at(name), 'utf8'), 'file');
+  }
+  for (const name of ['pipe', 'folder']) fs.unlinkSync(at(name));
+  fs.mkdirSync(at('folder'));
+  execFileSync('mkfifo', [at('pipe')]);
+  const reading = fs.promises.readFile(at('pipe'), 'utf8');
+  await fs.promises.writeFile(at('pipe'), 'through');
+  assert.equal(await reading, 'through');
+  await assert.rejects(fs.promises.readFile(at('folder')), { code: 'EISDIR' });
+});

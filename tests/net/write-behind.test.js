@@ -1,0 +1,102 @@
+// In a turn with many writes another thread makes some of them. That must not show.
+'use strict';
+const assert = require('node:assert/strict');
+const { execFile } = require('node:child_process');
+const { once } = require('node:events');
+const net = require('node:net');
+const { buffer, text } = require('node:stream/consumers');
+const { test } = require('node:test');
+const { setImmediate: nextTurn } = require('node:timers/promises');
+const { event, listen, pattern } = require('./support.js');
+
+const COUNT = 40;
+
+/** Pairs of connected sockets, each of whose clients is reading and has written `>`. */
+async function connectPairs(t) {
+  const server = net.createServer();
+  const port = await listen(t, server);
+  const pairs = [];
+  while (pairs.length < COUNT) {
+    const client = net.connect(port, '127.0.0.1');
+    t.after(() => client.destroy());
+    const [[peer]] = await Promise.all([once(server, 'connection'), once(client, 'connect')]);
+    client.resume().write('>');
+    pairs.push({ client, peer });
+  }
+  await nextTurn();
+  return pairs;
+}
+
+const sequels = {
+  'a second write': (client) => client.write('') && client.end('2'),
+  end: (client) => client.end(),
+  destroy: (client) => client.destroy(),
+};
+
+for (const [name, follow] of Object.entries(sequels)) {
+  test(`a broadcast is not overtaken by ${name}`, async (t) => {
+    const pairs = await connectPairs(t);
+    for (const { client } of pairs) client.write('1');
+    for (const { client } of pairs.toReversed()) follow(client);
+    const received = await Promise.all(pairs.map(({ peer }) => text(peer)));
+    assert.deepEqual(new Set(received), new Set([name === 'a second write' ? '>12' : '>1']));
+  });
+}
+
+test('a buffer may be used again once its write has called back', async (t) => {
+  const pairs = await connectPairs(t);
+  const expected = pattern(200_000);
+  const received = Promise.all(pairs.map(({ peer }) => buffer(peer)));
+  const piece = Buffer.alloc(4000);
+  for (let at = 0; at < expected.length; at += piece.length) {
+    expected.copy(piece, 0, at);
+    await Promise.all(pairs.map(({ client }) => new Promise((resolve) => client.write(piece, resolve))));
+    piece.fill(0);
+    await nextTurn();
+  }
+  for (const { client } of pairs) client.end();
+  for (const bytes of await received) assert.ok(bytes.subarray(1).equals(expected));
+});
+
+test('a write that has called back is not lost to a close, however full the socket is', async (t) => {
+  const pairs = await connectPairs(t);
+  // The other writes of each turn only make it a busy one.
+  const [{ client, peer }, ...others] = pairs;
+  const piece = Buffer.alloc(15_000);
+  let confirmed = 1;
+  while (client.writableLength === 0) {
+    for (const other of others.slice(0, 10)) other.client.write('.');
+    client.write(piece, (error) => (confirmed += error ? 0 : piece.length));
+    await nextTurn();
+  }
+  const promised = confirmed;
+  client.destroy();
+  assert.ok((await buffer(peer)).length >= promised);
+});
+
+test('a reset that a write runs into is reported', async (t) => {
+  const pairs = await connectPairs(t);
+  const errors = Promise.all(pairs.map(({ client }) => event(client, 'error')));
+  for (const { peer } of pairs) peer.resetAndDestroy();
+  for (const { client } of pairs) client.write('late');
+  assert.deepEqual(new Set((await errors).map(({ code }) => code)), new Set(['ECONNRESET']));
+});
+
+for (const ending of ['process.exit()', 'process.kill(process.pid, "SIGKILL")']) {
+  test(`a broadcast arrives though ${ending} follows`, async (t) => {
+    const { promise, resolve } = Promise.withResolvers();
+    const texts = [];
+    const port = await listen(
+      t,
+      net.createServer((socket) => texts.push(text(socket)) === COUNT && resolve(Promise.all(texts))),
+    );
+    const script = `
+      const sockets = Array.from({ length: ${COUNT} }, () => require('net').connect(${port}, '127.0.0.1').resume());
+      Promise.all(sockets.map((socket) => new Promise((done) => socket.write('>', done)))).then(() => setImmediate(() => {
+        for (const socket of sockets) socket.write('last');
+        ${ending};
+      }));`;
+    execFile(process.execPath, ['-e', script]);
+    assert.deepEqual(new Set(await promise), new Set(['>last']));
+  });
+}
