@@ -98,7 +98,7 @@ test('a program that cannot start gives error, then close', async () => {
 });
 
 test('timeout, maxBuffer and abort each stop the child and say why', async () => {
-  await assert.rejects(run('sleep', ['30'], { timeout: 10 }), { killed: true, signal: 'SIGTERM' });
+  await assert.rejects(run('sleep', ['30'], { timeout: 10 }), { killed: true, signal: 'SIGTERM', timedOut: true });
   await assert.rejects(run('yes', { maxBuffer: 5 }), { code: 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER', stdout: 'y\ny\ny' });
   await assert.rejects(run('sleep', ['30'], { signal: AbortSignal.abort('why') }), {
     name: 'AbortError',
@@ -111,6 +111,6 @@ test('timeout, maxBuffer and abort each stop the child and say why', async () =>
 test('a failing command reports its code and its complaint', async () => {
   const command = 'echo no >&2; exit 4';
   const message = `Command failed: ${command}\nno\n`;
-  await assert.rejects(promisify(exec)(command), { code: 4, message });
+  await assert.rejects(promisify(exec)(command), { code: 4, message, timedOut: false });
   assert.throws(() => execSync(command, { stdio: 'pipe' }), { status: 4, message });
 });

@@ -7,14 +7,15 @@ import { isInternalLoaded } from '../bootstrap/loader.ts';
 import { errnoError, errnoOf } from '../errors/system.ts';
 import { EventEmitter } from '../events/emitter.ts';
 import { nextTick } from '../loop/ticks.ts';
-import defer * as socketIo from '../net/socket-io.ts';
-import defer * as sockets from '../net/socket.ts';
 import type { Socket } from '../net/socket.ts';
 import { validateArray, validateObject, validateOneOf, validateString } from '../validators.ts';
+import { isObject } from '../values.ts';
 import defer * as channels from './channel.ts';
 import type { ChannelOwner } from './channel.ts';
 import { PIPE, type StdioPlan, launchError, planStdio, toLaunch } from './launch.ts';
 import { type Invocation, signalName, signalNumber } from './options.ts';
+import defer * as piping from './pipes.ts';
+import type { ChildPipe } from './pipes.ts';
 
 /** These come as an `error` event; any other failure to start is thrown. */
 const EMITTED_FAILURES = ['EACCES', 'EAGAIN', 'EMFILE', 'ENFILE', 'ENOENT'].map((name) => errnoOf[name]);
@@ -22,15 +23,16 @@ const EMITTED_FAILURES = ['EACCES', 'EAGAIN', 'EMFILE', 'ENFILE', 'ENOENT'].map(
 /** How many of the exit, the output pipes and the channel `close` still waits for. */
 const kOpenParts = Symbol('openParts');
 const kIsRunning = Symbol('isRunning');
-
-/** Streams that another child reads or writes directly, so this process must leave them alone. */
-const lentStreams = new WeakSet<object>();
+const kPipes = Symbol('pipes');
+/** What `stdin`, `stdout`, `stderr` and `stdio` have been found or set to be. */
+const kStreams = Symbol('streams');
 
 class Members extends EventEmitter {
   declare connected: boolean;
   declare exitCode: number | null;
   declare signalCode: string | null;
   declare killed: boolean;
+  declare timedOut: boolean;
   declare pid: number | undefined;
   declare spawnfile: string | null;
   declare spawnargs: string[];
@@ -43,6 +45,8 @@ class Members extends EventEmitter {
   declare disconnect: ChannelOwner['disconnect'];
   declare [kOpenParts]: number;
   declare [kIsRunning]: boolean;
+  declare [kPipes]: (ChildPipe | undefined)[];
+  declare [kStreams]: Map<string, unknown> | undefined;
 
   spawn(command: Invocation): number {
     validateObject(command, 'options');
@@ -113,10 +117,13 @@ export const ChildProcess = callable(Members, function ChildProcess(this: Member
   EventEmitter.call(this);
   this[kOpenParts] = 1;
   this[kIsRunning] = false;
+  this[kPipes] = [];
+  this[kStreams] = undefined;
   this.connected = false;
   this.signalCode = null;
   this.exitCode = null;
   this.killed = false;
+  this.timedOut = false;
   this.spawnfile = null;
   if (isTraceable()) diagnostics.default.channel('child_process').publish({ process: this });
 });
@@ -130,38 +137,54 @@ function withChannel(environment: string[], fd: number, serialization: string): 
   return [...others, `NODE_CHANNEL_FD=${fd}`, `NODE_CHANNEL_SERIALIZATION_MODE=${serialization}`];
 }
 
-/** A child that failed to start has no pipes, but its streams exist and end at once. */
-function connectPipes(child: ChildProcess, plan: StdioPlan, pipes: number[]): void {
-  child.stdio = plan.sources.map((source, number) => {
-    if (source !== PIPE || number === plan.channel) {
-      lend(plan.entries[number]);
-      return null;
-    }
-    const fd = pipes[number];
-    const socket = new sockets.Socket({ fd, readable: number > 0 });
-    if (number > 0) {
-      child[kOpenParts]++;
-      socket.on('close', () => closePart(child));
-      if (fd === undefined) nextTick(() => socket.push(null));
-    }
-    return socket;
-  });
-  [child.stdin, child.stdout, child.stderr] = child.stdio;
+function streamProperty(name: string, find: (pipes: (ChildPipe | undefined)[]) => unknown): PropertyDescriptor {
+  return {
+    enumerable: true,
+    configurable: true,
+    get(this: ChildProcess) {
+      const streams = (this[kStreams] ??= new Map());
+      if (!streams.has(name)) streams.set(name, find(this[kPipes]));
+      return streams.get(name);
+    },
+    set(this: ChildProcess, value: unknown) {
+      (this[kStreams] ??= new Map()).set(name, value);
+    },
+  };
 }
 
-function lend(entry: unknown): void {
-  if (typeof entry !== 'object' || !(entry instanceof sockets.Socket) || !entry.readable || 'fd' in entry) return;
-  lentStreams.add(entry);
-  entry.pause();
-  entry._readableState.reading = false;
-  if (entry._handle !== null) socketIo.stopReading(entry._handle);
+const socketOf = (pipe: ChildPipe | undefined) => pipe?.socket() ?? null;
+
+const STREAM_PROPERTIES = {
+  stdin: streamProperty('stdin', (pipes) => socketOf(pipes[0])),
+  stdout: streamProperty('stdout', (pipes) => socketOf(pipes[1])),
+  stderr: streamProperty('stderr', (pipes) => socketOf(pipes[2])),
+  stdio: streamProperty('stdio', (pipes) => pipes.map(socketOf)),
+};
+
+function connectPipes(child: ChildProcess, plan: StdioPlan, descriptors: number[]): void {
+  const onClose = () => closePart(child);
+  child[kPipes] = plan.sources.map((source, number) => {
+    if (source !== PIPE || number === plan.channel) {
+      if (isObject(plan.entries[number])) piping.lend(plan.entries[number]);
+      return undefined;
+    }
+    if (number > 0) child[kOpenParts]++;
+    return new piping.ChildPipe(descriptors[number], number > 0 ? onClose : undefined);
+  });
+  Object.defineProperties(child, STREAM_PROPERTIES);
+}
+
+export type OutputSource = ChildPipe | Socket | null;
+
+/** The bare pipe, unless a wrapper of `spawn` has had a hand in the streams. */
+export function outputOf(child: ChildProcess, name: 'stdout' | 'stderr'): OutputSource {
+  return (child[kStreams] === undefined && child[kPipes][name === 'stdout' ? 1 : 2]) || child[name];
 }
 
 function conclude(child: ChildProcess, failure?: Error): void {
   child[kIsRunning] = false;
-  child.stdin?.destroy();
-  // Output that nobody reads must still end, or `close` would never come.
-  nextTick(() => child.stdio?.forEach((pipe) => pipe?.readable && !lentStreams.has(pipe) && pipe.resume()));
+  child[kPipes][0]?.destroy();
+  nextTick(() => child[kPipes].forEach((pipe) => pipe?.abandon()));
   if (failure === undefined) child.emit('exit', child.exitCode, child.signalCode);
   else child.emit('error', failure);
   closePart(child);

@@ -6,26 +6,61 @@ import { errorName } from '../errors/system.ts';
 import { clearTimeout, setTimeout } from '../loop/timers.ts';
 import type { Socket } from '../net/socket.ts';
 import { kCustomPromisify } from '../util/promisify.ts';
-import type { ChildProcess } from './child-process.ts';
+import { type ChildProcess, type OutputSource, outputOf } from './child-process.ts';
 import { outputTooLong } from './errors.ts';
 import { DEFAULT_MAX_BUFFER, type ExecCallback, sortExecFileArguments, withShell } from './exec-arguments.ts';
 import { type SpawnOptions, checkLimits, refuseNullBytes } from './options.ts';
+import defer * as piping from './pipes.ts';
+import type { ChildPipe, Collector } from './pipes.ts';
 import { spawn } from './spawn.ts';
 
-/** Gathers a stream up to `limit` bytes. The result gives what has come so far. */
-function gather(stream: Socket | null, encoding: Encoding | undefined, limit: number, onExcess: () => void) {
-  const pieces: (Buffer | string)[] = [];
-  let room = limit;
-  if (encoding !== undefined) stream?.setEncoding(encoding);
-  stream?.on('data', (piece: Buffer | string) => {
-    if (room < 0) return;
-    const size =
-      typeof piece === 'string' ? Buffer.byteLength(piece, stream.readableEncoding as Encoding) : piece.length;
-    pieces.push(size > room ? piece.slice(0, room) : piece);
-    room -= size;
-    if (room < 0) onExcess();
-  });
-  return () => (encoding || stream?.readableEncoding ? pieces.join('') : Buffer.concat(pieces as Buffer[]));
+/** Longer output is decoded as it comes. */
+const MOST_COLLECTED = 64 * 1024;
+
+/** Gathers one of a child's outputs, up to `limit` bytes. */
+class Output implements Collector {
+  readonly capacity: number;
+  readonly #pipe: ChildPipe | undefined;
+  readonly #encoding: Encoding | undefined;
+  readonly #onExcess: () => void;
+  readonly #pieces: (Buffer | string)[] = [];
+  #socket: Socket | undefined = undefined;
+  #room: number;
+
+  constructor(source: OutputSource, encoding: Encoding | undefined, limit: number, onExcess: () => void) {
+    // The limit counts decoded text, where a bad byte takes three.
+    this.capacity = Math.min(limit / 3, MOST_COLLECTED);
+    this.#encoding = encoding;
+    this.#onExcess = onExcess;
+    this.#room = limit;
+    if (source instanceof piping.ChildPipe) (this.#pipe = source).collectWith(this);
+    else if (source) this.attach(source, Buffer.alloc(0));
+  }
+
+  attach(socket: Socket, earlier: Buffer): void {
+    this.#socket = socket;
+    if (this.#encoding !== undefined) socket.setEncoding(this.#encoding);
+    const { decoder } = socket._readableState;
+    if (earlier.length > 0) this.#add(decoder?.write(earlier as never) ?? earlier);
+    if (socket.destroyed && decoder) this.#add(decoder.end());
+    socket.on('data', (piece: Buffer | string) => this.#add(piece));
+  }
+
+  /** What has come so far. */
+  result(): string | Buffer {
+    if (this.#socket?.readableEncoding) return this.#pieces.join('');
+    if (this.#socket !== undefined) return Buffer.concat(this.#pieces as Buffer[]);
+    const bytes = this.#pipe?.collected() ?? Buffer.alloc(0);
+    return this.#encoding === undefined ? bytes : bytes.toString(this.#encoding);
+  }
+
+  #add(piece: Buffer | string): void {
+    if (this.#room < 0) return;
+    const size = Buffer.byteLength(piece, this.#socket!.readableEncoding as Encoding);
+    this.#pieces.push(size > this.#room ? piece.slice(0, this.#room) : piece);
+    this.#room -= size;
+    if (this.#room < 0) this.#onExcess();
+  }
 }
 
 export function execFile(file: unknown, second?: unknown, third?: unknown, fourth?: unknown): ChildProcess {
@@ -45,24 +80,32 @@ export function execFile(file: unknown, second?: unknown, third?: unknown, fourt
     closePipes();
     child.kill(killSignal);
   };
-  const timer = timeout ? setTimeout(stop, timeout) : undefined;
+  const timeOut = () => {
+    child.timedOut = true;
+    stop();
+  };
+  const timer = timeout ? setTimeout(timeOut, timeout) : undefined;
   const encoding = 'encoding' in options ? options.encoding && normalizeEncoding(options.encoding) : 'utf8';
   const limit = options.maxBuffer ?? DEFAULT_MAX_BUFFER;
-  const stdout = gather(child.stdout, encoding || undefined, limit, () => stop(outputTooLong('stdout')));
-  const stderr = gather(child.stderr, encoding || undefined, limit, () => stop(outputTooLong('stderr')));
+  const stdout = new Output(outputOf(child, 'stdout'), encoding || undefined, limit, () =>
+    stop(outputTooLong('stdout')),
+  );
+  const stderr = new Output(outputOf(child, 'stderr'), encoding || undefined, limit, () =>
+    stop(outputTooLong('stderr')),
+  );
 
   const report = (code: number | null, endedBy: string | null) => {
     if (isReported) return;
     isReported = true;
     clearTimeout(timer);
-    if (failure === undefined && code === 0) return callback?.(null, stdout(), stderr());
+    if (failure === undefined && code === 0) return callback?.(null, stdout.result(), stderr.result());
     const cmd = [file, ...args].join(' ');
-    failure ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr()}`), {
+    failure ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr.result()}`), {
       code: code !== null && code < 0 ? errorName(code) : code,
       killed: child.killed || wasStopped,
       signal: endedBy,
     });
-    callback?.(Object.assign(failure, { cmd }), stdout(), stderr());
+    callback?.(Object.assign(failure, { cmd, timedOut: child.timedOut }), stdout.result(), stderr.result());
   };
   child.on('close', report);
   child.on('error', (error: Error) => {

@@ -1,6 +1,7 @@
 // From the arguments of spawn and its relatives to one checked description of a command.
 
 import { signals } from 'binding:constants';
+import * as native from 'binding:process';
 import { invalidArgType, invalidArgValue, unknownSignal } from '../errors/common.ts';
 import { process } from '../process/process.ts';
 import defer * as fileUrls from '../url/file.ts';
@@ -105,9 +106,11 @@ function checkTypes(options: SpawnOptions): void {
 }
 
 function environmentPairs(environment: Record<string, unknown>): string[] {
-  const pairs = [];
+  const ofProcess = native.environmentPairs(environment);
+  const pairs = ofProcess ?? [];
   // Inherited variables count, as in Node.
-  for (const name in environment) {
+  for (const name in ofProcess === undefined ? environment : Object.getPrototypeOf(environment)) {
+    if (ofProcess !== undefined && Object.hasOwn(environment, name)) continue;
     const value = environment[name];
     if (value === undefined) continue;
     const pair = `${name}=${value}`;

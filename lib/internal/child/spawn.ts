@@ -27,7 +27,7 @@ export function spawn(file: unknown, args?: unknown, options?: unknown): ChildPr
   if (child.pid === undefined) return child;
 
   if (timeout) {
-    const timer = setTimeout(() => child.kill(killSignal), timeout);
+    const timer = setTimeout(() => (child.timedOut = child.kill(killSignal)), timeout);
     child.once('exit', () => clearTimeout(timer));
   }
   const abort = () => {
