@@ -2,7 +2,7 @@
 
 import defer * as publicFs from '../../node/fs.ts';
 import { invalidArgType, invalidThis, methodNotImplemented } from '../errors/common.ts';
-import { validateFunction } from '../validators.ts';
+import { validateFunction, validateInteger } from '../validators.ts';
 import { type Options, type Path, toFd, toOptions, toPath } from './arguments.ts';
 import defer * as handles from './file-handle.ts';
 
@@ -35,13 +35,21 @@ export interface FileState {
   whenIdle: Finish | undefined;
 }
 
-export interface FileStream {
+/** The members that both classes have. */
+export interface FileMembers {
   fd: number | null;
   path?: Path;
   flags?: unknown;
   mode?: unknown;
+  start: number | undefined;
+  pos: number | undefined;
+  readonly pending: boolean;
+  autoClose: boolean;
   [kFile]: FileState;
   open?: () => void;
+}
+
+interface FileStream extends FileMembers {
   emit(name: string | symbol, ...values: unknown[]): boolean;
   close(): void;
 }
@@ -75,6 +83,7 @@ export function toStreamOptions(given: unknown): Options {
   const source = toOptions(given);
   const options: Options = {};
   for (const name in source) options[name] = source[name];
+  if (options.start !== undefined) validateInteger(options.start, 'start', 0);
   options.autoDestroy = options.autoClose === undefined || Boolean(options.autoClose);
   return options;
 }
@@ -99,15 +108,44 @@ export function attachFile(stream: FileStream, path: unknown, options: Options, 
     throw invalidArgType('options.fd', ['number', 'FileHandle'], fd);
   }
   if (options.autoDestroy) validateFunction(system.close, 'options.fs.close');
+  stream.start = stream.pos = options.start as number | undefined;
   stream[kFile] = { system, isBusy: false, whenIdle: undefined };
   return system;
 }
 
-export function checkStream(stream: FileStream, name: string): void {
-  if (stream[kFile] === undefined) throw invalidThis(name);
+type Side = '_readableState' | '_writableState';
+type SidedStream = FileStream & Record<Side, { autoDestroy: boolean }>;
+
+/** Gives a class of streams its `autoClose`, `pending` and `_construct`. */
+export function defineFileMembers(prototype: FileStream, name: string, side: Side): void {
+  Object.defineProperties(prototype, {
+    autoClose: {
+      configurable: true,
+      get(this: SidedStream) {
+        if (this[kFile] === undefined) throw invalidThis(name);
+        return this[side].autoDestroy;
+      },
+      set(this: SidedStream, value: boolean) {
+        this[side].autoDestroy = value;
+      },
+    },
+    pending: {
+      configurable: true,
+      get(this: FileStream) {
+        return this.fd === null;
+      },
+    },
+    _construct: {
+      configurable: true,
+      writable: true,
+      value(this: FileStream, done: Finish) {
+        openFile(this, done);
+      },
+    },
+  });
 }
 
-export function openFile(stream: FileStream, done: Finish): void {
+function openFile(stream: FileStream, done: Finish): void {
   if (typeof stream.fd === 'number') return done();
   if (typeof stream.open === 'function') return openThroughSubclass(stream, done);
   stream[kFile].system.open(stream.path!, stream.flags, stream.mode, (error, fd) => {

@@ -4,45 +4,23 @@ import { outOfRange } from '../errors/common.ts';
 import { finished } from '../stream/finished.ts';
 import { Readable } from '../stream/readable.ts';
 import { validateFunction, validateInteger } from '../validators.ts';
-import type { Path } from './arguments.ts';
 import {
-  type FileState,
+  type FileMembers,
   type Finish,
   attachFile,
-  checkStream,
   closeFile,
+  defineFileMembers,
   kFile,
   markIdle,
-  openFile,
   toStreamOptions,
 } from './file-stream.ts';
 import defer * as relaying from './relay.ts';
 
+interface ReadStreamMembers extends FileMembers {}
+
 class ReadStreamMembers extends Readable {
-  declare fd: number | null;
-  declare path?: Path;
-  declare start: number | undefined;
   declare end: number;
-  declare pos: number | undefined;
   declare bytesRead: number;
-  declare [kFile]: FileState;
-
-  get autoClose(): boolean {
-    checkStream(this, 'ReadStream');
-    return this._readableState.autoDestroy;
-  }
-
-  set autoClose(value: boolean) {
-    this._readableState.autoDestroy = value;
-  }
-
-  get pending(): boolean {
-    return this.fd === null;
-  }
-
-  _construct(done: Finish): void {
-    openFile(this, done);
-  }
 
   _read(size: number): void {
     const left = this.end - (this.pos ?? this.bytesRead) + 1;
@@ -74,20 +52,19 @@ class ReadStreamMembers extends Readable {
   }
 }
 
+defineFileMembers(ReadStreamMembers.prototype, 'ReadStream', '_readableState');
+
 export type ReadStream = ReadStreamMembers;
 export const ReadStream = callable(
   ReadStreamMembers,
   function ReadStream(this: ReadStream, path: unknown, given?: unknown) {
     if (!(this instanceof ReadStream)) return Reflect.construct(ReadStream, [path, given]);
     const options = toStreamOptions(given);
-    const { start, end = Infinity } = options;
-    if (start !== undefined) validateInteger(start, 'start', 0);
+    const { start, end = Infinity } = options as { start?: number; end?: number };
     if (end !== Infinity) validateInteger(end, 'end', 0);
-    if (start !== undefined && start > (end as number)) throw outOfRange('start', `<= "end" (here: ${end})`, start);
+    if (start !== undefined && start > end) throw outOfRange('start', `<= "end" (here: ${end})`, start);
     validateFunction(attachFile(this, path, options, 'r').read, 'options.fs.read');
-    this.start = start;
-    this.end = end as number;
-    this.pos = start;
+    this.end = end;
     this.bytesRead = 0;
     if (options.highWaterMark === undefined) options.highWaterMark = 64 * 1024;
     Readable.call(this, options as object);

@@ -4,17 +4,15 @@ import { codedError } from '../errors/coded.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { streamDestroyed } from '../stream/errors.ts';
 import { Writable } from '../stream/writable.ts';
-import { validateBoolean, validateFunction, validateInteger } from '../validators.ts';
-import type { Path } from './arguments.ts';
+import { validateBoolean, validateFunction } from '../validators.ts';
 import {
-  type FileState,
+  type FileMembers,
   type Finish,
   attachFile,
-  checkStream,
   closeFile,
+  defineFileMembers,
   kFile,
   markIdle,
-  openFile,
   toStreamOptions,
 } from './file-stream.ts';
 
@@ -54,31 +52,11 @@ function writeAll(stream: WriteStream, chunks: Uint8Array[], call: 'write' | 'wr
   attempt();
 }
 
+interface WriteStreamMembers extends FileMembers {}
+
 class WriteStreamMembers extends Writable {
-  declare fd: number | null;
-  declare path?: Path;
   declare flush: boolean;
-  declare start: number | undefined;
-  declare pos: number | undefined;
   declare bytesWritten: number;
-  declare [kFile]: FileState;
-
-  get autoClose(): boolean {
-    checkStream(this, 'WriteStream');
-    return this._writableState.autoDestroy;
-  }
-
-  set autoClose(value: boolean) {
-    this._writableState.autoDestroy = value;
-  }
-
-  get pending(): boolean {
-    return this.fd === null;
-  }
-
-  _construct(done: Finish): void {
-    openFile(this, done);
-  }
 
   _write(chunk: Uint8Array, _encoding: string, done: Finish): void {
     writeAll(this, [chunk], this[kFile].system.write === undefined ? 'writev' : 'write', done);
@@ -109,24 +87,22 @@ class WriteStreamMembers extends Writable {
   }
 }
 
+defineFileMembers(WriteStreamMembers.prototype, 'WriteStream', '_writableState');
+
 export type WriteStream = WriteStreamMembers;
 export const WriteStream = callable(
   WriteStreamMembers,
   function WriteStream(this: WriteStream, path: unknown, given?: unknown) {
     if (!(this instanceof WriteStream)) return Reflect.construct(WriteStream, [path, given]);
     const options = toStreamOptions(given);
-    const { start } = options;
     const flush = options.flush ?? false;
     validateBoolean(flush, 'options.flush');
-    if (start !== undefined) validateInteger(start, 'start', 0);
     const system = attachFile(this, path, options, 'w');
     if (system.write || !system.writev) validateFunction(system.write, 'options.fs.write');
     if (system.writev) validateFunction(system.writev, 'options.fs.writev');
     else Object.assign(this, { _writev: null });
     if (flush) validateFunction(system.fsync, 'options.fs.fsync');
     this.flush = flush;
-    this.start = start;
-    this.pos = start;
     this.bytesWritten = 0;
     options.decodeStrings = true;
     Writable.call(this, options as object);
