@@ -3,7 +3,6 @@
 import { codedError } from '../internal/errors/coded.ts';
 import { illegalConstructor } from '../internal/errors/common.ts';
 import { getOption } from '../internal/options.ts';
-import { emitWarning } from '../internal/process/warnings.ts';
 import { defineCloning } from '../internal/serialize.ts';
 import { kInspect } from '../internal/symbols.ts';
 import defer * as exceptions from './dom-exception.ts';
@@ -101,9 +100,8 @@ export function openSessionStorage(): Storage {
   return present(new MemoryArea());
 }
 
+/** Node warns when there is no file. Nearly every such read is a package's `typeof localStorage`, so Rondo does not. */
 export function openLocalStorage(): Storage | undefined {
   const path = getOption('--localstorage-file');
-  if (path !== '') return present(new files.FileArea(path));
-  emitWarning('localStorage is not available because --localstorage-file was not provided.', 'ExperimentalWarning');
-  return undefined;
+  return path === '' ? undefined : present(new files.FileArea(path));
 }

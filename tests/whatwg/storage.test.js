@@ -59,7 +59,6 @@ test("a file with only Node's table opens with its items, and shows what others 
 
 test('without a file there is no localStorage, and a flag removes all three globals', () => {
   const { stdout, stderr } = rondo(['-p', 'typeof localStorage']);
-  assert.equal(stdout, 'undefined\n');
-  assert.match(stderr, /--localstorage-file was not provided/);
+  assert.deepEqual([stdout, stderr], ['undefined\n', '']);
   assert.equal(outputOf(['--no-webstorage', '-p', 'typeof Storage + typeof sessionStorage']), 'undefinedundefined\n');
 });

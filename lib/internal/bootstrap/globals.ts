@@ -60,7 +60,7 @@ expose('whatwg/performance', [
 ]);
 expose('whatwg/storage', ['Storage']);
 defineLazy(globalThis, 'sessionStorage', () => storage.openSessionStorage());
-// Without its file, reading it warns. So it is enumerable only with one.
+// It is enumerable only when it has a file.
 defineLazy(globalThis, 'localStorage', () => storage.openLocalStorage(), false);
 expose('whatwg/streams', [
   'ByteLengthQueuingStrategy',
