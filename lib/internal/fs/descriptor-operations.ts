@@ -164,9 +164,12 @@ export function write(
 
 /** A copy, since the script's own array could have getters. */
 function toBufferList(buffers: unknown): ArrayBufferView[] {
-  const list: unknown[] | undefined = Array.isArray(buffers) ? Array.from(buffers) : undefined;
-  if (list?.every(ArrayBuffer.isView)) return list;
-  throw invalidArgType('buffers', 'ArrayBufferView[]', buffers);
+  const refuse = (): never => {
+    throw invalidArgType('buffers', 'ArrayBufferView[]', buffers);
+  };
+  return Array.isArray(buffers)
+    ? Array.from(buffers, (each) => (ArrayBuffer.isView(each) ? each : refuse()))
+    : refuse();
 }
 
 export function readv(done: Done<number>, fd: unknown, buffers: unknown, position?: unknown): number {

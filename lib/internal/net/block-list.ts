@@ -79,7 +79,7 @@ export class BlockList {
 
   addAddresses(addresses: Address[], family = 'ipv4'): void {
     validateArray(addresses, 'addresses');
-    for (const rule of addresses.map((address) => addressRule(address, family))) this.#add(rule);
+    for (const rule of Array.from(addresses, (address) => addressRule(address, family))) this.#add(rule);
   }
 
   addRange(start: Address, end: Address, family = 'ipv4'): void {
@@ -97,7 +97,7 @@ export class BlockList {
 
   addCIDRs(cidrs: string[]): void {
     validateArray(cidrs, 'cidrs');
-    for (const rule of cidrs.map(cidrRule)) this.#add(rule);
+    for (const rule of Array.from(cidrs, cidrRule)) this.#add(rule);
   }
 
   removeAddress(address: Address, family = 'ipv4'): void {
@@ -142,7 +142,7 @@ export class BlockList {
   /** Adds the rules that `toJSON` gave. As in Node, a line that is no rule is skipped. */
   fromJSON(data: string | string[]): void {
     const lines: unknown = typeof data === 'string' ? JSON.parse(data.trim()) : data;
-    if (!Array.isArray(lines) || lines.some((line) => typeof line !== 'string')) {
+    if (!Array.isArray(lines) || lines.findIndex((line) => typeof line !== 'string') !== -1) {
       throw invalidArgType('data', ['string', 'string[]'], data);
     }
     for (const line of lines as string[]) {

@@ -14,7 +14,7 @@ function encodeName(name: string, index: number): Buffer {
 }
 
 export function encodeProtocols(protocols: unknown): Buffer | undefined {
-  if (Array.isArray(protocols)) return Buffer.concat(protocols.map(encodeName));
+  if (Array.isArray(protocols)) return Buffer.concat(Array.from(protocols, encodeName));
   if (!ArrayBuffer.isView(protocols)) return undefined;
   return Buffer.from(asBuffer(protocols));
 }

@@ -59,7 +59,13 @@ impl<'s> FromJs<'s, '_> for Params {
                 value if value.is_number() => Param::Integer(i64::from_js(scope, value, &mut ())?),
                 value if value.is_string() => Param::Text(text(scope, value)?),
                 value if value.is_array() => Param::Number(Vec::<Vec<u8>>::from_js(scope, value, &mut ())?.concat()),
-                value => Param::Bytes(Vec::from_js(scope, value, &mut ())?),
+                value => match <&[u8]>::from_js(scope, value, &mut Default::default())? {
+                    // OpenSSL would copy them several times before it failed.
+                    bytes if c_int::try_from(bytes.len()).is_err() => {
+                        return Err(Error::out_of_range(format!("{} is too big", name.to_rust_string_lossy(scope))));
+                    }
+                    bytes => Param::Bytes(bytes.to_vec()),
+                },
             };
             params.push((text(scope, name)?, param));
         }
