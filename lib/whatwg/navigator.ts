@@ -1,6 +1,6 @@
 import { illegalConstructor, invalidThis } from '../internal/errors/common.ts';
+import defer * as system from '../internal/os/os.ts';
 import { process } from '../internal/process/process.ts';
-import defer * as os from '../node/os.ts';
 import defer * as webLocks from './locks.ts';
 import { defineInterface } from './webidl.ts';
 
@@ -17,7 +17,7 @@ export class Navigator {
   }
 
   get hardwareConcurrency(): number {
-    return checked(this, os.default.availableParallelism());
+    return checked(this, system.os.availableParallelism());
   }
 
   get locks(): object {
@@ -38,7 +38,7 @@ export class Navigator {
   }
 
   get platform(): string {
-    return checked(this, process.platform === 'darwin' ? 'MacIntel' : `${os.default.type()} ${os.default.machine()}`);
+    return checked(this, process.platform === 'darwin' ? 'MacIntel' : `${system.os.type()} ${system.os.machine()}`);
   }
 }
 

@@ -2,9 +2,9 @@ const assert = require('node:assert/strict');
 const { isAscii, isUtf8, transcode } = require('node:buffer');
 const { StringDecoder } = require('node:string_decoder');
 const { test } = require('node:test');
+const { seeded } = require('../support/random.js');
 
-let seed = 1;
-const below = (limit) => ((seed = (Math.imul(seed, 1103515245) + 12345) >>> 0) >>> 8) % limit;
+const { below } = seeded('text');
 const textFrom = (alphabet, longest) =>
   Array.from({ length: below(longest) }, () => alphabet[below(alphabet.length)]).join('');
 

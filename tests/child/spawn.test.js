@@ -3,15 +3,14 @@ const { exec, execFile, execFileSync, execSync, spawn, spawnSync } = require('no
 const { once } = require('node:events');
 const fs = require('node:fs');
 const net = require('node:net');
-const os = require('node:os');
 const path = require('node:path');
 const { text } = require('node:stream/consumers');
 const { after, test } = require('node:test');
 const { promisify } = require('node:util');
+const { scratch } = require('../support/scratch.js');
 
 const run = promisify(execFile);
-const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'rondo-spawn-')));
-after(() => fs.rmSync(folder, { recursive: true }));
+const folder = scratch({ after })();
 
 test('pipes carry data both ways, and close comes after exit', async () => {
   const child = spawn('tr', ['a-z', 'A-Z']);

@@ -1,20 +1,20 @@
 'use strict';
 const assert = require('node:assert');
-const { execFileSync } = require('node:child_process');
 const { Console } = require('node:console');
 const { PassThrough, Writable } = require('node:stream');
 const { test } = require('node:test');
+const { outputOf } = require('../support/programs.js');
 
-function outputOf(use) {
+function printedBy(use) {
   const stream = new PassThrough({ encoding: 'utf8' });
   use(new Console(stream));
   return stream.read();
 }
 
-const run = (source) => execFileSync(process.execPath, ['-e', source], { encoding: 'utf8' });
+const run = (source) => outputOf(['-e', source]);
 
 test('groups indent every line', () => {
-  const text = outputOf(({ group, groupEnd, log, count }) => [group('a'), log('b\nc'), groupEnd(), count(), count()]);
+  const text = printedBy(({ group, groupEnd, log, count }) => [group('a'), log('b\nc'), groupEnd(), count(), count()]);
   assert.strictEqual(text, 'a\n  b\n  c\ndefault: 1\ndefault: 2\n');
 });
 
@@ -28,7 +28,7 @@ test('a table allows for wide characters', () => {
     '',
   ];
   assert.strictEqual(
-    outputOf(({ table }) => table([{ a: '日本' }])),
+    printedBy(({ table }) => table([{ a: '日本' }])),
     lines.join('\n'),
   );
 });

@@ -4,6 +4,7 @@ const { once } = require('node:events');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
+const { outputOf } = require('../support/programs.js');
 
 test('the binary takes V8 from its supply, and nothing of Node or libuv', () => {
   const listing = execFileSync('nm', ['--dynamic', '--undefined-only', '--demangle', process.execPath], {
@@ -30,14 +31,14 @@ test("V8's background work reaches the loop", async () => {
 });
 
 test('each process has random numbers of its own, snapshot or not', () => {
-  const draw = () => execFileSync(process.execPath, ['-p', 'Math.random()'], { encoding: 'utf8' });
+  const draw = () => outputOf(['-p', 'Math.random()']);
   assert.notEqual(draw(), draw());
 });
 
 test('every public module loads by itself, whatever the snapshot holds', () => {
   const { builtinModules } = require('node:module');
   assert.ok(builtinModules.includes('http'));
-  for (const name of builtinModules) execFileSync(process.execPath, ['--no-warnings', '-e', `require('${name}')`]);
+  for (const name of builtinModules) outputOf(['--no-warnings', '-e', `require('${name}')`]);
 });
 
 test("the README's example serves", async (t) => {

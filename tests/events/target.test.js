@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
-const { execFileSync } = require('node:child_process');
 const { addAbortListener, getEventListeners, once } = require('node:events');
 const { test } = require('node:test');
+const { outputOf } = require('../support/programs.js');
 
 test('listeners are unique, run in order, and can be stopped', () => {
   const target = new EventTarget();
@@ -55,10 +55,7 @@ test('a source keeps only the followers that somebody listens to', () => {
     AbortSignal.any([controller.signal]).onabort = () => console.log('heard');
     const orphan = new WeakRef(Object.assign(AbortSignal.any([new AbortController().signal]), { onabort() {} }));
     setImmediate(() => { gc(); console.log(idle.deref() ?? orphan.deref()); controller.abort(); });`;
-  assert.equal(
-    execFileSync(process.execPath, ['--expose-gc', '-e', script], { encoding: 'utf8' }),
-    'undefined\nheard\n',
-  );
+  assert.equal(outputOf(['--expose-gc', '-e', script]), 'undefined\nheard\n');
 });
 
 test('a DOMException is a true error that survives cloning', () => {

@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { test } = require('node:test');
-const scratch = require('./scratch.js');
+const { scratch } = require('../support/scratch.js');
 
 const names = Array.from({ length: 100 }, (_, index) => `${index}`);
 const filled = (contents) => Object.fromEntries(names.map((name) => [name, contents(name)]));

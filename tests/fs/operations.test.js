@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { describe, test } = require('node:test');
 const { promisify } = require('node:util');
-const scratch = require('./scratch.js');
+const { scratch } = require('../support/scratch.js');
 
 const FORMS = {
   sync: async (name, ...values) => fs[`${name}Sync`](...values),

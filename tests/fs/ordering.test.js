@@ -5,7 +5,7 @@ const { AsyncLocalStorage } = require('node:async_hooks');
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { test } = require('node:test');
-const scratch = require('./scratch.js');
+const { scratch } = require('../support/scratch.js');
 
 test('a cached read calls back after ticks and immediates, and its immediates precede timers', (t, done) => {
   const at = scratch(t, { f: 'text' });

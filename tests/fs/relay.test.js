@@ -7,7 +7,7 @@ const fs = require('node:fs');
 const { pipeline } = require('node:stream/promises');
 const { test } = require('node:test');
 const { serve } = require('../web/client.js');
-const scratch = require('./scratch.js');
+const { scratch } = require('../support/scratch.js');
 
 const contents = randomBytes(6 << 20);
 

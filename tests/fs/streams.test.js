@@ -3,7 +3,7 @@ const { once } = require('node:events');
 const fs = require('node:fs');
 const { pipeline } = require('node:stream/promises');
 const { test } = require('node:test');
-const scratch = require('./scratch.js');
+const { scratch } = require('../support/scratch.js');
 
 test('a range of one file streams into another', async (t) => {
   const bytes = Buffer.from(Array.from({ length: 300_000 }, (_, index) => index % 251));

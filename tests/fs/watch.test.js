@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const { on, once } = require('node:events');
 const fs = require('node:fs');
 const { test } = require('node:test');
-const scratch = require('./scratch.js');
+const { scratch } = require('../support/scratch.js');
 
 test('closing one of two watchers of a folder leaves the other', async (t) => {
   const at = scratch(t);

@@ -3,7 +3,7 @@ const { AsyncLocalStorage, AsyncResource, createHook, executionAsyncId } = requi
 const diagnostics = require('node:diagnostics_channel');
 const { stat } = require('node:fs');
 const { test } = require('node:test');
-const { program } = require('../process/fixtures/run.js');
+const { program } = require('../support/programs.js');
 
 test('a store follows every kind of callback, and no further', async () => {
   const storage = new AsyncLocalStorage({ defaultValue: 'none' });

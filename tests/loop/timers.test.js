@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const timers = require('node:timers/promises');
+const { seeded } = require('../support/random.js');
 
 test('ticks and microtasks run between callbacks', async () => {
   for (const schedule of [setImmediate, (callback) => setTimeout(callback, 1)]) {
@@ -15,8 +16,7 @@ test('ticks and microtasks run between callbacks', async () => {
 });
 
 test('under random clearing and refreshing, each live timer fires once and in order within its duration', async () => {
-  let seed = 1;
-  const random = (below) => (seed = (seed * 48271) % 0x7fffffff) % below;
+  const { below: random } = seeded('timers');
   const fired = new Map();
   const live = new Set();
   for (let step = 0; step < 5000; step++) {

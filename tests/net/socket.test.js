@@ -4,12 +4,12 @@ const { AsyncLocalStorage } = require('node:async_hooks');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const net = require('node:net');
-const os = require('node:os');
 const path = require('node:path');
 const { buffer, text } = require('node:stream/consumers');
 const { test } = require('node:test');
 const { Worker } = require('node:worker_threads');
 const { event, listen, pattern } = require('./support.js');
+const { scratch } = require('../support/scratch.js');
 
 const echo = () => net.createServer((socket) => socket.pipe(socket));
 const connect = (port, options) => net.connect({ port, host: '127.0.0.1', ...options });
@@ -129,8 +129,7 @@ test('events run in the async context in which the socket was made', async (t) =
 });
 
 test('a Unix socket serves, and its file goes with the server', async (t) => {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'net-'));
-  t.after(() => fs.rmSync(folder, { recursive: true }));
+  const folder = scratch(t)();
   const file = path.join(folder, 'socket');
   const server = echo().listen(file);
   assert.equal(await text(net.connect(file).end('local')), 'local');

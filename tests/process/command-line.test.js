@@ -1,12 +1,11 @@
 const assert = require('node:assert/strict');
-const { mkdtempSync, rmSync, writeFileSync } = require('node:fs');
-const { tmpdir } = require('node:os');
+const { writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { after, test } = require('node:test');
-const { rondo } = require('./fixtures/run.js');
+const { rondo } = require('../support/programs.js');
+const { scratch } = require('../support/scratch.js');
 
-const cwd = mkdtempSync(join(tmpdir(), 'rondo-cli-'));
-after(() => rmSync(cwd, { recursive: true }));
+const cwd = scratch({ after })();
 
 test('options end at the script, whose arguments are its own', () => {
   writeFileSync(join(cwd, 'args.js'), 'console.log(JSON.stringify([process.execArgv, process.argv.slice(2)]))');

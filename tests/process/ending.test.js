@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { program } = require('./fixtures/run.js');
+const { program } = require('../support/programs.js');
 
 test('beforeExit can give the loop more work', () => {
   const { stdout, status } = program(() => {

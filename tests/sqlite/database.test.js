@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { DatabaseSync, backup, constants } = require('node:sqlite');
 const { test } = require('node:test');
-const scratch = require('../fs/scratch.js');
+const { scratch } = require('../support/scratch.js');
 
 function withTable(path = ':memory:') {
   const database = new DatabaseSync(path);

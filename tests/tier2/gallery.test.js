@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { test } = require('node:test');
 const puppeteer = require('puppeteer-core');
-const scratch = require('../fs/scratch.js');
+const { scratch } = require('../support/scratch.js');
 const { freePort, launch, listening } = require('./processes.js');
 
 const NAME = '<script>window.hasRun = true</script>';

@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { test } = require('node:test');
-const scratch = require('../fs/scratch.js');
+const { scratch } = require('../support/scratch.js');
 const { clientOf } = require('../web/client.js');
 const { freePort, launch, listening } = require('./processes.js');
 

@@ -3,6 +3,7 @@ const assert = require('node:assert');
 const { test } = require('node:test');
 const util = require('node:util');
 const vm = require('node:vm');
+const { seeded } = require('../support/random.js');
 
 test('types see through prototypes and contexts', () => {
   assert.ok(util.types.isMap(vm.runInNewContext('new Map')));
@@ -40,9 +41,8 @@ test('MIMEType parses and quotes parameters', () => {
 });
 
 test('diff gives an edit that rebuilds both sides', () => {
-  let seed = 7;
-  const next = () => (seed = (seed * 48271) % 2147483647);
-  const word = () => Array.from({ length: next() % 9 }, () => 'abc'[next() % 3]);
+  const { below, pick } = seeded('diff');
+  const word = () => Array.from({ length: below(9) }, () => pick('abc'));
   for (let round = 0; round < 300; round++) {
     const [actual, expected] = [word(), word()];
     const side = (without) => util.diff(actual, expected).flatMap(([from, item]) => (from === without ? [] : item));

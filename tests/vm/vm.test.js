@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
-const { spawnSync } = require('node:child_process');
 const { test } = require('node:test');
 const vm = require('node:vm');
+const { program } = require('../support/programs.js');
 
 test('a context reads and writes its sandbox, and has built-ins of its own', () => {
   const sandbox = { given: 1, gone: 2 };
@@ -69,9 +69,7 @@ test('modules link and run in a context', () => {
     await root.evaluate();
     console.log(root.status, ...context.seen);
   }
-  const { stdout } = spawnSync(process.execPath, ['--experimental-vm-modules', '-e', `(${main})()`], {
-    encoding: 'utf8',
-  });
+  const { stdout } = program(main, ['--experimental-vm-modules']);
   assert.equal(stdout, 'evaluated 1 root\n');
 });
 

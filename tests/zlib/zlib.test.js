@@ -6,6 +6,7 @@ const { test } = require('node:test');
 const { setImmediate: turn } = require('node:timers/promises');
 const { promisify } = require('node:util');
 const zlib = require('node:zlib');
+const { seeded } = require('../support/random.js');
 
 const { constants } = zlib;
 const FAST = { brotliCompress: { params: { [constants.BROTLI_PARAM_QUALITY]: 2 } } };
@@ -21,8 +22,8 @@ const PAIRS = [
 const create = (verb) => zlib[`create${verb[0].toUpperCase()}${verb.slice(1)}`](FAST[verb]);
 
 function sample(size) {
-  let seed = size;
-  return Buffer.alloc(size).map(() => 97 + (((seed = Math.imul(seed, 1103515245) + 12345) >>> 16) % 5));
+  const { below } = seeded(size);
+  return Buffer.alloc(size).map(() => 97 + below(5));
 }
 
 function* pieces(bytes, size) {

@@ -1,11 +1,11 @@
 // The `advanced` serialization: V8's, with a tag before each host object as Node writes it.
 
-import v8 from '../../node/v8.ts';
+import { DefaultDeserializer, DefaultSerializer } from '../v8/serializers.ts';
 
 const VIEW = 0;
 const PLAIN_FIELDS = 1;
 
-class Writer extends v8.DefaultSerializer {
+class Writer extends DefaultSerializer {
   override _writeHostObject(object: object): void {
     const isView = ArrayBuffer.isView(object);
     this.writeUint32(isView ? VIEW : PLAIN_FIELDS);
@@ -14,7 +14,7 @@ class Writer extends v8.DefaultSerializer {
   }
 }
 
-class Reader extends v8.DefaultDeserializer {
+class Reader extends DefaultDeserializer {
   override _readHostObject(): object {
     return this.readUint32() === VIEW ? super._readHostObject() : (this.readValue() as object);
   }

@@ -49,7 +49,7 @@ const channels = new Map<number, Channel>();
 const channelOfOwner = new WeakMap<object, Channel>();
 
 /** `process.channel` and `subprocess.channel`. */
-export class ChannelControl {
+class ChannelControl {
   readonly fd: number;
   readonly #id: number;
   #users = 0;

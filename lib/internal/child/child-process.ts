@@ -2,8 +2,9 @@
 
 import * as native from 'binding:child';
 import { callable } from '../callable.ts';
-import defer * as diagnostics from '../../node/diagnostics_channel.ts';
 import { isInternalLoaded } from '../bootstrap/loader.ts';
+import defer * as diagnostics from '../diagnostics/channel.ts';
+import defer * as traces from '../diagnostics/tracing.ts';
 import { errnoError, errnoOf } from '../errors/system.ts';
 import { EventEmitter } from '../events/emitter.ts';
 import { nextTick } from '../loop/ticks.ts';
@@ -125,12 +126,12 @@ export const ChildProcess = callable(Members, function ChildProcess(this: Member
   this.killed = false;
   this.timedOut = false;
   this.spawnfile = null;
-  if (isTraceable()) diagnostics.default.channel('child_process').publish({ process: this });
+  if (isTraceable()) diagnostics.channel('child_process').publish({ process: this });
 });
 
 /** Nobody can have subscribed without loading the module. */
 const isTraceable = () => isInternalLoaded('node/diagnostics_channel');
-const tracing = () => (isTraceable() ? diagnostics.default.tracingChannel('child_process.spawn') : undefined);
+const tracing = () => (isTraceable() ? traces.tracingChannel('child_process.spawn') : undefined);
 
 function withChannel(environment: string[], fd: number, serialization: string): string[] {
   const others = environment.filter((pair) => !pair.startsWith('NODE_CHANNEL_'));

@@ -5,7 +5,6 @@ export const channelClosed = defineError(Error, 'ERR_IPC_CHANNEL_CLOSED', 'Chann
 export const alreadyDisconnected = defineError(Error, 'ERR_IPC_DISCONNECTED', 'IPC channel is already disconnected');
 export const secondChannel = defineError(Error, 'ERR_IPC_ONE_PIPE', 'Child process can have only one IPC pipe');
 export const channelInSyncCall = defineError(Error, 'ERR_IPC_SYNC_FORK', 'IPC cannot be used with synchronous forks');
-export const unsendableHandle = defineError(TypeError, 'ERR_INVALID_HANDLE_TYPE', 'This handle type cannot be sent');
 
 export const channelRequired = defineError(
   Error,

@@ -5,7 +5,7 @@ import { type Encoding, normalizeEncoding } from '../buffer/encodings.ts';
 import { errorName } from '../errors/system.ts';
 import { clearTimeout, setTimeout } from '../loop/timers.ts';
 import type { Socket } from '../net/socket.ts';
-import { kCustomPromisify } from '../util/promisify.ts';
+import { kCustomPromisify } from '../symbols.ts';
 import { type ChildProcess, type OutputSource, outputOf } from './child-process.ts';
 import { outputTooLong } from './errors.ts';
 import { DEFAULT_MAX_BUFFER, type ExecCallback, sortExecFileArguments, withShell } from './exec-arguments.ts';

@@ -2,12 +2,12 @@
 
 import * as sockets from 'binding:net';
 import defer * as dgram from '../dgram/socket.ts';
+import { invalidHandleType } from '../net/errors.ts';
 import { StreamHandle, openHandle } from '../net/handle.ts';
 import { Server } from '../net/server.ts';
 import { stopReading } from '../net/socket-io.ts';
 import { Socket } from '../net/socket.ts';
 import type { Channel, InternalMessage, SendOptions } from './channel.ts';
-import { unsendableHandle } from './errors.ts';
 import { trackReceived, trackSent } from './sent-connections.ts';
 
 export interface OutgoingHandle {
@@ -27,7 +27,7 @@ interface WithDescriptor {
 /** The sender keeps using these. */
 function shared(handle: WithDescriptor | null | undefined, description: OutgoingHandle['description']) {
   if (!handle) return undefined;
-  if (!(handle.fd >= 0)) throw unsendableHandle();
+  if (!(handle.fd >= 0)) throw invalidHandleType();
   return {
     // Read late: a letter may be held, and by then a closed handle's number could name another file.
     get fd() {
@@ -42,7 +42,7 @@ function shared(handle: WithDescriptor | null | undefined, description: Outgoing
 function givenAway(channel: Channel, socket: Socket, keepOpen: boolean): OutgoingHandle | undefined {
   const handle = socket._handle;
   const server = socket._server instanceof Server ? socket._server : undefined;
-  if ('encrypted' in socket) throw unsendableHandle();
+  if ('encrypted' in socket) throw invalidHandleType();
   const outgoing = shared(handle, { type: 'net.Socket', key: server?._connectionKey });
   if (handle === null || outgoing === undefined) return undefined;
   outgoing.detach = () => {
@@ -63,7 +63,7 @@ export function prepareHandle(channel: Channel, handle: unknown, options?: SendO
   if (handle instanceof Socket) return givenAway(channel, handle, Boolean(options?.keepOpen));
   if (handle instanceof Server) return shared(handle._handle, { type: 'net.Server' });
   if (handle instanceof StreamHandle) return shared(handle, { type: 'net.Native' });
-  if (!(handle instanceof dgram.Socket)) throw unsendableHandle();
+  if (!(handle instanceof dgram.Socket)) throw invalidHandleType();
   return shared(dgram.handleOf(handle), { type: 'dgram.Socket', dgramType: handle.type });
 }
 

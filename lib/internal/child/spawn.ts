@@ -1,6 +1,6 @@
 // spawn and fork.
 
-import { AbortError, invalidArgType } from '../errors/common.ts';
+import { abortedBy, invalidArgType } from '../errors/common.ts';
 import defer * as aborting from '../events/abort.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { clearTimeout, setTimeout } from '../loop/timers.ts';
@@ -31,7 +31,7 @@ export function spawn(file: unknown, args?: unknown, options?: unknown): ChildPr
     child.once('exit', () => clearTimeout(timer));
   }
   const abort = () => {
-    if (child.kill(killSignal)) child.emit('error', new AbortError(undefined, { cause: signal!.reason }));
+    if (child.kill(killSignal)) child.emit('error', abortedBy(signal!));
   };
   if (signal?.aborted) {
     nextTick(abort);

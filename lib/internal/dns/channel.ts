@@ -8,7 +8,7 @@ import { errnoOf } from '../errors/system.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { invalidIp } from '../net/errors.ts';
 import { isIP, validatePort } from '../net/ip.ts';
-import { startMeasuring } from '../net/observers.ts';
+import { startMeasuring } from '../performance/observed.ts';
 import { validateArray, validateInt32, validateString, validateUint32 } from '../validators.ts';
 import { dnsError } from './errors.ts';
 import { KINDS, shapeAnswers } from './records.ts';

@@ -4,8 +4,7 @@ import { fs as system } from 'binding:constants';
 import type { Contents } from 'binding:fs';
 import { Buffer, FastBuffer } from '../buffer/buffer.ts';
 import { type Encoding, normalizeEncoding } from '../buffer/encodings.ts';
-import { codedError } from '../errors/coded.ts';
-import { AbortError, invalidArgType, invalidArgValue } from '../errors/common.ts';
+import { abortedBy, invalidArgType, invalidArgValue, wrongRange, wrongType } from '../errors/common.ts';
 import defer * as fileUrls from '../url/file.ts';
 import defer * as types from '../util/types.ts';
 import { validateAbortSignal, validateInt32, validateInteger, validateUint32 } from '../validators.ts';
@@ -90,11 +89,10 @@ export function toMode(value: unknown, fallback?: number, name = 'mode'): number
 /** The three bits of `access` or `copyFile`. */
 export function toModeBits(value: unknown): number {
   value ??= 0;
-  if (typeof value !== 'number')
-    throw codedError(TypeError, 'ERR_INVALID_ARG_TYPE', 'mode must be int32 or null/undefined');
+  if (typeof value !== 'number') throw wrongType('mode must be int32 or null/undefined');
   if (value > -1 && value < 8) return value | 0;
   const range = Number.isFinite(value) ? ': >= 0 && <= 7' : '';
-  throw codedError(RangeError, 'ERR_OUT_OF_RANGE', `mode is out of range${range}`);
+  throw wrongRange(`mode is out of range${range}`);
 }
 
 export function toOwner(value: unknown, name: 'uid' | 'gid'): number {
@@ -132,7 +130,7 @@ export function toOptions(value: unknown): Options {
 }
 
 export function checkNotAborted(signal: Signal | undefined): void {
-  if (signal?.aborted) throw new AbortError(undefined, { cause: signal.reason });
+  if (signal?.aborted) throw abortedBy(signal);
 }
 
 /** How bytes from the system reach the script. */

@@ -1,7 +1,6 @@
 // The open file of fs/promises.
 
 import * as native from 'binding:fs';
-import defer * as readline from '../../node/readline.ts';
 import defer * as exceptions from '../../whatwg/dom-exception.ts';
 import defer * as webStreams from '../../whatwg/streams.ts';
 import { codedError } from '../errors/coded.ts';
@@ -9,6 +8,7 @@ import { invalidState } from '../errors/common.ts';
 import { EventEmitter } from '../events/emitter.ts';
 import { unmanagedFds } from '../process/active.ts';
 import defer * as warnings from '../process/warnings.ts';
+import defer * as readline from '../readline/interface.ts';
 import { defineCloning } from '../serialize.ts';
 import { validateBoolean, validateObject } from '../validators.ts';
 import { pathText, toPath } from './arguments.ts';
@@ -184,7 +184,7 @@ export class FileHandle extends EventEmitter {
   }
 
   readLines(options?: object) {
-    return readline.default.createInterface({ input: this.createReadStream(options), crlfDelay: Infinity });
+    return new readline.Interface({ input: this.createReadStream(options), crlfDelay: Infinity });
   }
 
   readableWebStream(options: { autoClose?: boolean; type?: string } = {}) {

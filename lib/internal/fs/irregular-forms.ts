@@ -2,7 +2,8 @@
 
 import * as native from 'binding:fs';
 import { unmanagedFds } from '../process/active.ts';
-import { kCustomPromisify, kPromisifyNames } from '../util/promisify.ts';
+import { kCustomPromisify } from '../symbols.ts';
+import { kPromisifyNames } from '../util/promisify.ts';
 import defer * as deprecation from '../util/deprecate.ts';
 import { validateFunction } from '../validators.ts';
 import { toPath } from './arguments.ts';

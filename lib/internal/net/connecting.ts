@@ -6,12 +6,13 @@ import { invalidArgType, invalidArgValue } from '../errors/common.ts';
 import { errnoOf } from '../errors/system.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { clearTimeout, setTimeout } from '../loop/timers.ts';
+import { startMeasuring } from '../performance/observed.ts';
 import { validateBoolean, validateFunction, validateNumber, validateString } from '../validators.ts';
 import { addressError, invalidFamily, invalidIp, ipBlocked } from './errors.ts';
 import * as defaults from './family-selection.ts';
 import { Pipe, TCP } from './handle.ts';
 import { type AddressInfo, isIP, validatePort } from './ip.ts';
-import { clientSockets, startMeasuring } from './observers.ts';
+import { clientSockets } from './observers.ts';
 import { attachHandle, kState, writeAfterPeerEnded } from './socket-io.ts';
 import type { Socket, SocketOptions } from './socket.ts';
 

@@ -11,7 +11,7 @@ export interface TuningOptions {
   typeOfService?: number;
 }
 
-export const wholeSeconds = (ms: number) => Math.trunc(ms / 1000) | 0;
+const wholeSeconds = (ms: number) => Math.trunc(ms / 1000) | 0;
 
 export function keepAliveSeconds({ keepAliveInitialDelay: delay }: TuningOptions): number {
   if (delay === undefined) return 0;

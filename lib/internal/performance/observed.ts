@@ -1,5 +1,6 @@
 // What other modules need in order to add to the timeline. Importing this loads nothing else.
 
+import defer * as clock from './clock.ts';
 import defer * as observers from './observer.ts';
 
 /** How many observers want each type of entry. Take times only while it is not 0. */
@@ -23,4 +24,11 @@ export function reportSpan(
   detail?: object,
 ): void {
   if (observerCounts[type] > 0) observers.publishSpan(name, type, startTime, detail);
+}
+
+/** If entries of this type are observed, returns the function that completes one. */
+export function startMeasuring(type: 'net' | 'dns', name: string): ((detail: object) => void) | undefined {
+  if (observerCounts[type] === 0) return undefined;
+  const start = clock.now();
+  return (detail) => reportSpan(name, type, start, detail);
 }

@@ -2,10 +2,10 @@
 
 import * as native from 'binding:process';
 import defer * as fs from '../../node/fs.ts';
-import defer * as os from '../../node/os.ts';
 import { codedError } from '../errors/coded.ts';
 import { notBuilt } from '../errors/common.ts';
 import { getOption } from '../options.ts';
+import { os } from '../os/os.ts';
 import { resolve } from '../path/posix.ts';
 import { getHeapSpaceStatistics, getHeapStatistics } from '../v8/statistics.ts';
 import { validateBoolean, validateObject, validateString } from '../validators.ts';
@@ -25,9 +25,8 @@ const settings = {
 };
 
 function describeHost(event: string, trigger: string, filename: string | null): object {
-  const system = os.default;
   const now = new Date();
-  const interfaces = Object.entries(settings.excludeNetwork ? {} : system.networkInterfaces());
+  const interfaces = Object.entries(settings.excludeNetwork ? {} : os.networkInterfaces());
   return {
     reportVersion: 5,
     event,
@@ -46,13 +45,13 @@ function describeHost(event: string, trigger: string, filename: string | null): 
     platform: process.platform,
     componentVersions: { ...process.versions },
     release: { ...process.release },
-    osName: system.type(),
-    osRelease: system.release(),
-    osVersion: system.version(),
-    osMachine: system.machine(),
-    cpus: (system.cpus() as { times: object }[]).map(({ times, ...cpu }) => ({ ...cpu, ...times })),
+    osName: os.type(),
+    osRelease: os.release(),
+    osVersion: os.version(),
+    osMachine: os.machine(),
+    cpus: (os.cpus() as { times: object }[]).map(({ times, ...cpu }) => ({ ...cpu, ...times })),
     networkInterfaces: interfaces.flatMap(([name, all]) => (all as object[]).map((each) => ({ name, ...each }))),
-    host: system.hostname(),
+    host: os.hostname(),
   };
 }
 
@@ -85,8 +84,8 @@ function describeHeap(): object {
 function describeUsage(): object {
   const used = process.resourceUsage();
   return {
-    free_memory: os.default.freemem(),
-    total_memory: os.default.totalmem(),
+    free_memory: os.freemem(),
+    total_memory: os.totalmem(),
     rss: process.memoryUsage.rss(),
     available_memory: process.availableMemory(),
     userCpuSeconds: used.userCPUTime / 1e6,

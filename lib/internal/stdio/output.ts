@@ -6,9 +6,10 @@ import { nextTick } from '../loop/ticks.ts';
 import type { StreamHandle } from '../net/handle.ts';
 import defer * as sockets from '../net/socket.ts';
 import { process } from '../process/process.ts';
-import { type Callback, ignore } from '../stream/types.ts';
+import type { Callback } from '../stream/types.ts';
 import { Writable } from '../stream/writable.ts';
 import defer * as terminals from '../tty/streams.ts';
+import { ignore } from '../values.ts';
 
 export type StandardOutput = Writable & { fd: number; isTTY?: boolean; _type?: string; _handle?: StreamHandle | null };
 
