@@ -200,3 +200,43 @@ test('a store of format 1 opens, and any other file is refused unchanged', async
   assert.throws(() => web.session({ file: at('text.db') }), /not a database/);
   assert.ok(fs.readFileSync(at('v2.db')).equals(newer));
 });
+
+/** One process's view of a shared store. `gates` hold its next call of a method until they resolve. */
+function viewOf(texts) {
+  const gates = {};
+  const gated =
+    (name, work) =>
+    async (id, ...rest) => {
+      const gate = gates[name];
+      delete gates[name];
+      await gate?.();
+      rest.at(-1)(null, work(id, rest[0]));
+    };
+  return {
+    gates,
+    get: gated('get', (id) => JSON.parse(texts.get(id) ?? 'null')),
+    set: gated('set', (id, session) => void texts.set(id, JSON.stringify(session))),
+    destroy: gated('destroy', (id) => void texts.delete(id)),
+  };
+}
+
+for (const [line, method, expected] of [
+  ['POST /set/b', 'set', { a: true, b: true, c: true }],
+  ['POST /destroy', 'destroy', {}],
+]) {
+  test(`${line} is made again if another process overwrites it in an external store`, async (t) => {
+    const texts = new Map();
+    const [quick, slow] = [viewOf(texts), viewOf(texts)];
+    const [one, other] = [await start(t, { store: quick }), await start(t, { store: slow })];
+    const { cookie } = await one.call('POST /set/a');
+    const [hasRead, hasWritten] = [Promise.withResolvers(), Promise.withResolvers()];
+    slow.gates.set = () => (hasRead.resolve(), hasWritten.promise);
+    const overwriting = other.as(cookie, 'POST /set/c');
+    await hasRead.promise;
+    quick.gates[method] = () => {
+      quick.gates.get = () => (hasWritten.resolve(), overwriting);
+    };
+    await one.as(cookie, line);
+    assert.deepEqual((await one.as(cookie)).json(), expected);
+  });
+}

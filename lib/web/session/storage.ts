@@ -71,15 +71,38 @@ function ask<Values extends unknown[]>(
   }
 }
 
+/** Whether a key that changed from `before` to `written` has its old value again in `found`. */
+function wasUndone(before: string, written: string, found: string): boolean {
+  if (found === written) return false;
+  const [old, wanted, current] = [before, written, found].map((text): SessionRecord => JSON.parse(text));
+  return Object.keys({ ...old, ...wanted }).some((key) => {
+    const value = JSON.stringify(old[key]);
+    return key !== 'cookie' && JSON.stringify(wanted[key]) !== value && JSON.stringify(current[key]) === value;
+  });
+}
+
+/** A store that alters values, or reads from a replica, may never show a write as it was made. */
+const MOST_REPAIRS = 3;
+
+type Turns = Map<string, (() => void)[]>;
+const turnsByStore = new WeakMap<ExpressStore, Turns>();
+
+/**
+ * Such a store has no atomic update: another process may read before a write of ours and write after it.
+ * So a change is read back, and made again if it is gone. The other's write has landed by then, unless
+ * its round trip took longer than ours.
+ */
 export class ExpressStorage implements Storage {
   readonly #store: ExpressStore;
   /** The changes to one session take turns, as far as this process makes them. The first here is running. */
-  readonly #turns = new Map<string, (() => void)[]>();
+  readonly #turns: Turns;
 
   constructor(store: ExpressStore) {
     validateObject(store, 'options.store');
     for (const name of ['get', 'set', 'destroy'] as const) validateFunction(store[name], `options.store.${name}`);
     this.#store = store;
+    this.#turns = turnsByStore.get(store) ?? new Map();
+    turnsByStore.set(store, this.#turns);
   }
 
   #inTurn(id: string, work: (finish: Next) => void, done: Next): void {
@@ -114,10 +137,18 @@ export class ExpressStorage implements Storage {
   }
 
   update(id: string, _known: string, change: (current: string) => Stored, done: Next): void {
+    const write = ({ text: before }: Stored, repairs: number, finish: Next) => {
+      const changed = change(before);
+      this.insert(id, changed, (error) => {
+        if (error || repairs === MOST_REPAIRS || changed.text === before) return finish(error);
+        // The write has succeeded, whatever becomes of this read.
+        this.load(id, (_, found) =>
+          found && wasUndone(before, changed.text, found.text) ? write(found, repairs + 1, finish) : finish(),
+        );
+      });
+    };
     const work = (finish: Next) =>
-      this.load(id, (error, current) =>
-        current === undefined ? finish(error) : this.insert(id, change(current.text), finish),
-      );
+      this.load(id, (error, current) => (current === undefined ? finish(error) : write(current, 0, finish)));
     this.#inTurn(id, work, done);
   }
 
@@ -127,6 +158,13 @@ export class ExpressStorage implements Storage {
   }
 
   remove(id: string, done: Next): void {
-    this.#inTurn(id, (finish) => ask((answer) => this.#store.destroy(id, answer), finish), done);
+    const destroy = (repairs: number, finish: Next) => {
+      const check: Next = (error) => {
+        if (error || repairs === MOST_REPAIRS) return finish(error);
+        this.load(id, (_, found) => (found ? destroy(repairs + 1, finish) : finish()));
+      };
+      ask((answer) => this.#store.destroy(id, answer), check);
+    };
+    this.#inTurn(id, (finish) => destroy(0, finish), done);
   }
 }
