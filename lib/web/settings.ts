@@ -47,7 +47,7 @@ function defaultValues(): Values {
 /** Counts changes to any application's settings, since those of a mounted one follow its parent's. */
 let revision = 0;
 
-export class Digest {
+class Digest {
   readonly revision = revision;
   readonly trust: Trust;
   readonly parseQuery: (text: string) => unknown;

@@ -3,7 +3,7 @@
 // Rondo may refuse more than Node. Whatever it does accept, Node must accept too, and read in the same way.
 const { execFileSync } = require('node:child_process');
 const { fixture } = require('./support.js');
-const { seeded } = require('./random.js');
+const { seeded } = require('../support/random.js');
 
 const [node, count = 20_000, seed = 'framing'] = process.argv.slice(2);
 const { below, pick } = seeded(seed);

@@ -8,7 +8,7 @@ const https = require('node:https');
 const net = require('node:net');
 const zlib = require('node:zlib');
 const { ca } = require('../tls/support.js');
-const { seeded } = require('./random.js');
+const { seeded } = require('../support/random.js');
 const { HOST, eventually, launch, request, settled, within } = require('./support.js');
 
 const LANES = 16;

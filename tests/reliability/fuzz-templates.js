@@ -6,7 +6,7 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const web = require('rondo:web');
-const { seeded } = require('./random.js');
+const { seeded } = require('../support/random.js');
 
 const VALUE = `<b x="'&">`;
 const ESCAPED = '&lt;b x=&#34;&#39;&amp;&#34;&gt;';

@@ -5,7 +5,7 @@ const { test } = require('node:test');
 const { setImmediate: turn } = require('node:timers/promises');
 const zlib = require('node:zlib');
 const web = require('rondo:web');
-const scratch = require('../fs/scratch.js');
+const { scratch } = require('../support/scratch.js');
 const { serve } = require('./client.js');
 
 const JSON_TYPE = 'application/json';

@@ -6,7 +6,7 @@ const { test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const zlib = require('node:zlib');
 const web = require('rondo:web');
-const scratch = require('../fs/scratch.js');
+const { scratch } = require('../support/scratch.js');
 const { serve } = require('./client.js');
 
 /** A file is remembered only once it has been left alone for a moment. */

@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const web = require('rondo:web');
-const scratch = require('../fs/scratch.js');
+const { scratch } = require('../support/scratch.js');
 const { serve } = require('./client.js');
 
 const showParams = (req, res) => res.json(req.params);

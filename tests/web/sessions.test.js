@@ -5,7 +5,7 @@ const fs = require('node:fs');
 const { DatabaseSync } = require('node:sqlite');
 const { describe, test } = require('node:test');
 const web = require('rondo:web');
-const scratch = require('../fs/scratch.js');
+const { scratch } = require('../support/scratch.js');
 const { clientOf, serve } = require('./client.js');
 
 /** An express-session store that answers late, and counts its calls. */

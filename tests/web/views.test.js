@@ -5,7 +5,7 @@ const { test } = require('node:test');
 const { promisify } = require('node:util');
 const zlib = require('node:zlib');
 const web = require('rondo:web');
-const scratch = require('../fs/scratch.js');
+const { scratch } = require('../support/scratch.js');
 const { serve } = require('./client.js');
 
 function withViews(t, files) {

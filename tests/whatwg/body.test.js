@@ -84,3 +84,19 @@ test('data: and blob: URLs need no network', async () => {
   URL.revokeObjectURL(url);
   await assert.rejects(fetch(url), TypeError);
 });
+
+test('a media type is parsed and written anew, and of a repeated one the last counts', async () => {
+  const cases = {
+    'Text/Plain; Charset="UTF-8"': 'text/plain;charset=utf-8',
+    'a/b;x': 'a/b',
+    'a/b, c/d': 'c/d',
+    'a/b;charset=x, a/b': 'a/b;charset=x',
+    'a/b; c="d,e"': 'a/b;c="d,e"',
+    '*/*': '',
+  };
+  for (const [given, type] of Object.entries(cases)) {
+    assert.equal((await new Response('', { headers: { 'content-type': given } }).blob()).type, type);
+  }
+  const response = await fetch('data:Text/Plain; Charset="UTF-8";x;base64,YQ');
+  assert.deepEqual([response.headers.get('content-type'), await response.text()], ['text/plain;charset=UTF-8', 'a']);
+});

@@ -3,6 +3,7 @@
 import * as native from 'binding:net';
 import { invalidArgType, invalidArgValue } from '../errors/common.ts';
 import { defineCloning } from '../serialize.ts';
+import { kInspect } from '../symbols.ts';
 import { validateArray, validateInt32, validateString } from '../validators.ts';
 import { isIP } from './ip.ts';
 import { inspectFields, SocketAddress } from './socket-address.ts';
@@ -153,7 +154,7 @@ export class BlockList {
     }
   }
 
-  [Symbol.for('nodejs.util.inspect.custom')](depth: number, options: object): unknown {
+  [kInspect](depth: number, options: object): unknown {
     return depth < 0 ? this : inspectFields('BlockList', { rules: this.rules }, depth, options);
   }
 }

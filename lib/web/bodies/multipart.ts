@@ -4,6 +4,7 @@ import * as files from 'binding:fs';
 import * as native from 'binding:web';
 import type { Buffer } from '../../internal/buffer/buffer.ts';
 import { basename } from '../../internal/path/posix.ts';
+import { ignore } from '../../internal/values.ts';
 import defer * as os from '../../node/os.ts';
 import { accept } from '../errors.ts';
 import type { Handler, Next } from '../handler.ts';
@@ -26,8 +27,6 @@ const LARGEST_BATCH = 1 << 20;
 const SMALL_BODY = 512 << 10;
 /** Smaller chunks may share their memory with others. */
 const SMALLEST_OWN_CHUNK = 16 << 10;
-
-const ignore = () => {};
 
 /** Frees a chunk now. The collector would let tens of megabytes pile up first. */
 function release(chunk: Buffer): void {

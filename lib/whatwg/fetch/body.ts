@@ -20,6 +20,7 @@ import defer * as streams from '../streams/readable.ts';
 import { URLSearchParams } from '../url.ts';
 import type { FormData } from './form-data.ts';
 import type { HeaderList } from './headers.ts';
+import defer * as mediaTypes from './media-type.ts';
 import defer * as multipart from './multipart.ts';
 
 type Chunks = Uint8Array[];
@@ -201,15 +202,6 @@ export interface BodyMethods {
   text(): Promise<string>;
 }
 
-function blobType(contentType = ''): string {
-  return /^\s*[\w!#$%&'*+.^`|~-]+\/[\w!#$%&'*+.^`|~-]+\s*(;|$)/.test(contentType)
-    ? contentType
-        .split(';')
-        .map((part) => part.trim())
-        .join(';')
-    : '';
-}
-
 export function defineBodyMethods<Owner>(prototype: Owner, messageOf: (owner: Owner) => Message): void {
   function consume<Result>(owner: Owner, convert: (chunks: Chunks, message: Message) => Result): Promise<Result> {
     try {
@@ -232,7 +224,7 @@ export function defineBodyMethods<Owner>(prototype: Owner, messageOf: (owner: Ow
       return Promise.reject(error);
     }
   }
-  const typeOf = (message: Message) => message.headers.get('content-type');
+  const typeOf = (message: Message) => mediaTypes.extractType(message.headers.get('content-type'));
   const methods: ThisType<Owner> = {
     get body() {
       return messageOf(this).body?.toStream() ?? null;
@@ -241,7 +233,7 @@ export function defineBodyMethods<Owner>(prototype: Owner, messageOf: (owner: Ow
       return messageOf(this).body?.isUsed ?? false;
     },
     blob() {
-      return consume(this, (chunks, message) => blobs.blobOf([joinBytes(chunks)], blobType(typeOf(message))));
+      return consume(this, (chunks, message) => blobs.blobOf([joinBytes(chunks)], typeOf(message)?.toString()));
     },
     arrayBuffer() {
       return consume(this, (chunks) => joinBytes(chunks).buffer);

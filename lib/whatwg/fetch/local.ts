@@ -2,7 +2,8 @@
 
 import * as native from 'binding:url';
 import { Buffer } from '../../internal/buffer/buffer.ts';
-import defer * as crypto from '../../node/crypto.ts';
+import defer * as hashing from '../../internal/crypto/hash.ts';
+import { MIMEType } from '../../internal/util/mime.ts';
 import { piecesOf, resolveObjectURL } from '../blob.ts';
 import { Body } from './body.ts';
 import { fetchFailed } from './errors.ts';
@@ -20,20 +21,16 @@ function fromDataUrl({ url }: RequestState): ResponseState {
   const text = url.href.slice('data:'.length).split('#', 1)[0];
   const comma = text.indexOf(',');
   if (comma < 0) throw fetchFailed('failed to fetch the data URL');
-  const parts = text
-    .slice(0, comma)
-    .split(';')
-    .map((part) => part.trim());
+  const declared = text.slice(0, comma).trim();
+  const plain = declared.replace(/; *base64$/i, '');
   let bytes: Buffer = Buffer.from(native.percentDecode(text.slice(comma + 1)));
-  if (parts.length > 1 && parts.at(-1)!.toLowerCase() === 'base64') {
-    parts.pop();
+  if (plain !== declared) {
     const digits = bytes.toString('latin1').replaceAll(/[\t\n\f\r ]/g, '');
     const bare = digits.length % 4 === 0 ? digits.replace(/==?$/, '') : digits;
     if (bare.length % 4 === 1 || /[^A-Za-z0-9+/]/.test(bare)) throw fetchFailed('failed to fetch the data URL');
     bytes = Buffer.from(bare, 'base64');
   }
-  parts[0] = parts[0].toLowerCase() || (parts.length > 1 ? 'text/plain' : '');
-  const type = /^[^\s/]+\/[^\s/]+$/.test(parts[0]) ? parts.join(';') : 'text/plain;charset=US-ASCII';
+  const type = `${MIMEType.parse(plain.startsWith(';') ? `text/plain${plain}` : plain) ?? 'text/plain;charset=US-ASCII'}`;
   return respond(200, 'OK', ['content-type', type], new Body([bytes]));
 }
 
@@ -72,7 +69,7 @@ export async function checkIntegrity(response: ResponseState, integrity: string)
   const claimsFor = (name: string) => claims.filter((claim) => claim.toLowerCase().startsWith(`${name}-`));
   const algorithm = ALGORITHMS.find((name) => claimsFor(name).length > 0);
   if (!algorithm) return;
-  const hash = crypto.default.createHash(algorithm);
+  const hash = new hashing.Hash(algorithm);
   for (const chunk of chunks) hash.update(chunk);
   const digest = hash.digest() as Buffer;
   const matches = (claim: string) => Buffer.from(claim.slice(algorithm.length + 1), 'base64').equals(digest);

@@ -1,8 +1,9 @@
 // FormData as a body, in both directions.
 
 import { Buffer } from '../../internal/buffer/buffer.ts';
+import defer * as random from '../../internal/crypto/random.ts';
 import { parseForm } from '../../internal/url/form.ts';
-import defer * as crypto from '../../node/crypto.ts';
+import type { MIMEType } from '../../internal/util/mime.ts';
 import { Blob, File } from '../blob.ts';
 import { decodeText } from '../blob/content.ts';
 import { FormData } from './form-data.ts';
@@ -15,7 +16,7 @@ const unquote = (text: string) => text.replaceAll(/%0A|%0D|%22/gi, decodeURIComp
 /** The blob's type, which a Blob would put in lower case, is returned beside it. */
 export function encodeForm(form: Iterable<[string, string | File]>): [Blob, string] {
   // Unguessable, so that no value can hold it.
-  const boundary = `----formdata-${(crypto.default as unknown as { randomUUID(): string }).randomUUID()}`;
+  const boundary = `----formdata-${random.randomUUID()}`;
   const parts: unknown[] = [];
   for (const [name, value] of form) {
     const head = `--${boundary}${CRLF}Content-Disposition: form-data; name=${quote(withCrlf(name))}`;
@@ -72,7 +73,7 @@ function addPart(form: FormData, part: Buffer): void {
   form.append(unquote(name), filename === undefined ? content.toString() : new File([content], filename, { type }));
 }
 
-function addParts(form: FormData, bytes: Buffer, boundary: string | undefined): void {
+function addParts(form: FormData, bytes: Buffer, boundary: string | null): void {
   if (!boundary) throw malformed('missing boundary in content-type header');
   const delimiter = Buffer.from(`${CRLF}--${boundary}`, 'latin1');
   const first = bytes.indexOf(delimiter.subarray(2));
@@ -85,12 +86,12 @@ function addParts(form: FormData, bytes: Buffer, boundary: string | undefined): 
   }
 }
 
-export function decodeForm(chunks: Uint8Array[], contentType = ''): FormData {
+export function decodeForm(chunks: Uint8Array[], type: MIMEType | undefined): FormData {
   const form = new FormData();
-  const essence = contentType.split(';', 1)[0].trim().toLowerCase();
-  if (essence === 'multipart/form-data') {
-    addParts(form, Buffer.concat(chunks), parametersOf(contentType).get('boundary'));
-  } else if (essence === 'application/x-www-form-urlencoded') {
+
+  if (type?.essence === 'multipart/form-data') {
+    addParts(form, Buffer.concat(chunks), type.params.get('boundary'));
+  } else if (type?.essence === 'application/x-www-form-urlencoded') {
     const fields = parseForm(decodeText(chunks));
     for (let i = 0; i < fields.length; i += 2) form.append(fields[i], fields[i + 1]);
   } else {

@@ -4,7 +4,7 @@
 const { EventEmitter } = require('node:events');
 const fs = require('node:fs');
 const { setImmediate: nextTurn } = require('node:timers/promises');
-const { seeded } = require('../random.js');
+const { seeded } = require('../../support/random.js');
 const { close, ignore } = require('./instances.js');
 const { listTargets } = require('./targets.js');
 const { Call, LARGE, NAMES, SMALL } = require('./values.js');
