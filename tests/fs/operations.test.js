@@ -82,3 +82,17 @@ test('a Dir gives each entry once, and then is closed', async (t) => {
   assert.deepEqual((await Array.fromAsync(dir, (entry) => entry.name)).sort(), ['a', 'b', 'c']);
   assert.throws(() => dir.readSync(), { code: 'ERR_DIR_CLOSED' });
 });
+
+test('cp keeps names and link targets that are not UTF-8', async (t) => {
+  const folder = scratch(t)();
+  const odd = (text) => Buffer.from(`${folder}/${text}`, 'latin1');
+  fs.mkdirSync(odd('from\xfe/d\xff'), { recursive: true });
+  fs.writeFileSync(odd('from\xfe/d\xff/f\xe9'), 'kept');
+  fs.symlinkSync(Buffer.from('d\xff/f\xe9', 'latin1'), odd('from\xfe/link'));
+  fs.cpSync(odd('from\xfe'), odd('a\xfd'), { recursive: true });
+  await fs.promises.cp(odd('from\xfe'), odd('b'), { recursive: true });
+  for (const copy of ['a\xfd', 'b']) {
+    assert.equal(fs.readFileSync(odd(`${copy}/d\xff/f\xe9`), 'utf8'), 'kept');
+    assert.deepEqual(fs.readlinkSync(odd(`${copy}/link`), 'buffer'), odd('from\xfe/d\xff/f\xe9'));
+  }
+});

@@ -1,13 +1,14 @@
 // fs.cp.
 
 import * as native from 'binding:fs';
+import { Buffer } from '../buffer/buffer.ts';
 import { incompatibleOptions, invalidReturnValue } from '../errors/common.ts';
 import { errnoOf } from '../errors/system.ts';
 import { wrappedSystemError } from '../os/errors.ts';
 import { dirname, isAbsolute, join, resolve } from '../path/posix.ts';
 import { isPromise } from '../util/types.ts';
 import { validateBoolean, validateFunction, validateObject } from '../validators.ts';
-import { pathText, toModeBits, toPath } from './arguments.ts';
+import { type Path, pathText, toModeBits, toPath } from './arguments.ts';
 import type { Done } from './forms.ts';
 import { type Dirent, readdir } from './listing.ts';
 import { copyFile, mkdir } from './path-operations.ts';
@@ -41,8 +42,9 @@ const REFUSALS = {
   ERR_FS_EISDIR: ['EISDIR', 'Path is a directory'],
 } as const;
 
-function refusal(kind: keyof typeof REFUSALS, message: string, path: string): Error {
+function refusal(kind: keyof typeof REFUSALS, message: string, place: Path): Error {
   const [code, summary] = REFUSALS[kind];
+  const path = pathText(place);
   return wrappedSystemError(kind, summary, { message, path, syscall: 'cp', errno: -errnoOf[code], code });
 }
 
@@ -60,19 +62,30 @@ const EXACT = { bigint: true };
 const EXACT_IF_THERE = { bigint: true, throwIfNoEntry: false };
 
 const isSameFile = (one: AnyStats, other?: AnyStats) => one.ino === other?.ino && one.dev === other.dev;
-const contains = (folder: string, path: string) => join(resolve(path), '/').startsWith(join(resolve(folder), '/'));
 
-function* isWanted(from: string, to: string, { filter, isSync }: Settings): Steps<unknown> {
-  const verdict = filter === undefined || filter(from, to);
+/** A name need not be UTF-8. One that is not stays bytes, which pass through `change` as Latin-1. */
+function overBytes(change: (...paths: string[]) => string, ...paths: Path[]): Path {
+  if (paths.every((path) => typeof path === 'string')) return change(...paths);
+  return Buffer.from(change(...paths.map((path) => Buffer.from(path).latin1Slice())), 'latin1');
+}
+
+const mayBeDamaged = (text: unknown) => (text as string).includes('\ufffd');
+const absolute = (...paths: Path[]) => overBytes(resolve, isAbsolute(pathText(paths[0])) ? '/' : resolve(), ...paths);
+const parentOf = (path: Path) => overBytes(dirname, path);
+const asFolder = (path: Path) => join(pathText(absolute(path)), '/');
+const contains = (folder: Path, path: Path) => asFolder(path).startsWith(asFolder(folder));
+
+function* isWanted(from: Path, to: Path, { filter, isSync }: Settings): Steps<unknown> {
+  const verdict = filter === undefined || filter(pathText(from), pathText(to));
   if (!isPromise(verdict)) return verdict;
   if (isSync) throw invalidReturnValue('boolean', 'filter', verdict);
   return yield* step(settle, verdict);
 }
 
 /** Refuses a `to` that is inside `from`, also by way of a link. */
-function* checkOutside(from: string, to: string, source: AnyStats): Steps<void> {
-  for (let folder = resolve(to); source.isDirectory() && folder !== '/';) {
-    folder = dirname(folder);
+function* checkOutside(from: Path, to: Path, source: AnyStats): Steps<void> {
+  for (let folder = absolute(to); source.isDirectory() && folder.length > 1;) {
+    folder = parentOf(folder);
     if (isSameFile(source, yield* step(stat, folder, EXACT_IF_THERE))) {
       throw refusal('ERR_FS_CP_EINVAL', `cannot copy ${from} to a subdirectory of self ${to}`, to);
     }
@@ -82,7 +95,7 @@ function* checkOutside(from: string, to: string, source: AnyStats): Steps<void> 
 /** What is known of the folder that `to` goes into. */
 type Parent = 'unchecked' | 'existing' | 'new';
 
-function* copyEntry(from: string, to: string, settings: Settings, parent: Parent): Steps<void> {
+function* copyEntry(from: Path, to: Path, settings: Settings, parent: Parent): Steps<void> {
   if (!(yield* isWanted(from, to, settings))) return;
   const inspect = settings.dereference ? stat : lstat;
   const source = yield* step(inspect, from, EXACT);
@@ -98,7 +111,7 @@ function* copyEntry(from: string, to: string, settings: Settings, parent: Parent
   if (source.isFIFO()) throw refusal('ERR_FS_CP_FIFO_PIPE', `cannot copy a FIFO pipe: ${to}`, to);
   if (source.isDirectory() && !settings.recursive)
     throw refusal('ERR_FS_EISDIR', `${from} is a directory (not copied)`, from);
-  if (parent === 'unchecked') yield* step(mkdir, dirname(to), { recursive: true });
+  if (parent === 'unchecked') yield* step(mkdir, parentOf(to), { recursive: true });
   if (source.isSymbolicLink()) return yield* copyLink(from, to, target, settings);
 
   // As in Node, cpSync merges into an existing folder whatever `errorOnExist` says.
@@ -118,11 +131,13 @@ function* copyEntry(from: string, to: string, settings: Settings, parent: Parent
   }
 }
 
-function* copyContents(from: string, to: string, settings: Settings, parent: Parent): Steps<void> {
-  const entries = (yield* step(readdir, from, { withFileTypes: true })) as Dirent[];
+function* copyContents(from: Path, to: Path, settings: Settings, parent: Parent): Steps<void> {
+  let entries = (yield* step(readdir, from, { withFileTypes: true })) as Dirent[];
+  const isText = !entries.some(({ name }) => mayBeDamaged(name));
+  if (!isText) entries = (yield* step(readdir, from, { withFileTypes: true, encoding: 'buffer' })) as Dirent[];
   // Files that nothing can be in the way of, and that need no further step, go in one job.
   const isSimple =
-    parent === 'new' && settings.filter === undefined && !settings.preserveTimestamps && settings.mode === 0;
+    isText && parent === 'new' && settings.filter === undefined && !settings.preserveTimestamps && settings.mode === 0;
   const { simple = [], other = [] } = Object.groupBy(entries, (entry) =>
     isSimple && entry.isFile() ? 'simple' : 'other',
   );
@@ -134,14 +149,19 @@ function* copyContents(from: string, to: string, settings: Settings, parent: Par
       simple.map(({ name }) => name as string),
     );
   for (const { name } of other)
-    yield* copyEntry(join(from, name as string), join(to, name as string), settings, parent);
+    yield* copyEntry(overBytes(join, from, name), overBytes(join, to, name), settings, parent);
 }
 
-function* copyLink(from: string, to: string, existing: AnyStats | undefined, settings: Settings): Steps<void> {
-  const written = (yield* step(readlink, from)) as string;
-  const aim = settings.verbatimSymlinks || isAbsolute(written) ? written : resolve(dirname(from), written);
+function* aimOf(link: Path): Steps<Path> {
+  const text = yield* step(readlink, link);
+  return (mayBeDamaged(text) ? yield* step(readlink, link, 'buffer') : text) as Path;
+}
+
+function* copyLink(from: Path, to: Path, existing: AnyStats | undefined, settings: Settings): Steps<void> {
+  const written = yield* aimOf(from);
+  const aim = settings.verbatimSymlinks || isAbsolute(pathText(written)) ? written : absolute(parentOf(from), written);
   if (existing?.isSymbolicLink()) {
-    const oldAim = resolve(dirname(to), (yield* step(readlink, to)) as string);
+    const oldAim = absolute(parentOf(to), yield* aimOf(to));
     const leadsToFolder = (yield* step(stat, from, EXACT_IF_THERE))?.isDirectory();
     if (leadsToFolder && contains(aim, oldAim)) {
       throw refusal('ERR_FS_CP_EINVAL', `cannot copy ${aim} to a subdirectory of self ${oldAim}`, to);
@@ -156,5 +176,8 @@ function* copyLink(from: string, to: string, existing: AnyStats | undefined, set
 
 export function cp(done: Done<void>, from: unknown, to: unknown, options?: unknown): void {
   const settings = toSettings(options, done === undefined);
-  drive(done, copyEntry(pathText(toPath(from, 'src')), pathText(toPath(to, 'dest')), settings, 'unchecked'));
+  drive(
+    done,
+    copyEntry(overBytes(String, toPath(from, 'src')), overBytes(String, toPath(to, 'dest')), settings, 'unchecked'),
+  );
 }
