@@ -1,4 +1,4 @@
-// Tests of values by the language alone. Those that ask V8 are in util/types.ts.
+// What the language alone tells of values. Tests that ask V8 are in util/types.ts.
 
 /** Not `null`, and not a function. */
 export function isObject(value: unknown): value is Record<PropertyKey, unknown> {
@@ -19,3 +19,8 @@ export function isStackOverflow(error: unknown): boolean {
 }
 
 export function ignore(): void {}
+
+/** JavaScript gives it no name. */
+export const asyncIteratorPrototype: object = Object.getPrototypeOf(
+  Object.getPrototypeOf(async function* () {}).prototype,
+);

@@ -1,6 +1,6 @@
 import * as native from 'binding:zlib';
 import { Buffer } from '../internal/buffer/buffer.ts';
-import { invalidArgType, notBuilt } from '../internal/errors/common.ts';
+import { invalidArgType, unbuilt } from '../internal/errors/common.ts';
 import { defineLazy } from '../internal/lazy.ts';
 import { validateFunction, validateUint32 } from '../internal/validators.ts';
 import defer * as classes from '../internal/zlib/classes.ts';
@@ -34,12 +34,6 @@ const ZIP_API: Record<string, string[]> = {
   getMaxZipContentSize: [],
   setMaxZipContentSize: [],
 };
-
-function unbuilt(name: string): () => never {
-  return function () {
-    throw notBuilt(`zlib.${name}`);
-  };
-}
 
 function checksum(compute: 'crc32' | 'crc32c', data: unknown, start: unknown): number {
   if (typeof data !== 'string' && !ArrayBuffer.isView(data)) {
@@ -85,7 +79,10 @@ function addFormat(name: string, mode: number): void {
 
 for (const [name, mode] of Object.entries(FORMATS)) addFormat(name, mode);
 for (const [name, statics] of Object.entries(ZIP_API)) {
-  zlib[name] = Object.assign(unbuilt(name), ...statics.map((method) => ({ [method]: unbuilt(`${name}.${method}`) })));
+  zlib[name] = Object.assign(
+    unbuilt(`zlib.${name}`),
+    ...statics.map((method) => ({ [method]: unbuilt(`zlib.${name}.${method}`) })),
+  );
 }
 Object.defineProperties(zlib, {
   constants: { value: constants, enumerable: true },

@@ -3,11 +3,12 @@
 import * as native from 'binding:url';
 import { missingArgs } from '../internal/errors/common.ts';
 import { defineCloning } from '../internal/serialize.ts';
+import { kInspect } from '../internal/symbols.ts';
 import { invalidUrl } from '../internal/url/errors.ts';
 import defer * as blobs from './blob.ts';
 import { ABSENT, FIELD, places, URLContext } from './url/context.ts';
 import { linkToUrl, replaceQuery, URLSearchParams } from './url/search-params.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from './webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from './webidl.ts';
 
 export { URLSearchParams };
 

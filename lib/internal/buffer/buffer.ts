@@ -2,6 +2,7 @@
 
 import * as native from 'binding:buffer';
 import { invalidArgType, invalidArgValue } from '../errors/common.ts';
+import { kInspect } from '../symbols.ts';
 import { isAnyArrayBuffer, isTypedArray } from '../util/types.ts';
 import { validateArray, validateInteger, validateNumber } from '../validators.ts';
 import defer * as deprecation from './deprecation.ts';
@@ -178,7 +179,7 @@ for (const { prototype } of [NumberMethods, BufferMethods]) {
     if (name !== 'constructor') install(name, descriptor);
     if (name.includes('UInt')) install(name.replace('UInt', 'Uint'), descriptor);
     if (name === 'toString') install('toLocaleString', descriptor);
-    if (name === 'inspect') install(Symbol.for('nodejs.util.inspect.custom'), descriptor);
+    if (name === 'inspect') install(kInspect, descriptor);
   }
 }
 Buffer.prototype.constructor = Buffer;

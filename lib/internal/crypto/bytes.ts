@@ -8,7 +8,6 @@ import { invalidArgType, invalidArgValue } from '../errors/common.ts';
 import { isAnyArrayBuffer } from '../util/types.ts';
 
 export type Bytes = ArrayBufferView | ArrayBufferLike;
-export type Input = string | Bytes;
 
 export const BYTES_TYPES = ['ArrayBuffer', 'Buffer', 'TypedArray', 'DataView'];
 export const VIEW_OR_TEXT_TYPES = ['string', 'Buffer', 'TypedArray', 'DataView'];

@@ -15,7 +15,7 @@ export interface Element {
 export const CONTEXT = 0xa0;
 
 /** The elements that follow one another in `bytes`. */
-export function readElements(bytes: Buffer): Element[] {
+function readElements(bytes: Buffer): Element[] {
   const elements: Element[] = [];
   for (let at = 0; at < bytes.length;) {
     const first = bytes[at + 1];

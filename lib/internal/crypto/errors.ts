@@ -1,4 +1,4 @@
-import { type CodedError, defineError } from '../errors/coded.ts';
+import { asGiven, type CodedError, defineError } from '../errors/coded.ts';
 
 /** Like `defineError`, for those that Node makes in C++: their names do not show the code. */
 export function defineBareError<Values extends unknown[] = []>(
@@ -13,8 +13,6 @@ export function defineBareError<Values extends unknown[] = []>(
   };
 }
 
-const said = (message: string) => message;
-
 export const hashFinalized = defineError(Error, 'ERR_CRYPTO_HASH_FINALIZED', 'Digest already called');
 export const invalidDigest = defineBareError(TypeError, 'ERR_CRYPTO_INVALID_DIGEST', (name?: string) => {
   return name === undefined ? 'Invalid digest' : `Invalid digest: ${name}`;
@@ -24,16 +22,16 @@ export const unequalLengths = defineBareError(
   'ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH',
   'Input buffers must have the same byte length',
 );
-export const wrongType = defineBareError(TypeError, 'ERR_INVALID_ARG_TYPE', said);
-export const wrongValue = defineBareError(TypeError, 'ERR_INVALID_ARG_VALUE', said);
-export const wrongRange = defineBareError(RangeError, 'ERR_OUT_OF_RANGE', said);
-export const operationFailed = defineBareError(Error, 'ERR_CRYPTO_OPERATION_FAILED', said);
+export const wrongType = defineBareError(TypeError, 'ERR_INVALID_ARG_TYPE', asGiven);
+export const wrongValue = defineBareError(TypeError, 'ERR_INVALID_ARG_VALUE', asGiven);
+export const wrongRange = defineBareError(RangeError, 'ERR_OUT_OF_RANGE', asGiven);
+export const operationFailed = defineBareError(Error, 'ERR_CRYPTO_OPERATION_FAILED', asGiven);
 export const unsupportedOperation = defineBareError(
   Error,
   'ERR_CRYPTO_UNSUPPORTED_OPERATION',
   (message: string = 'Unsupported crypto operation') => message,
 );
-export const invalidCryptoState = defineBareError(Error, 'ERR_CRYPTO_INVALID_STATE', said);
+export const invalidCryptoState = defineBareError(Error, 'ERR_CRYPTO_INVALID_STATE', asGiven);
 
 export const invalidKeyObjectType = defineError(
   TypeError,

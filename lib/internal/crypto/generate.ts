@@ -2,8 +2,8 @@
 
 import * as native from 'binding:crypto';
 import { FastBuffer } from '../buffer/memory.ts';
-import { codedError, defineError } from '../errors/coded.ts';
-import { incompatibleOptions, invalidArgValue } from '../errors/common.ts';
+import { codedError } from '../errors/coded.ts';
+import { incompatibleOptions, invalidArgValue, missingOption } from '../errors/common.ts';
 import { warnDeprecated } from '../util/deprecate.ts';
 import { kPromisifyNames } from '../util/promisify.ts';
 import {
@@ -28,7 +28,6 @@ import { randomBytes } from './random.ts';
 type Options = Record<string, unknown>;
 type Plan = [settings: native.Params, role: 0 | 1 | 2];
 
-const missingOption = defineError(TypeError, 'ERR_MISSING_OPTION', (what: string) => `${what} is required`);
 const unsupportedType = (type: string) => invalidArgValue('type', type, 'must be a supported key type');
 
 /** OpenSSL 3.0 takes no plain integer where it wants a big number. */

@@ -21,7 +21,7 @@ interface KeyOptions extends KeyEncoding {
 
 const KEY_CLASSES = ['KeyObject', 'CryptoKey'];
 
-export function heldMaterial(key: unknown): Material | undefined {
+function heldMaterial(key: unknown): Material | undefined {
   return materialOf(key) ?? (isCryptoKey(key) ? cryptoKeys.slotsOf(key)!.material : undefined);
 }
 

@@ -7,6 +7,7 @@ import type { Buffer } from '../buffer/buffer.ts';
 import { FastBuffer } from '../buffer/memory.ts';
 import { invalidArgType, invalidArgValue, invalidThis } from '../errors/common.ts';
 import { defineCloning } from '../serialize.ts';
+import { kPermit } from '../symbols.ts';
 import { isCryptoKey, keyBrands } from '../util/types.ts';
 import { validateObject, validateOneOf } from '../validators.ts';
 import { privateCopy } from './bytes.ts';
@@ -20,8 +21,6 @@ import {
   type SecretMaterial,
 } from './key-details.ts';
 import { type KeyEncoding, keyWriter } from './key-output.ts';
-
-const PERMIT = Symbol('permit');
 
 let peek: (value: unknown) => Material | undefined;
 
@@ -43,7 +42,7 @@ export class KeyObject {
 
   constructor(type: Material['type'], handle: Material, permit?: symbol) {
     if (type !== 'secret' && type !== 'public' && type !== 'private') throw invalidArgValue('type', type);
-    if (permit !== PERMIT) throw invalidArgType('handle', 'object', handle);
+    if (permit !== kPermit) throw invalidArgType('handle', 'object', handle);
     this.#material = handle;
     keyBrands.set(this, 'KeyObject');
   }
@@ -109,7 +108,7 @@ const CLASSES = {
 };
 
 export function toKeyObject(material: Material): KeyObject {
-  return new CLASSES[material.type](material.type, material, PERMIT);
+  return new CLASSES[material.type](material.type, material, kPermit);
 }
 
 /** A key as it travels to another thread. */

@@ -1,11 +1,12 @@
 // X509Certificate.
 
 import * as native from 'binding:crypto';
-import { inspectAs, type InspectionOptions, kInspect } from '../../whatwg/webidl.ts';
+import { inspectAs, type InspectionOptions } from '../../whatwg/webidl.ts';
 import type { Buffer } from '../buffer/buffer.ts';
 import { FastBuffer } from '../buffer/memory.ts';
 import { invalidArgType, invalidArgValue } from '../errors/common.ts';
 import { defineCloning } from '../serialize.ts';
+import { kInspect } from '../symbols.ts';
 import { validateBoolean, validateObject, validateString } from '../validators.ts';
 import { privateCopy, toBytes, VIEW_OR_TEXT_TYPES } from './bytes.ts';
 import { childrenOf, CONTEXT, type Element, identifierOf, readSequence, toBigInt } from './der.ts';

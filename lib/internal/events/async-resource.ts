@@ -1,12 +1,12 @@
 // An emitter whose listeners run in the async context in which it was made.
 
-import asyncHooks from '../../node/async_hooks.ts';
+import { AsyncResource } from '../async/async-resource.ts';
 import { validateString } from '../validators.ts';
 import { type EmitterOptions, EventEmitter, type EventName } from './emitter.ts';
 
 type Options = EmitterOptions & { name?: string; triggerAsyncId?: number; requireManualDestroy?: boolean };
 
-class EventEmitterReferencingAsyncResource extends asyncHooks.AsyncResource {
+class EventEmitterReferencingAsyncResource extends AsyncResource {
   #owner: EventEmitter;
 
   constructor(owner: EventEmitter, name: string, options?: Options) {

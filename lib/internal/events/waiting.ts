@@ -1,17 +1,18 @@
 // `events.once` and `events.on`: events as a promise and as an async iterator.
 
-import { AbortError, invalidArgType } from '../errors/common.ts';
+import { abortedBy, invalidArgType } from '../errors/common.ts';
+import { Fifo } from '../stream/fifo.ts';
 import { validateAbortSignal, validateInteger, validateObject } from '../validators.ts';
+import { asyncIteratorPrototype } from '../values.ts';
 import { addAbortListener, kUnstoppable, type SignalLike } from './abort.ts';
 import type { EventEmitter, EventName, Listener } from './emitter.ts';
 
 type Source = (EventEmitter | SignalLike) & { pause?(): unknown; resume?(): unknown };
 
 /** An option of `on`: yield each event's first value, not the array of them. */
-export const kFirstValue = Symbol.for('nodejs.kFirstEventParam');
+const kFirstValue = Symbol.for('nodejs.kFirstEventParam');
 
 const isEmitter = (source: Source): source is EventEmitter => typeof (source as EventEmitter)?.on === 'function';
-const abortError = (signal: SignalLike) => new AbortError(undefined, { cause: signal.reason });
 
 /** The listeners of one wait, on an emitter or an EventTarget, removed together. */
 class Subscriptions {
@@ -31,7 +32,7 @@ class Subscriptions {
 
   onFailure(source: Source, name: EventName, signal: SignalLike | undefined, fail: (error: unknown) => void): void {
     if (name !== 'error' && isEmitter(source)) this.add(source, 'error', fail);
-    if (signal) this.#undo.push(addAbortListener(signal, () => fail(abortError(signal)))[Symbol.dispose]);
+    if (signal) this.#undo.push(addAbortListener(signal, () => fail(abortedBy(signal)))[Symbol.dispose]);
   }
 
   cancel(): void {
@@ -43,7 +44,7 @@ function checkedSignal(options: { signal?: SignalLike }): SignalLike | undefined
   validateObject(options, 'options');
   const { signal } = options;
   validateAbortSignal(signal, 'options.signal');
-  if (signal?.aborted) throw abortError(signal);
+  if (signal?.aborted) throw abortedBy(signal);
   return signal;
 }
 
@@ -63,25 +64,6 @@ export async function once(source: Source, name: EventName, options: { signal?: 
   });
 }
 
-/** First in, first out, at a constant cost for each item. */
-class Queue<Item> {
-  #incoming: Item[] = [];
-  #outgoing: Item[] = [];
-
-  get size(): number {
-    return this.#incoming.length + this.#outgoing.length;
-  }
-
-  put(item: Item): void {
-    this.#incoming.push(item);
-  }
-
-  take(): Item | undefined {
-    if (this.#outgoing.length === 0) [this.#outgoing, this.#incoming] = [this.#incoming.reverse(), this.#outgoing];
-    return this.#outgoing.pop();
-  }
-}
-
 export interface IterationOptions {
   signal?: SignalLike;
   close?: EventName[];
@@ -92,8 +74,6 @@ export interface IterationOptions {
   [kFirstValue]?: boolean;
 }
 
-const asyncIteratorPrototype: object = Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}).prototype);
-
 export function on(source: Source, name: EventName, options: IterationOptions = {}): AsyncIterableIterator<unknown> {
   const signal = checkedSignal(options);
   const high = options.highWaterMark ?? options.highWatermark ?? Number.MAX_SAFE_INTEGER;
@@ -101,16 +81,15 @@ export function on(source: Source, name: EventName, options: IterationOptions = 
   validateInteger(high, 'options.highWaterMark', 1);
   validateInteger(low, 'options.lowWaterMark', 1);
 
-  const backlog = new Queue<unknown>();
-  const readers = new Queue<PromiseWithResolvers<IteratorResult<unknown>>>();
+  const backlog = new Fifo<unknown>();
+  const readers = new Fifo<PromiseWithResolvers<IteratorResult<unknown>>>();
   const subscriptions = new Subscriptions();
   let state: 'flowing' | 'paused' | 'ended' = 'flowing';
   let failure: { error: unknown } | undefined;
 
   function receive(value: unknown): void {
-    const reader = readers.take();
-    if (reader) return reader.resolve({ value, done: false });
-    backlog.put(value);
+    if (readers.size > 0) return readers.shift().resolve({ value, done: false });
+    backlog.push(value);
     if (state !== 'flowing' || backlog.size <= high) return;
     state = 'paused';
     source.pause!();
@@ -120,12 +99,12 @@ export function on(source: Source, name: EventName, options: IterationOptions = 
     state = 'ended';
     subscriptions.cancel();
     const last = { value: undefined, done: true } as const;
-    while (readers.size > 0) readers.take()!.resolve(last);
+    while (readers.size > 0) readers.shift().resolve(last);
     return Promise.resolve(last);
   }
 
   function fail(error: unknown): void {
-    if (readers.size > 0) readers.take()!.reject(error);
+    if (readers.size > 0) readers.shift().reject(error);
     else failure = { error };
     void end();
   }
@@ -137,7 +116,7 @@ export function on(source: Source, name: EventName, options: IterationOptions = 
   const iterator = {
     next(): Promise<IteratorResult<unknown>> {
       if (backlog.size > 0) {
-        const value = backlog.take();
+        const value = backlog.shift();
         if (state === 'paused' && backlog.size < low) {
           state = 'flowing';
           source.resume!();
@@ -151,7 +130,7 @@ export function on(source: Source, name: EventName, options: IterationOptions = 
       }
       if (state === 'ended') return end();
       const reader = Promise.withResolvers<IteratorResult<unknown>>();
-      readers.put(reader);
+      readers.push(reader);
       return reader.promise;
     },
     return: () => end(),

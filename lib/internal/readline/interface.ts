@@ -2,12 +2,12 @@ import stringDecoder from '../../node/string_decoder.ts';
 import type { AbortSignal } from '../../whatwg/abort.ts';
 import { callable } from '../callable.ts';
 import { defineError } from '../errors/coded.ts';
-import { AbortError, invalidArgValue } from '../errors/common.ts';
+import { abortedBy, invalidArgValue } from '../errors/common.ts';
 import { addAbortListener } from '../events/abort.ts';
 import { EventEmitter } from '../events/emitter.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { process } from '../process/process.ts';
-import { kCustomPromisify } from '../util/promisify.ts';
+import { kCustomPromisify } from '../symbols.ts';
 import { validateAbortSignal, validateArray, validateNumber, validateUint32 } from '../validators.ts';
 import defer * as bindings from './bindings.ts';
 import defer * as completion from './completion.ts';
@@ -179,7 +179,7 @@ function ask(
 ): void {
   const signal = options?.signal || undefined;
   validateAbortSignal(signal, 'options.signal');
-  const reportAbort = () => onAbort?.(new AbortError(undefined, { cause: signal!.reason }));
+  const reportAbort = () => onAbort?.(abortedBy(signal!));
   if (signal?.aborted) return reportAbort();
   if (reader.closed) throw usedAfterClose();
   if (!reader._questionCallback) {

@@ -4,7 +4,7 @@ import { clearTimeout, setTimeout } from '../loop/timers.ts';
 import { decodeKey, isUnfinished } from './keys.ts';
 
 /** How long a lone escape waits to become a sequence. GNU Readline waits as long. */
-export const ESCAPE_TIMEOUT_MS = 500;
+const ESCAPE_TIMEOUT_MS = 500;
 
 interface Listener {
   escapeCodeTimeout?: number;

@@ -1,6 +1,7 @@
 // Lines from pieces of text, and the iterator over them.
 
 import { now } from '../performance/clock.ts';
+import { asyncIteratorPrototype } from '../values.ts';
 import type { Interface } from './interface.ts';
 
 const RARE_BREAKS = /[\r\u2028\u2029]/;
@@ -70,5 +71,5 @@ export function iterateLines(reader: Interface): AsyncIterableIterator<string> {
 
   reader.on('line', onLine).on('error', onError).on('close', finish);
   const iterator: AsyncIterableIterator<string> = { next, return: finish, [Symbol.asyncIterator]: () => iterator };
-  return Object.setPrototypeOf(iterator, Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}).prototype));
+  return Object.setPrototypeOf(iterator, asyncIteratorPrototype);
 }

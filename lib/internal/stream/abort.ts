@@ -1,8 +1,8 @@
 // Ending a stream from outside, whatever kind it is.
 
-import { AbortError, invalidArgType } from '../errors/common.ts';
+import { abortedBy, AbortError, invalidArgType } from '../errors/common.ts';
 import { nextTick } from '../loop/ticks.ts';
-import { abortedBy, notAStream } from './errors.ts';
+import { notAStream } from './errors.ts';
 import { finished, onAbort } from './finished.ts';
 import * as probes from './probes.ts';
 import type { AnyStream, Loose, SignalLike } from './types.ts';

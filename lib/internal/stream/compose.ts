@@ -1,4 +1,5 @@
 import { invalidArgValue, missingArgs } from '../errors/common.ts';
+import { ignore } from '../values.ts';
 import { destroy } from './abort.ts';
 import { Bridge, modesOf } from './bridge.ts';
 import { toDuplex } from './duplex-from.ts';
@@ -6,7 +7,7 @@ import type { Duplex } from './duplex.ts';
 import { finished } from './finished.ts';
 import { runPipeline } from './pipeline.ts';
 import * as probes from './probes.ts';
-import { type AnyStream, ignore } from './types.ts';
+import type { AnyStream } from './types.ts';
 import defer * as web from './web-adapters.ts';
 
 const canRead = (stage: unknown) => probes.isWebReadable(stage) || probes.isWebPair(stage) || probes.isReadable(stage);

@@ -2,16 +2,16 @@
 
 import defer * as aborts from '../../whatwg/abort.ts';
 import defer * as blobs from '../../whatwg/blob.ts';
-import { invalidArgType, invalidReturnValue } from '../errors/common.ts';
+import { abortedBy, invalidArgType, invalidReturnValue } from '../errors/common.ts';
 import { nextTick } from '../loop/ticks.ts';
+import { ignore } from '../values.ts';
 import { destroy } from './abort.ts';
 import { Bridge, modesOf } from './bridge.ts';
 import { Duplex } from './duplex.ts';
-import { abortedBy } from './errors.ts';
 import { finished } from './finished.ts';
 import { readableFrom, wrapInReadable } from './from.ts';
 import * as probes from './probes.ts';
-import { type AnyStream, type Callback, type DuplexOptions, ignore } from './types.ts';
+import type { AnyStream, Callback, DuplexOptions } from './types.ts';
 import defer * as web from './web-adapters.ts';
 
 const KINDS = [

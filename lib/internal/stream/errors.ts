@@ -1,6 +1,5 @@
 import { defineError } from '../errors/coded.ts';
-import { AbortError, invalidArgType } from '../errors/common.ts';
-import type { SignalLike } from './types.ts';
+import { invalidArgType } from '../errors/common.ts';
 
 export const multipleCallback = defineError(Error, 'ERR_MULTIPLE_CALLBACK', 'Callback called multiple times');
 export const prematureClose = defineError(Error, 'ERR_STREAM_PREMATURE_CLOSE', 'Premature close');
@@ -30,8 +29,6 @@ export const invalidChunk = (chunk: unknown) =>
 
 export const notAStream = (value: unknown) =>
   invalidArgType('stream', ['ReadableStream', 'WritableStream', 'Stream'], value);
-
-export const abortedBy = (signal: SignalLike) => new AbortError(undefined, { cause: signal.reason });
 
 /** Keeps both errors when there are two, with the message and code of `main`. */
 export function joinErrors(other: unknown, main: unknown): unknown {

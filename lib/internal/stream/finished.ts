@@ -1,12 +1,15 @@
 // Tells, once, that a stream is done or that it never will be.
 
+import { abortedBy } from '../errors/common.ts';
 import defer * as aborts from '../events/abort.ts';
 import { getContext, setContext } from '../loop/context.ts';
 import { nextTick } from '../loop/ticks.ts';
+import { kCustomPromisify } from '../symbols.ts';
 import { validateAbortSignal, validateBoolean, validateFunction, validateObject } from '../validators.ts';
-import { abortedBy, notAStream, prematureClose } from './errors.ts';
+import { ignore } from '../values.ts';
+import { notAStream, prematureClose } from './errors.ts';
 import * as probes from './probes.ts';
-import { type AnyStream, type Callback, ignore, type Listener, type Loose, type SignalLike } from './types.ts';
+import type { AnyStream, Callback, Listener, Loose, SignalLike } from './types.ts';
 
 export interface FinishedOptions {
   readable?: boolean;
@@ -208,7 +211,7 @@ export function finishedPromise(stream: unknown, options?: FinishedOptions | nul
 }
 
 Object.defineProperty(finishedPromise, 'name', { value: 'finished' });
-Object.defineProperty(finished, Symbol.for('nodejs.util.promisify.custom'), {
+Object.defineProperty(finished, kCustomPromisify, {
   enumerable: true,
   value: finishedPromise,
 });

@@ -1,5 +1,6 @@
 // `for await` over a stream. A chunk that is at hand costs one resolved promise.
 
+import { asyncIteratorPrototype } from '../values.ts';
 import { destroy } from './abort.ts';
 import { joinErrors } from './errors.ts';
 import { Fifo } from './fifo.ts';
@@ -14,10 +15,6 @@ type Step = IteratorResult<unknown>;
 interface Request extends PromiseWithResolvers<Step> {
   exit?: { value: unknown; isError: boolean };
 }
-
-export const AsyncIteratorPrototype: object = Object.getPrototypeOf(
-  Object.getPrototypeOf(async function* () {}).prototype,
-);
 
 class StreamIterator implements AsyncIterableIterator<unknown> {
   declare [Symbol.asyncIterator]: () => this;
@@ -150,7 +147,7 @@ class StreamIterator implements AsyncIterableIterator<unknown> {
     else this.#unlisten();
   }
 }
-Object.setPrototypeOf(StreamIterator.prototype, AsyncIteratorPrototype);
+Object.setPrototypeOf(StreamIterator.prototype, asyncIteratorPrototype);
 
 export function iterate(stream: AnyStream, destroysOnReturn: boolean): AsyncIterableIterator<unknown> {
   const source = typeof stream.read === 'function' ? stream : sources.wrapInReadable(stream, { objectMode: true });

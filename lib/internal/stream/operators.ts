@@ -2,15 +2,15 @@
 
 import defer * as aborts from '../../whatwg/abort.ts';
 import { defineError } from '../errors/coded.ts';
-import { outOfRange } from '../errors/common.ts';
+import { abortedBy, outOfRange } from '../errors/common.ts';
 import { validateAbortSignal, validateFunction, validateInteger, validateObject } from '../validators.ts';
-import { abortedBy } from './errors.ts';
+import { ignore } from '../values.ts';
 import { Fifo } from './fifo.ts';
 import { finishedPromise, onAbort } from './finished.ts';
 import { readableFrom } from './from.ts';
 import { isThenable } from './probes.ts';
 import type { Readable } from './readable.ts';
-import { ignore, type SignalLike } from './types.ts';
+import type { SignalLike } from './types.ts';
 
 interface Options {
   signal?: SignalLike;

@@ -1,18 +1,20 @@
 // Connects streams, iterables and functions, and takes all of them down when one fails.
 
-import { invalidArgType, invalidReturnValue, missingArgs } from '../errors/common.ts';
+import { abortedBy, invalidArgType, invalidReturnValue, missingArgs } from '../errors/common.ts';
 import { nextTick } from '../loop/ticks.ts';
+import { kCustomPromisify } from '../symbols.ts';
 import { validateAbortSignal, validateFunction } from '../validators.ts';
 import defer * as aborts from '../../whatwg/abort.ts';
 import type { WritableStream } from '../../whatwg/streams/writable.ts';
+import { ignore } from '../values.ts';
 import { destroy } from './abort.ts';
 import defer * as conversion from './duplex-from.ts';
-import { abortedBy, joinErrors, prematureClose, streamDestroyed, unableToPipe } from './errors.ts';
+import { joinErrors, prematureClose, streamDestroyed, unableToPipe } from './errors.ts';
 import { finished, onAbort } from './finished.ts';
 import defer * as iteration from './iterator.ts';
 import * as probes from './probes.ts';
 import { PassThrough } from './transform.ts';
-import { type AnyStream, ignore, type Loose, type SignalLike } from './types.ts';
+import type { AnyStream, Loose, SignalLike } from './types.ts';
 
 export type PipelineCallback = (error?: unknown, value?: unknown) => void;
 export interface PipelineOptions {
@@ -276,7 +278,7 @@ export function pipelinePromise(...stages: unknown[]): Promise<unknown> {
 }
 
 Object.defineProperty(pipelinePromise, 'name', { value: 'pipeline' });
-Object.defineProperty(pipeline, Symbol.for('nodejs.util.promisify.custom'), {
+Object.defineProperty(pipeline, kCustomPromisify, {
   enumerable: true,
   value: pipelinePromise,
 });

@@ -70,7 +70,7 @@ export function isClientRequest(stream: AnyStream): boolean {
 }
 
 /** A server's response or a client's request. */
-export function isOutgoingMessage(stream: AnyStream): boolean {
+function isOutgoingMessage(stream: AnyStream): boolean {
   const { _closed, _defaultKeepAlive, _removedConnection } = loose(stream);
   return (
     typeof _closed === 'boolean' && typeof _defaultKeepAlive === 'boolean' && typeof _removedConnection === 'boolean'

@@ -83,4 +83,4 @@ export interface AnyStream {
 /** Lets duck typing read any property. */
 export type Loose = AnyStream & Record<string | symbol, unknown>;
 
-export function ignore(): void {}
+export { ignore } from '../values.ts';

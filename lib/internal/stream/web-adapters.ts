@@ -12,13 +12,14 @@ import { AbortError, invalidArgType, invalidArgValue } from '../errors/common.ts
 import { nextTick } from '../loop/ticks.ts';
 import { isAnyArrayBuffer } from '../util/types.ts';
 import { validateBoolean, validateObject, validateOneOf } from '../validators.ts';
+import { ignore } from '../values.ts';
 import { destroy } from './abort.ts';
 import { Duplex } from './duplex.ts';
 import { prematureClose } from './errors.ts';
 import { finished } from './finished.ts';
 import * as probes from './probes.ts';
 import { Readable } from './readable.ts';
-import { type AnyStream, type Callback, type DuplexOptions, ignore, type Loose } from './types.ts';
+import type { AnyStream, Callback, DuplexOptions, Loose } from './types.ts';
 import { Writable } from './writable.ts';
 
 const byteLength = (chunk: unknown) => (chunk as Uint8Array).byteLength ?? (chunk as string).length;

@@ -1,7 +1,8 @@
+import { ignore } from '../values.ts';
 import { Fifo } from './fifo.ts';
 import { CONSTRUCTED, CORKED, ENDING, nameFlags, NEED_DRAIN, QUEUED, SYNC, withFlag, WRITING } from './flags.ts';
 import { chosenHighWaterMark, getDefaultHighWaterMark, SideState } from './side-state.ts';
-import { type Callback, type DuplexOptions, ignore, type QueuedWrite } from './types.ts';
+import type { Callback, DuplexOptions, QueuedWrite } from './types.ts';
 
 /** Writes that finished at once and share a callback also share the tick that calls it. */
 export interface Acknowledgement {

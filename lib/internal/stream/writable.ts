@@ -1,6 +1,7 @@
 import { callable } from '../callable.ts';
 import { AbortError, methodNotImplemented } from '../errors/common.ts';
 import { nextTick } from '../loop/ticks.ts';
+import { ignore } from '../values.ts';
 import { cannotPipe } from './errors.ts';
 import { WritableEvents } from './event-tables.ts';
 import defer * as finishing from './finished.ts';
@@ -8,7 +9,7 @@ import { Stream } from './legacy.ts';
 import { destroyStream, fail, undestroy } from './lifecycle.ts';
 import { initialize } from './readable.ts';
 import { checkEncoding } from './side-state.ts';
-import { type AnyStream, type Callback, ignore, type QueuedWrite, type WritableOptions } from './types.ts';
+import type { AnyStream, Callback, QueuedWrite, WritableOptions } from './types.ts';
 import defer * as web from './web-adapters.ts';
 import { WritableState } from './writable-state.ts';
 import { createWritingSide, endWriting, rejectWaiting, startWriting, writeChunk, writeQueued } from './writing.ts';

@@ -60,7 +60,7 @@ export function catchStrayErrors(session: Session): void {
 }
 
 /** The session ends when the process has nothing left to do. */
-export function endWithProcess(session: Session, written: Promise<unknown>): void {
+function endWithProcess(session: Session, written: Promise<unknown>): void {
   session.listeners.push((event) => {
     if (event === undefined && !session.isSuccess) process.exitCode ||= 1;
   });

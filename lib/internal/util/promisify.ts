@@ -7,7 +7,6 @@ import { kCustomPromisify } from '../symbols.ts';
 import { validateFunction } from '../validators.ts';
 import { isPromise } from './types.ts';
 
-export { kCustomPromisify };
 /** Names for a callback's several results, which then resolve as one object. */
 export const kPromisifyNames: unique symbol = Symbol('customPromisifyArgs');
 

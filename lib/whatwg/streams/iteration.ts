@@ -2,6 +2,7 @@
 
 import { defineError } from '../../internal/errors/coded.ts';
 import { invalidStateType } from '../../internal/errors/common.ts';
+import { asyncIteratorPrototype } from '../../internal/values.ts';
 import { Lease, type ReadableCore, type ReadRequest, ValueCore } from './readable-core.ts';
 
 type Step = IteratorResult<unknown>;
@@ -75,10 +76,7 @@ export class ValuesIterator implements AsyncIterableIterator<unknown> {
     return this.#resolvers!;
   }
 }
-Object.setPrototypeOf(
-  ValuesIterator.prototype,
-  Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}).prototype),
-);
+Object.setPrototypeOf(ValuesIterator.prototype, asyncIteratorPrototype);
 Object.defineProperty(ValuesIterator.prototype, Symbol.toStringTag, {
   value: 'ReadableStream AsyncIterator',
   configurable: true,

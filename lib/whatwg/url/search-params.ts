@@ -1,9 +1,10 @@
 import { defineError } from '../../internal/errors/coded.ts';
 import { invalidThis, missingArgs } from '../../internal/errors/common.ts';
 import defer * as inspection from '../../internal/inspect/inspect.ts';
+import { kInspect } from '../../internal/symbols.ts';
 import { parseForm, serializeForm } from '../../internal/url/form.ts';
 import { validateFunction } from '../../internal/validators.ts';
-import { defineInterface, type InspectionOptions, kInspect, toUSVString } from '../webidl.ts';
+import { defineInterface, type InspectionOptions, toUSVString } from '../webidl.ts';
 import type { URLContext } from './context.ts';
 
 const notIterable = defineError(TypeError, 'ERR_ARG_NOT_ITERABLE', 'Query pairs must be iterable');

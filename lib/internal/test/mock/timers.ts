@@ -5,7 +5,7 @@ import timerPromises from '../../../node/timers/promises.ts';
 import type { AbortSignal } from '../../../whatwg/abort.ts';
 import defer * as aborting from '../../../whatwg/abort.ts';
 import defer * as exceptions from '../../../whatwg/dom-exception.ts';
-import { AbortError, invalidArgValue, invalidState } from '../../errors/common.ts';
+import { abortedBy, invalidArgValue, invalidState } from '../../errors/common.ts';
 import { addAbortListener } from '../../events/abort.ts';
 import { MAX_TIMEOUT } from '../../loop/timers.ts';
 import { isDate } from '../../util/types.ts';
@@ -25,7 +25,7 @@ function promised(clock: Clock, delay: number, value: unknown, options: Abortabl
     const timer = clock.add(() => resolve(value), delay, []);
     const onAbort = () => {
       timer.close();
-      reject(new AbortError(undefined, { cause: signal!.reason }));
+      reject(abortedBy(signal!));
     };
     if (signal?.aborted) onAbort();
     else if (signal) addAbortListener(signal, onAbort);
@@ -46,7 +46,7 @@ async function* repeated(clock: Clock, delay: number, value: unknown, options: A
   try {
     for (; ; due--) {
       if (due === 0 && !signal?.aborted) await new Promise<void>((resolve) => (wake = resolve));
-      if (due === 0) throw new AbortError(undefined, { cause: signal!.reason });
+      if (due === 0) throw abortedBy(signal!);
       yield value;
     }
   } finally {
