@@ -19,38 +19,71 @@ import { defineInterface, inspectAs, type InspectionOptions } from './webidl.ts'
 
 const kAbort = Symbol('kAbort');
 
-/**
- * How a timer, or a source of `any()`, holds the signal that it will abort: weakly, so that a long-lived
- * source does not collect them, but strongly while somebody listens.
- */
+/** How a timer holds the signal that it will abort: weakly, but strongly while somebody listens or follows. */
 class Tether {
   signal: WeakRef<AbortSignal>;
   held: AbortSignal | undefined = undefined;
-  /** Undoes what points at this tether. It must not refer to the signal. */
-  release: () => void = () => {};
+  timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(signal: AbortSignal) {
+  constructor(signal: AbortSignal, delay: number) {
     this.signal = new WeakRef(signal);
-    // Weakly, or a signal that is held would outlive its sources.
-    collected.register(signal, new WeakRef(this));
+    this.timer = setTimeout(expire, delay, this).unref();
+    collected.register(signal, this);
   }
 }
 
-const collected = new FinalizationRegistry<WeakRef<Tether>>((tether) => tether.deref()?.release());
+const collected = new FinalizationRegistry<Tether>((tether) => clearTimeout(tether.timer));
 
+/** Orders the making of signals, and their aborts. */
+let lastMoment = 0;
+
+/**
+ * The sources of a result of `any()` know of it only while it has listeners. Otherwise it asks them when it is
+ * read, so that a long-lived source collects nothing.
+ */
 class AbortState {
-  isAborted = false;
+  madeAt = ++lastMoment;
+  /** 0 until then. */
+  abortedAt = 0;
   reason: unknown = undefined;
   tether: Tether | undefined = undefined;
   /** For a result of `any()`: the signals it follows, none of them such a result. */
   sources: AbortSignal[] | undefined = undefined;
-  followers: Set<Tether> | undefined = undefined;
+  followers: Set<AbortSignal> | undefined = undefined;
 }
 
 function stateOf(signal: AbortSignal): AbortState {
   const state = signal?.[kAbort];
   if (state === undefined) throw invalidThis('AbortSignal');
+  if (state.sources !== undefined) catchUp(signal);
   return state;
+}
+
+/** Takes the reason of the source that was aborted first, if any was. */
+function catchUp(signal: AbortSignal): void {
+  const state = signal[kAbort];
+  for (const source of state.sources!) {
+    const { abortedAt, reason } = source[kAbort];
+    if (abortedAt === 0 || (state.abortedAt !== 0 && state.abortedAt < abortedAt)) continue;
+    state.abortedAt = abortedAt;
+    state.reason = reason;
+  }
+  if (state.abortedAt === 0) return;
+  setFollowing(signal, false);
+  state.sources = undefined;
+}
+
+function setFollowing(signal: AbortSignal, isFollowing: boolean): void {
+  for (const source of signal[kAbort].sources!) {
+    if (isFollowing) (source[kAbort].followers ??= new Set()).add(signal);
+    else source[kAbort].followers?.delete(signal);
+    adjustTether(source);
+  }
+}
+
+function adjustTether(signal: AbortSignal): void {
+  const { tether, followers } = signal[kAbort];
+  if (tether) tether.held = followers?.size || countListeners(signal, 'abort') > 0 ? signal : undefined;
 }
 
 export function isAbortSignal(value: unknown): value is AbortSignal {
@@ -61,51 +94,49 @@ export function createAbortSignal(): AbortSignal {
   return new AbortSignal(kPermit);
 }
 
+/** As in Node, it has no frames: capturing them would be most of the cost of an abort. */
+function defaultReason(): Error {
+  const limit = Error.stackTraceLimit;
+  Reflect.set(Error, 'stackTraceLimit', 0);
+  const reason = new exceptions.DOMException('This operation was aborted', 'AbortError');
+  Reflect.set(Error, 'stackTraceLimit', limit);
+  return reason;
+}
+
+function announce(signal: AbortSignal): void {
+  if (countListeners(signal, 'abort') > 0) dispatchTrusted(signal, new Event('abort'));
+}
+
 /** Marks the signal and all that follow it, and only then tells their listeners. */
 export function abortSignal(signal: AbortSignal, reason?: unknown): void {
-  const { isAborted, followers } = signal[kAbort];
-  if (isAborted) return;
-  const cause = reason === undefined ? new exceptions.DOMException('This operation was aborted', 'AbortError') : reason;
-  const affected = [signal];
-  for (const tether of followers ?? []) {
-    const follower = tether.signal.deref();
-    if (follower) affected.push(follower);
-  }
-  for (const each of affected) {
-    const state = each[kAbort];
-    state.isAborted = true;
-    state.reason = cause;
-    state.tether?.release();
-    state.tether = state.sources = state.followers = undefined;
-  }
-  for (const each of affected) {
-    if (countListeners(each, 'abort') > 0) dispatchTrusted(each, new Event('abort'));
-  }
+  const state = stateOf(signal);
+  if (state.abortedAt !== 0) return;
+  state.reason = reason === undefined ? defaultReason() : reason;
+  state.abortedAt = ++lastMoment;
+  if (state.followers === undefined) return announce(signal);
+  const followers = [...state.followers].sort((one, other) => one[kAbort].madeAt - other[kAbort].madeAt);
+  state.followers = undefined;
+  followers.forEach(catchUp);
+  announce(signal);
+  followers.forEach(announce);
 }
 
-function expireAfter(tether: Tether, delay: number): void {
-  const timer = setTimeout(() => {
-    const signal = tether.signal.deref();
-    if (signal)
-      abortSignal(signal, new exceptions.DOMException('The operation was aborted due to timeout', 'TimeoutError'));
-  }, delay);
-  timer.unref();
-  tether.release = () => clearTimeout(timer);
-}
-
-function follow(tether: Tether, lists: Set<Tether>[]): void {
-  for (const followers of lists) followers.add(tether);
-  tether.release = () => lists.forEach((followers) => followers.delete(tether));
+function expire(tether: Tether): void {
+  const signal = tether.signal.deref();
+  tether.held = tether.timer = undefined;
+  if (signal === undefined) return;
+  signal[kAbort].tether = undefined;
+  abortSignal(signal, new exceptions.DOMException('The operation was aborted due to timeout', 'TimeoutError'));
 }
 
 function toSignals(signals: Iterable<AbortSignal>): AbortSignal[] {
   if (!isIterable(signals)) {
     throw wrongType('signals cannot be converted to sequence.');
   }
-  return Array.from(signals, (signal, index) => {
-    if (!isAbortSignal(signal)) throw wrongType(`signals[${index}] is not of type AbortSignal.`);
-    return signal;
-  });
+  const given = [...signals];
+  const stranger = given.findIndex((signal) => !isAbortSignal(signal));
+  if (stranger >= 0) throw wrongType(`signals[${stranger}] is not of type AbortSignal.`);
+  return given;
 }
 
 export class AbortSignal extends EventTarget {
@@ -127,29 +158,22 @@ export class AbortSignal extends EventTarget {
   static timeout(delay: number): AbortSignal {
     validateUint32(delay, 'delay');
     const signal = createAbortSignal();
-    expireAfter((signal[kAbort].tether = new Tether(signal)), delay);
+    signal[kAbort].tether = new Tether(signal, delay);
     return signal;
   }
 
   static any(signals: Iterable<AbortSignal>): AbortSignal {
     const given = toSignals(signals);
-    const aborted = given.find((each) => each[kAbort].isAborted);
+    const aborted = given.find((each) => stateOf(each).abortedAt !== 0);
     if (aborted) return AbortSignal.abort(aborted[kAbort].reason);
     const signal = createAbortSignal();
-    const state = signal[kAbort];
-    state.sources = [...new Set(given.flatMap((each) => each[kAbort].sources ?? each))];
-    const lists = state.sources.map((source) => {
-      const upstream = source[kAbort];
-      // A timeout that is followed lives until it expires.
-      if (upstream.tether) upstream.tether.held = source;
-      return (upstream.followers ??= new Set());
-    });
-    follow((state.tether = new Tether(signal)), lists);
+    const isNested = given.some((each) => each[kAbort].sources !== undefined);
+    signal[kAbort].sources = isNested ? [...new Set(given.flatMap((each) => each[kAbort].sources ?? each))] : given;
     return signal;
   }
 
   get aborted(): boolean {
-    return stateOf(this).isAborted;
+    return stateOf(this).abortedAt !== 0;
   }
 
   get reason(): unknown {
@@ -158,12 +182,13 @@ export class AbortSignal extends EventTarget {
 
   throwIfAborted(): void {
     const state = stateOf(this);
-    if (state.isAborted) throw state.reason;
+    if (state.abortedAt !== 0) throw state.reason;
   }
 
   override [kListenersChanged](type: string, count: number): void {
-    const { tether, followers } = this[kAbort];
-    if (tether && type === 'abort') tether.held = count > 0 || followers ? this : undefined;
+    if (type !== 'abort' || count > 1) return;
+    if (stateOf(this).sources !== undefined) setFollowing(this, count > 0);
+    adjustTether(this);
   }
 
   override [kInspect](depth: number, options: InspectionOptions): unknown {

@@ -38,9 +38,7 @@ export class DOMException extends Error {
   constructor(message: unknown = '', options: string | { name?: string; cause?: unknown } = 'Error') {
     const isDictionary = typeof options === 'object' && options !== null;
     const text = `${message}`;
-    // V8 heads the stack with the message given here, but a DOMException has only the getter.
-    super(text, isDictionary ? options : undefined);
-    Reflect.deleteProperty(this, 'message');
+    super(undefined, isDictionary ? options : undefined);
     this.#details = { message: text, name: `${isDictionary ? options.name : options}` };
   }
 

@@ -39,7 +39,8 @@ export function toUSVString(value: unknown): string {
   return `${value}`.toWellFormed();
 }
 
-const NO_MEMBERS = Object.freeze(Object.create(null));
+/** Not by `Object.create(null)`, whose result V8 reads slowly. */
+const NO_MEMBERS = Object.freeze(Object.setPrototypeOf({}, null));
 
 /** `null` and `undefined` are an empty dictionary; any other primitive is refused. */
 export function toDictionary<Members extends object>(

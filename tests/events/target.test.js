@@ -40,6 +40,27 @@ test('followers are aborted before any listener runs, and addAbortListener canno
   assert.deepEqual(seen, [true, 'why', 'heard']);
 });
 
+test('a follower takes the first reason, whether it is listened to or only read', () => {
+  const [one, other] = [new AbortController(), new AbortController()];
+  const [unheard, early, late] = [1, 2, 3].map(() => AbortSignal.any([one.signal, other.signal]));
+  const order = [];
+  late.onabort = () => order.push('late');
+  early.onabort = () => order.push('early');
+  other.abort('first');
+  one.abort('second');
+  unheard.onabort = () => order.push('too late');
+  assert.deepEqual([unheard.reason, early.reason, order], ['first', 'first', ['early', 'late']]);
+  assert.throws(() => AbortSignal.any([unheard]).throwIfAborted(), /first/);
+});
+
+test('a timeout that is only followed survives a collection', () => {
+  const script = `
+    AbortSignal.any([AbortSignal.timeout(20)]).onabort = ({ target }) => console.log(target.reason.name);
+    const polled = AbortSignal.any([AbortSignal.timeout(30)]);
+    const timer = setInterval(() => { gc(); if (polled.aborted) clearInterval(timer); }, 1);`;
+  assert.equal(outputOf(['--expose-gc', '-e', script]), 'TimeoutError\n');
+});
+
 test('a timeout aborts with a TimeoutError', async () => {
   const signal = AbortSignal.timeout(1);
   const keepAlive = setInterval(() => {}, 1000);

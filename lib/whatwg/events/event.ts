@@ -1,7 +1,7 @@
 // Event and CustomEvent. There is no tree of targets, so nothing captures or bubbles.
 
 import { invalidThis, missingArgs } from '../../internal/errors/common.ts';
-import { process } from '../../internal/process/process.ts';
+import { now } from '../../internal/performance/clock.ts';
 import { kComparable, kInspect } from '../../internal/symbols.ts';
 import { defineConstants, defineInterface, inspectAs, type InspectionOptions, toDictionary } from '../webidl.ts';
 import type { EventTarget } from './target.ts';
@@ -18,7 +18,7 @@ export class EventState {
   bubbles: boolean;
   cancelable: boolean;
   composed: boolean;
-  timeStamp = process.uptime() * 1000;
+  timeStamp = now();
   target: EventTarget | null = null;
   isDispatching = false;
   isTrusted = false;
