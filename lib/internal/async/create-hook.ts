@@ -17,11 +17,13 @@ const notFunction = defineError(TypeError, 'ERR_ASYNC_CALLBACK', (name: string) 
 const activityOf = (promise: object) => resources.activityOf(promise) ?? resources.identify(promise);
 
 let stopWatchingPromises: (() => void) | undefined;
+let stopWatchingSettling: (() => void) | undefined;
+let wantsPromises = false;
 
 function watchPromises(): () => void {
   return promiseHooks.createHook({
     init(promise, parent) {
-      const activity = resources.identify(promise, parent && activityOf(parent).id);
+      const activity = resources.identifyNew(promise, parent && activityOf(parent).id);
       resources.announce('PROMISE', activity);
       if (resources.isHeard('destroy')) resources.endWhenCollected(activity);
     },
@@ -29,19 +31,28 @@ function watchPromises(): () => void {
     after(promise) {
       const activity = activityOf(promise);
       if (resources.current() === activity) resources.leave(activity);
-      else resources.tell('after', promise, activity.id);
+      else resources.tell(resources.callbacksFor(promise).after, activity.id);
       // Only now, since the reaction that disabled the last hook had still to be left.
-      if (!wantsPromises()) stopWatching();
+      if (!wantsPromises) stopWatching();
     },
-    settled: (promise) => resources.tell('promiseResolve', promise, activityOf(promise).id),
   });
 }
 
-const wantsPromises = () => resources.listeners().some((each) => each.tracksPromises);
+function onSettled(promise: object): void {
+  resources.tell(resources.callbacksFor(promise).promiseResolve, activityOf(promise).id);
+}
 
 function stopWatching(): void {
   stopWatchingPromises?.();
   stopWatchingPromises = undefined;
+}
+
+function setListeners(all: resources.Listeners[]): void {
+  resources.setListeners(all);
+  wantsPromises = all.some((each) => each.tracksPromises);
+  if (wantsPromises) stopWatchingPromises ??= watchPromises();
+  stopWatchingSettling?.();
+  stopWatchingSettling = resources.isHeard('promiseResolve') ? promiseHooks.onSettled(onSettled) : undefined;
 }
 
 class AsyncHook {
@@ -63,14 +74,13 @@ class AsyncHook {
 
   enable(): this {
     announceRequests();
-    resources.setListeners([...new Set([...resources.listeners(), this.#listeners])]);
-    if (wantsPromises()) stopWatchingPromises ??= watchPromises();
+    setListeners([...new Set([...resources.listeners(), this.#listeners])]);
     return this;
   }
 
   disable(): this {
-    resources.setListeners(resources.listeners().filter((each) => each !== this.#listeners));
-    if (!wantsPromises() && !(resources.current().resource instanceof Promise)) stopWatching();
+    setListeners(resources.listeners().filter((each) => each !== this.#listeners));
+    if (!wantsPromises && !(resources.current().resource instanceof Promise)) stopWatching();
     return this;
   }
 }

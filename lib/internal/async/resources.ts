@@ -11,7 +11,14 @@ export interface Activity {
   readonly id: number;
   readonly trigger: number;
   readonly resource: object;
+  task?: Task;
 }
+
+/** V8's record of a stack, which a debugger shows below that of whatever the task runs. */
+interface Task {
+  run(body: () => unknown): unknown;
+}
+export type TaskMaker = (name: string) => Task;
 
 export interface Listeners {
   owner: object;
@@ -30,9 +37,27 @@ const nothing: Activity = { ...firstScript, id: 0 };
 const running: Activity[] = [];
 const endedIds: number[] = [];
 let areIdsWanted = false;
+let makeTask: TaskMaker | undefined;
 let collector: FinalizationRegistry<number> | undefined;
 /** Replaced rather than changed, so that a hook may enable and disable others. */
 let enabled: readonly Listeners[] = [];
+let ofAll = callbacksOf(enabled);
+let ofPromises = ofAll;
+
+function callbacksOf(all: readonly Listeners[]): Record<Stage, Function[]> {
+  const of = (stage: Stage) => all.flatMap((each) => each[stage]?.bind(each.owner) ?? []);
+  return {
+    init: of('init'),
+    before: of('before'),
+    after: of('after'),
+    destroy: of('destroy'),
+    promiseResolve: of('promiseResolve'),
+  };
+}
+
+export function callbacksFor(resource: object): Record<Stage, Function[]> {
+  return ofPromises !== ofAll && resource instanceof Promise ? ofPromises : ofAll;
+}
 
 /** Lets a class add its private field to any object, which costs far less than a WeakMap does. */
 const Existing = function (target: object) {
@@ -49,6 +74,15 @@ class Tagged extends Existing {
   static set(resource: object, activity: Activity | undefined): void {
     (#activity in resource ? resource : new Tagged(resource)).#activity = activity;
   }
+
+  /** V8 is slow to find that a private field is absent. */
+  static setLikelyNew(resource: object, activity: Activity): void {
+    try {
+      new Tagged(resource).#activity = activity;
+    } catch {
+      Tagged.set(resource, activity);
+    }
+  }
 }
 
 export const activityOf = Tagged.get;
@@ -59,7 +93,15 @@ export function listeners(): readonly Listeners[] {
 
 export function setListeners(all: readonly Listeners[]): void {
   enabled = all;
-  tracing.isOn = all.length > 0 || areIdsWanted;
+  ofAll = callbacksOf(all);
+  const tracking = all.filter((each) => each.tracksPromises);
+  ofPromises = tracking.length === all.length ? ofAll : callbacksOf(tracking);
+  tracing.isOn = all.length > 0 || areIdsWanted || makeTask !== undefined;
+}
+
+export function recordTasks(maker: TaskMaker | undefined): void {
+  makeTask = maker;
+  setListeners(enabled);
 }
 
 /** Ticks and timers get ids only once a script has asked for one. */
@@ -69,7 +111,7 @@ export function currentForScript(): Activity {
 }
 
 export function isHeard(stage: Stage): boolean {
-  return enabled.some((each) => each[stage] !== undefined);
+  return ofAll[stage].length > 0;
 }
 
 /** Sockets are not resources: their callbacks count as part of whatever opened them. */
@@ -78,18 +120,20 @@ export function current(): Activity {
   return tracing.isInFirstScript ? firstScript : ((findFrame(running)?.store as Activity | undefined) ?? nothing);
 }
 
-export function tell(stage: Stage, resource: object | undefined, ...values: unknown[]): void {
+function onHookFailure(error: unknown): void {
+  // The program's own recursion is at fault, and it will meet the same error.
+  if (isStackOverflow(error)) return;
+  // Handlers of uncaught exceptions would run hooks again.
+  setListeners([]);
+  lastResort.show(error instanceof Error ? error : new Error(String(error)), undefined);
+  process.exit(1);
+}
+
+export function tell(callbacks: Function[], id: number): void {
   try {
-    for (const each of enabled) {
-      if (each.tracksPromises || !(resource instanceof Promise)) each[stage]?.apply(each.owner, values);
-    }
+    for (let index = 0; index < callbacks.length; index++) callbacks[index](id);
   } catch (error) {
-    // The program's own recursion is at fault, and it will meet the same error.
-    if (isStackOverflow(error)) return;
-    // Handlers of uncaught exceptions would run hooks again.
-    setListeners([]);
-    lastResort.show(error instanceof Error ? error : new Error(String(error)), undefined);
-    process.exit(1);
+    onHookFailure(error);
   }
 }
 
@@ -100,20 +144,31 @@ export function identify(resource: object, trigger = current().id): Activity {
   return activity;
 }
 
+export function identifyNew(promise: object, trigger = current().id): Activity {
+  const activity = { id: nextAsyncId(), trigger, resource: promise };
+  Tagged.setLikelyNew(promise, activity);
+  return activity;
+}
+
 export function announce(type: string, { id, trigger, resource }: Activity): void {
-  if (enabled.length > 0) tell('init', resource, id, type, trigger, resource);
+  const { init } = callbacksFor(resource);
+  try {
+    for (let index = 0; index < init.length; index++) init[index](id, type, trigger, resource);
+  } catch (error) {
+    onHookFailure(error);
+  }
 }
 
 export function enter(activity: Activity): void {
   running.push(activity);
   if (enabled.length === 0) return;
   enterStore(running, activity);
-  tell('before', activity.resource, activity.id);
+  tell(callbacksFor(activity.resource).before, activity.id);
 }
 
 export function leave(activity: Activity): void {
   if (running.at(-1) !== activity) return;
-  if (enabled.length > 0) tell('after', activity.resource, activity.id);
+  tell(callbacksFor(activity.resource).after, activity.id);
   running.pop();
 }
 
@@ -126,16 +181,14 @@ function announceEnd(id: number): void {
 }
 
 export function tellEnds(): void {
-  for (const id of endedIds) tell('destroy', undefined, id);
+  for (const id of endedIds) tell(ofAll.destroy, id);
   endedIds.length = 0;
 }
 
+/** A promise cannot end sooner, so it is spared the cost of a token to unregister by. */
 export function endWhenCollected({ id, resource }: Activity): void {
-  (collector ??= new FinalizationRegistry((ended) => tell('destroy', undefined, ended))).register(
-    resource,
-    id,
-    resource,
-  );
+  collector ??= new FinalizationRegistry((ended) => tell(ofAll.destroy, ended));
+  collector.register(resource, id, resource instanceof Promise ? undefined : resource);
 }
 
 export function endNow({ id, resource }: Activity): void {
@@ -144,7 +197,9 @@ export function endNow({ id, resource }: Activity): void {
 }
 
 export function open(type: string, resource: object): void {
-  announce(type, identify(resource));
+  const activity = identify(resource);
+  if (makeTask !== undefined) activity.task = makeTask(type);
+  announce(type, activity);
 }
 
 /** If the callback throws, the resource is left only after the exception's handlers have run. */
@@ -152,7 +207,10 @@ export function run(resource: object, callback: Function, receiver: unknown, val
   const activity = activityOf(resource);
   if (activity === undefined) return Reflect.apply(callback, receiver, values);
   enter(activity);
-  const result = Reflect.apply(callback, receiver, values);
+  const { task } = activity;
+  const result = task
+    ? task.run(() => Reflect.apply(callback, receiver, values))
+    : Reflect.apply(callback, receiver, values);
   leave(activity);
   return result;
 }
