@@ -2,6 +2,21 @@ const assert = require('node:assert/strict');
 const { matchesGlob, posix, win32 } = require('node:path');
 const { test } = require('node:test');
 
+test('the way from one POSIX path to another', () => {
+  const pairs = [
+    ['/', '/a'],
+    ['/a/b', '/'],
+    ['/a/b', '/a/bc'],
+    ['/a/bc', '/a/b/c'],
+    ['/a', '/a/b/c'],
+    ['/a/b/c', '/a'],
+  ];
+  assert.deepEqual(
+    pairs.map((pair) => posix.relative(...pair)),
+    ['a', '../..', '../bc', '../b/c', 'b/c', '../..'],
+  );
+});
+
 test('POSIX paths', () => {
   assert.deepEqual(['', '/..//a/./', '../a/../..', 'a/.../b'].map(posix.normalize), ['.', '/a/', '../..', 'a/.../b']);
   assert.equal(posix.join('a', '', '../b', 'c/'), 'b/c/');

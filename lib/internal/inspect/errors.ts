@@ -10,6 +10,7 @@ import type { Printer } from './printer.ts';
 type Key = string | symbol;
 
 const FRAME = '\n    at';
+const FEW_FRAMES = 10;
 const LIBRARY_FRAME = /^ {4}at (?:[^/\\(]+ \(|)(?:node|rondo):(.+):\d+:\d+\)?$/;
 const PACKAGE_NAME = /(?<=[/\\]node_modules[/\\])(?:@[^/\\]+[/\\])?[^/\\]+(?=[/\\])/g;
 /** Stands for a property whose getter throws. */
@@ -110,7 +111,13 @@ function shorten(printer: Printer, frames: string[], cause: unknown): string[] {
       );
     }
   }
-  return frames.length > 10 ? foldRepeats(printer, frames) : frames;
+  return frames.length > FEW_FRAMES ? foldRepeats(printer, frames) : frames;
+}
+
+function hasManyLines(stack: string, firstBreak: number): boolean {
+  let at = firstBreak;
+  for (let lines = 0; lines < FEW_FRAMES && at >= 0; lines++) at = stack.indexOf('\n', at + 1);
+  return at >= 0;
 }
 
 function workingDirectory(): string | undefined {
@@ -166,10 +173,11 @@ export function describeError(
   // The message may hold something that looks like a frame.
   const messageAt = typeof message === 'string' && message !== '' ? stack.indexOf(message) : -1;
   const framesAt = stack.indexOf(FRAME, messageAt > 0 ? messageAt + (message as string).length : 0);
+  const cause = framesAt < 0 ? undefined : read(error, 'cause');
   if (framesAt < 0) {
     stack = `[${stack}]`;
-  } else {
-    let frames = shorten(printer, stack.slice(framesAt + 1).split('\n'), read(error, 'cause'));
+  } else if (printer.colors || isError(cause) || hasManyLines(stack, framesAt)) {
+    let frames = shorten(printer, stack.slice(framesAt + 1).split('\n'), cause);
     if (printer.colors) {
       const directory = workingDirectory();
       frames = frames.map((frame) => colorFrame(printer, frame, directory));

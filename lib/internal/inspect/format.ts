@@ -10,6 +10,8 @@ import { bigintText, numberText } from './primitives.ts';
 
 type Options = InspectOptions | undefined;
 
+const PERCENT = 37;
+
 const isGrouped = (options: Options) => options?.numericSeparator ?? defaults.numericSeparator;
 
 function toJson(value: unknown): string {
@@ -43,6 +45,7 @@ function toText(value: unknown, options: Options): string {
 
 function toNumber(value: unknown, parse: (text: string) => number, options: Options): string {
   if (typeof value === 'bigint' && parse !== parseFloat) return bigintText(value, isGrouped(options));
+  if (typeof value === 'number' && parse === Number) return numberText(value, isGrouped(options));
   return typeof value === 'symbol' ? 'NaN' : numberText(parse(value as string), isGrouped(options));
 }
 
@@ -83,13 +86,14 @@ export function formatList(options: Options, values: unknown[]): string {
   let text = '';
   let copied = 0;
   let next = 1;
-  for (let at = template.indexOf('%'); at >= 0 && at < template.length - 1; at = template.indexOf('%', at + 2)) {
-    const letter = template[at + 1];
+  for (let at = 0; at < template.length - 1; at++) {
+    if (template.charCodeAt(at) !== PERCENT) continue;
+    const letter = template[++at];
     const piece = letter === '%' ? letter : next < values.length ? convert(letter, values[next], options) : undefined;
     if (piece === undefined) continue;
     if (letter !== '%') next++;
-    text += template.slice(copied, at) + piece;
-    copied = at + 2;
+    text += template.slice(copied, at - 1) + piece;
+    copied = at + 1;
   }
   return appendWords(text + template.slice(copied), next, values, options);
 }

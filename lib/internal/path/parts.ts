@@ -12,19 +12,29 @@ export interface ParsedPath {
 
 export const SLASH = 47;
 
+const DOT = 46;
+
 /** Resolves `.` and `..` and drops empty segments. A rooted path cannot climb above its root. */
 export function collapse(path: string, separator: string, isRooted: boolean): string {
-  const kept: string[] = [];
-  for (let start = 0, end; start < path.length; start = end + 1) {
-    end = path.indexOf(separator, start);
-    if (end < 0) end = path.length;
-    const dots = end - start <= 2 && path[start] === '.' && path[end - 1] === '.' ? end - start : 0;
-    if (end === start || dots === 1) continue;
-    if (dots === 0) kept.push(path.slice(start, end));
-    else if (kept.length > 0 && kept[kept.length - 1] !== '..') kept.pop();
-    else if (!isRooted) kept.push('..');
+  const code = separator.charCodeAt(0);
+  let kept = '';
+  let climbs = 0;
+  // From the end, a `..` is met before the segment that it cancels. A run of kept segments is copied whole.
+  let runEnd = -1;
+  for (let end = path.length, start; end >= -1; end = start - 1) {
+    start = end > 0 ? segmentStart(path, end, 0, code) : end;
+    const length = end - start;
+    const isDots = length > 0 && length <= 2 && path.charCodeAt(start) === DOT && path.charCodeAt(end - 1) === DOT;
+    if (length > 0 && !isDots && climbs === 0) {
+      if (runEnd < 0) runEnd = end;
+      continue;
+    }
+    if (runEnd >= 0) kept = kept === '' ? path.slice(end + 1, runEnd) : path.slice(end + 1, runEnd) + separator + kept;
+    runEnd = -1;
+    if (length > 0) climbs += isDots ? length - 1 : -1;
   }
-  return concatenate(kept, separator);
+  for (; !isRooted && climbs > 0; climbs--) kept = kept === '' ? '..' : `..${separator}${kept}`;
+  return kept;
 }
 
 /** Where the last segment ends, before any trailing separators; at least `floor`. */

@@ -12,7 +12,6 @@ import {
   lastSegmentEnd,
   parseAfterRoot,
   type ParsedPath,
-  route,
   segmentStart,
   SLASH,
 } from './parts.ts';
@@ -61,10 +60,19 @@ export function join(...paths: string[]): string {
 export function relative(from: string, to: string): string {
   validateString(from, 'from');
   validateString(to, 'to');
-  const [source, target] = [from, to].map((path) => resolve(path).split('/').filter(Boolean));
-  let shared = 0;
-  while (shared < source.length && source[shared] === target[shared]) shared++;
-  return route(source, target, shared).join('/');
+  const source = resolve(from);
+  const target = resolve(to);
+  if (source === target) return '';
+  let same = 0;
+  while (same < source.length && source.charCodeAt(same) === target.charCodeAt(same)) same++;
+  const endsSegment = (path: string) => same === path.length || path.charCodeAt(same) === SLASH;
+  // The slash, or the end, after the last segment that both have.
+  const fork = endsSegment(source) && endsSegment(target) ? same : segmentStart(source, same, 0, SLASH) - 1;
+  let steps = target.slice(fork + 1);
+  for (let at = fork; at < source.length - 1; at++) {
+    if (source.charCodeAt(at) === SLASH) steps = steps === '' ? '..' : `../${steps}`;
+  }
+  return steps;
 }
 
 export function toNamespacedPath<Path>(path: Path): Path {

@@ -16,6 +16,9 @@ export interface Scale {
 /** The place of the highest bit. */
 const magnitude = (value: number) => (value < 2 ** 32 ? 31 - Math.clz32(value) : 63 - Math.clz32(value / 2 ** 32));
 
+/** V8 calls a library function for `2 ** n`. */
+const POWERS = Array.from({ length: 128 }, (_, exponent) => 2 ** exponent);
+
 export class Buckets {
   readonly scale: Scale;
   readonly cells: Float64Array;
@@ -31,16 +34,26 @@ export class Buckets {
 
   #indexOf(value: number): number {
     const doublings = Math.max(0, magnitude(value) - this.#unitBits - this.#stepBits);
-    return doublings * 2 ** this.#stepBits + Math.floor(value / 2 ** (doublings + this.#unitBits));
+    return doublings * POWERS[this.#stepBits] + Math.floor(value / POWERS[doublings + this.#unitBits]);
   }
 
   #startOf(index: number): number {
     const doublings = Math.max(0, (index >> this.#stepBits) - 1);
-    return (index - doublings * 2 ** this.#stepBits) * 2 ** (doublings + this.#unitBits);
+    return (index - doublings * POWERS[this.#stepBits]) * POWERS[doublings + this.#unitBits];
   }
 
   get count(): number {
     return this.cells[COUNT];
+  }
+
+  /** The first value of the lowest step that holds any. */
+  get least(): number {
+    return this.#startOf(this.cells[LEAST]);
+  }
+
+  /** The last value of the highest step that holds any, or 0. */
+  get most(): number {
+    return this.count === 0 ? 0 : this.#startOf(this.cells[MOST] + 1) - 1;
   }
 
   get exceeds(): number {

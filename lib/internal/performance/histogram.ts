@@ -42,15 +42,15 @@ class Histogram {
   }
 
   get min(): number {
-    return Number(this.minBigInt);
+    return this.count === 0 ? Number(NO_LEAST) : this.#buckets.least;
   }
 
   get minBigInt(): bigint {
-    return this.count === 0 ? NO_LEAST : BigInt(this.#buckets.atRank(1)[0]);
+    return this.count === 0 ? NO_LEAST : BigInt(this.#buckets.least);
   }
 
   get max(): number {
-    return this.#buckets.atRank(this.count)[1];
+    return this.#buckets.most;
   }
 
   get maxBigInt(): bigint {

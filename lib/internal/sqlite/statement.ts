@@ -46,11 +46,21 @@ function toStorable(value: unknown, index: number): native.Storable {
   return value;
 }
 
+function stepOf(row?: Row): object {
+  // V8 builds a literal with a null prototype in its runtime, several times slower.
+  const step = Object.create(null);
+  step.done = row === undefined;
+  step.value = row ?? null;
+  return step;
+}
+
 export class Statement {
   readonly #link: Link;
   readonly #id: number;
   readonly #manners: Manners;
   readonly #parameters: (string | undefined)[];
+  readonly #isPositional: boolean;
+  readonly #nulls: null[];
   #places: Map<string, number> | undefined;
   #names: string[] = [];
   #namesRevision = -1;
@@ -65,12 +75,28 @@ export class Statement {
     if (prepared === undefined) throw wrongValue('The SQL query contains no statements.');
     this.#link = link;
     [this.#id, this.#parameters] = prepared;
+    this.#isPositional = this.#parameters.every((name) => name === undefined);
+    this.#nulls = Array.from(this.#parameters, () => null);
     this.#manners = manners;
     forgotten.register(this, [link.id, this.#id], this);
-    for (const [name, withValues] of Object.entries({ sourceSQL: false, expandedSQL: true })) {
-      Object.defineProperty(this, name, { enumerable: true, get: () => this.#call(native.text, withValues) });
-    }
+    Object.defineProperties(this, Statement.#texts);
   }
+
+  /** Shared, since V8 keeps an object with getters of its own as a slow dictionary. */
+  static readonly #texts: PropertyDescriptorMap & ThisType<Statement> = {
+    sourceSQL: {
+      enumerable: true,
+      get() {
+        return this.#call(native.text, false);
+      },
+    },
+    expandedSQL: {
+      enumerable: true,
+      get() {
+        return this.#call(native.text, true);
+      },
+    },
+  };
 
   #checkUsable(): void {
     if (this.#isFinalized || !this.#link.isOpen) throw wrongState('statement has been finalized');
@@ -112,9 +138,10 @@ export class Statement {
   #arrange(given: unknown[]): native.Storable[] {
     this.#checkUsable();
     const parameters = this.#parameters;
-    const values: native.Storable[] = parameters.map(() => null);
-    const [named] = given;
+    const named = given[0];
     const hasNames = typeof named === 'object' && !isStorable(named);
+    const isArranged = !hasNames && this.#isPositional && given.length >= parameters.length;
+    const values = (isArranged ? given : this.#nulls.slice()) as native.Storable[];
     for (const name of hasNames ? Object.keys(named!) : []) {
       const index = (this.#places ??= this.#findPlaces()).get(name);
       if (index !== undefined) values[index] = toStorable((named as Record<string, unknown>)[name], index);
@@ -167,7 +194,7 @@ export class Statement {
   }
 
   run(...given: unknown[]): { changes: number | bigint; lastInsertRowid: number | bigint } {
-    const [changes, lastInsertRowid] = this.#call(native.run, this.#arrange(given), this.#manners.readBigInts);
+    const { 0: changes, 1: lastInsertRowid } = this.#call(native.run, this.#arrange(given), this.#manners.readBigInts);
     return { changes, lastInsertRowid };
   }
 
@@ -175,21 +202,20 @@ export class Statement {
     this.#fetch([], this.#arrange(given), 0, false);
     const run = this.#runs;
     let isOver = false;
-    const result = (row?: Row) => ({ __proto__: null, done: row === undefined, value: row ?? null });
     const next = () => {
       this.#checkUsable();
-      if (isOver) return result();
+      if (isOver) return stepOf();
       if (run !== this.#runs) throw wrongState('iterator was invalidated');
       const rows: Row[] = [];
       // After a failure the statement has been reset, and would begin again.
       isOver = true;
       isOver = !this.#fetch(rows, undefined, 1, false);
-      return result(rows[0]);
+      return stepOf(rows[0]);
     };
     const finish = () => {
       if (!isOver && run === this.#runs) this.#call(native.reset);
       isOver = true;
-      return result();
+      return stepOf();
     };
     return { __proto__: Iterator.prototype, next, return: finish };
   }

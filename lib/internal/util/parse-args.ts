@@ -44,7 +44,7 @@ const unknownOption = defineError(
   },
 );
 
-const ownPart = <T extends object>(source: T): T => Object.assign(Object.create(null), source);
+const ownPart = <T extends object>(source: T): T => Object.setPrototypeOf({ ...source }, null);
 const looksLikeOption = (text: string) => text.length > 1 && text[0] === '-';
 
 function declare(name: string, given: unknown): Declared {
@@ -109,12 +109,12 @@ function tokenize(words: string[], declared: Declarations): Token[] {
   return tokens;
 }
 
-function checkUse({ name, rawName, value, inlineValue }: OptionToken, option: Declared): void {
-  const names = `${option.short === undefined ? '' : `-${option.short}, `}--${name}`;
+function checkUse({ rawName, value, inlineValue }: OptionToken, name: string, option: Declared): void {
+  const names = () => `${option.short === undefined ? '' : `-${option.short}, `}--${name}`;
   if (option.type === 'string' && typeof value !== 'string')
-    throw invalidValue(`Option '${names} <value>' argument missing`);
+    throw invalidValue(`Option '${names()} <value>' argument missing`);
   if (option.type === 'boolean' && value !== undefined)
-    throw invalidValue(`Option '${names}' does not take an argument`);
+    throw invalidValue(`Option '${names()}' does not take an argument`);
   if (inlineValue === false && looksLikeOption(value!)) {
     const example = rawName.startsWith('--') ? `'${rawName}=-XYZ'` : `'--${name}=-XYZ' or '${rawName}-XYZ'`;
     throw invalidValue(
@@ -142,7 +142,7 @@ export function parseArgs(given: object = {}): object {
   };
   const options = config.options ?? {};
   validateArray(words, 'args');
-  for (const [name, value] of Object.entries(switches)) validateBoolean(value, name);
+  for (const name of Object.keys(switches) as (keyof typeof switches)[]) validateBoolean(switches[name], name);
   validateObject(options, 'options');
   const declared: Declarations = new Map(
     Object.entries(options).map(([name, option]) => [name, declare(name, option)]),
@@ -163,7 +163,7 @@ export function parseArgs(given: object = {}): object {
         if (option === undefined || (name !== token.name && option.type !== 'boolean')) {
           throw unknownOption(token.rawName, switches.allowPositionals as boolean);
         }
-        checkUse({ ...token, name }, option);
+        checkUse(token, name, option);
       }
       if (isNegative && token.value === undefined) token.name = token.name.slice(3);
       const value = token.value ?? !isNegative;

@@ -18,11 +18,20 @@ function codesOf(format: unknown): [on: number | string, off: number] {
   return codes!;
 }
 
+const sequences: string[] = [];
+const sequenceOf = (code: number | string) =>
+  typeof code === 'number' ? (sequences[code] ??= `\x1b[${code}m`) : `\x1b[${code}m`;
+
+/** A style that ends inside the text returns to this one. Bold and dim add up, so they need their end too. */
+function resumeAfter(text: string, closing: string, resume: string): string {
+  return text.replaceAll(closing, (_, at: number) => (at + closing.length < text.length ? resume : closing));
+}
+
 function isStream(value: unknown): boolean {
   return (
     typeof value === 'object' &&
     value !== null &&
-    ['write', 'pipe', 'getReader', 'getWriter'].some((name) => name in value)
+    ('write' in value || 'pipe' in value || 'getReader' in value || 'getWriter' in value)
   );
 }
 
@@ -38,19 +47,21 @@ export function styleText(
   const stream = validateStream ? (options?.stream ?? process.stdout) : undefined;
   if (validateStream && !isStream(stream))
     throw invalidArgType('stream', ['ReadableStream', 'WritableStream', 'Stream'], stream);
-  const styles = [format]
-    .flat()
-    .filter((name) => name !== 'none')
-    .map(codesOf);
+  const styles = Array.isArray(format)
+    ? format.filter((name) => name !== 'none').map(codesOf)
+    : format === 'none'
+      ? []
+      : [codesOf(format)];
   if (validateStream && !wantsColor(stream)) return text;
 
-  let [start, body, end] = ['', text, ''];
-  for (const [on, off] of styles) {
-    const [opening, closing] = [`\x1b[${on}m`, `\x1b[${off}m`];
-    // A style that ends inside the text returns to this one. Bold and dim add up, so they need their end too.
-    const resume = off === BOLD_OR_DIM_OFF ? closing + opening : opening;
-    const { length } = body;
-    body = body.replaceAll(closing, (_, at: number) => (at + closing.length < length ? resume : closing));
+  let start = '';
+  let body = text;
+  let end = '';
+  for (const { 0: on, 1: off } of styles) {
+    const opening = sequenceOf(on);
+    const closing = sequenceOf(off);
+    if (body.includes(closing))
+      body = resumeAfter(body, closing, off === BOLD_OR_DIM_OFF ? closing + opening : opening);
     start += opening;
     end = closing + end;
   }
