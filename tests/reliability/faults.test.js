@@ -101,9 +101,8 @@ test('signals interrupt no system call', async (t) => {
 });
 
 test('a stack overflow is an error that can be caught, wherever it happens', async () => {
-  const { sqlite, ...others } = await report('true', fixture('overflow.js'));
-  assert.match(sqlite, /Error$/);
-  for (const [name, result] of Object.entries(others)) assert.match(result, /^(ok|RangeError)$/, name);
+  const results = await report('true', fixture('overflow.js'));
+  for (const [name, result] of Object.entries(results)) assert.match(result, /^(ok|RangeError)$/, name);
 });
 
 const HOARD = 'for (const kept = []; ; ) kept.push(Array(10_000).fill(0.5))';

@@ -23,8 +23,8 @@ import defer * as writeStreams from './write-stream.ts';
 export const kHold = Symbol('kHold');
 
 const forgotten = new FinalizationRegistry<{ fd: number; path: string }>(({ fd, path }) => {
-  native.close(undefined, fd);
   unmanagedFds.closed?.(fd);
+  native.close(undefined, fd);
   throw invalidState(
     'A FileHandle object was closed during garbage collection. This used to be allowed with a deprecation warning ' +
       `but is now considered an error. Please close FileHandle objects explicitly. File descriptor: ${fd} (${path})`,

@@ -6,7 +6,7 @@ import { kCustomPromisify } from '../symbols.ts';
 import { kPromisifyNames } from '../util/promisify.ts';
 import defer * as deprecation from '../util/deprecate.ts';
 import { validateFunction } from '../validators.ts';
-import { toPath } from './arguments.ts';
+import { toFd, toPath } from './arguments.ts';
 import * as files from './descriptor-operations.ts';
 import { type Done, type Operation, callbackForm, checkOnly, runAs } from './forms.ts';
 import { mkdtempDisposable } from './path-operations.ts';
@@ -37,13 +37,13 @@ function throwIfFailed(error: Error | null): void {
 
 export function close(fd: unknown, callback = throwIfFailed): void {
   validateFunction(callback, 'cb');
+  unmanagedFds.closed?.(toFd(fd));
   files.close(callback, fd);
-  unmanagedFds.closed?.(fd as number);
 }
 
 export function closeSync(fd: unknown): void {
+  unmanagedFds.closed?.(toFd(fd));
   files.close(undefined, fd);
-  unmanagedFds.closed?.(fd as number);
 }
 
 function track(fd: number): number {

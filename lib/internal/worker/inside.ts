@@ -118,6 +118,7 @@ export function startWorker(): void {
     restrictProcess();
     applyStackTraceLimit();
     if (briefing.tracksDescriptors) trackDescriptors();
+    else unmanagedFds.opened = (fd) => void native.trackDescriptor(fd, false);
     replaceStreams(line, briefing.hasStdin);
     receiveFrom(briefing.mailbox);
     process.argv.push(entry.kind === 'file' ? entry.text : '[worker eval]', ...briefing.argv);

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::io;
-use std::os::fd::IntoRawFd;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -66,12 +65,10 @@ fn spawn(launch: Launch, on_exit: Callback) -> (i32, Vec<i32>) {
         enter(|scope| on_exit.call(scope, code_and_signal(exit)).map(drop));
     });
     match spawned {
-        Ok((child, mut pipes)) => {
-            // A worker that was terminated meanwhile will never take them over.
-            pipes.retain(|_| rondo_engine::is_running());
+        Ok((child, pipes)) => {
             let pid = child.id();
             CHILDREN.with_borrow_mut(|children| children.insert(pid, child));
-            (pid as i32, pipes.into_iter().map(|pipe| pipe.map_or(-1, IntoRawFd::into_raw_fd)).collect())
+            (pid as i32, pipes.into_iter().map(|pipe| pipe.map_or(-1, crate::worker::hand_over)).collect())
         }
         Err(error) => (Error::errno(&error), Vec::new()),
     }

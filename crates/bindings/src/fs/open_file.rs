@@ -24,6 +24,7 @@ pub fn open(done: Done, path: FilePath, flags: i32, mode: u32) -> Reply<Opened> 
 
 #[binding]
 pub fn close(done: Done, file: Fd) -> Reply<()> {
+    crate::worker::take_back(file.0.number());
     let work = |file: &Descriptor| file.close().during("close");
     look_up(done, file.0, move |file| cached::closes_at_once(*file).then(|| work(file)), work)
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 use std::ops::Deref;
-use std::os::fd::{IntoRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
@@ -141,7 +141,7 @@ pub struct Opened(pub OwnedFd);
 
 impl<'s> IntoJs<'s> for Opened {
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-        self.0.into_raw_fd().into_js(scope)
+        crate::worker::hand_over(self.0).into_js(scope)
     }
 }
 

@@ -11,6 +11,7 @@ use rondo_reactor::sys::child::{adopt_inherited, duplicate};
 use rondo_reactor::{Id, Table};
 
 use crate::buffer::{Encoding, bytes_to_text};
+use crate::worker::take_back;
 
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "ipc",
@@ -93,7 +94,7 @@ fn open(fd: i32, is_json: bool) -> Result<Id> {
     let framing = if is_json { Framing::Lines } else { Framing::LengthPrefixed };
     CHANNELS.with_borrow_mut(|channels| {
         let id = channels.insert(None);
-        let opened = adopt_inherited(fd).and_then(|socket| Channel::open(socket, framing, Forwarder(id)));
+        let opened = adopt_inherited(take_back(fd)).and_then(|socket| Channel::open(socket, framing, Forwarder(id)));
         match (opened, channels.get_mut(id)) {
             (Ok(channel), Some(slot)) => *slot = Some(channel),
             (opened, _) => {
@@ -124,7 +125,7 @@ fn take_descriptor(id: u32) -> i32 {
 
 #[binding]
 fn close_descriptor(fd: i32) {
-    drop(adopt_inherited(fd));
+    drop(adopt_inherited(take_back(fd)));
 }
 
 #[binding]

@@ -108,13 +108,14 @@ pub fn kind_of(fd: i32) -> &'static str {
 /// Makes a handle that owns `fd`.
 #[binding]
 pub fn open(fd: i32) -> i32 {
+    crate::worker::take_back(fd);
     number(Descriptor::adopt(fd).map(Stream::new).inspect(|stream| stream.share()).map(|stream| adopt(stream)))
 }
 
 /// Like [`open`], for an end of a socket pair that was just made.
 #[binding(fast)]
 pub fn open_unix(fd: i32) -> u32 {
-    adopt(Stream::new(Descriptor::adopt_as(fd, Kind::Unix)))
+    adopt(Stream::new(Descriptor::adopt_as(crate::worker::take_back(fd), Kind::Unix)))
 }
 
 #[binding(fast)]

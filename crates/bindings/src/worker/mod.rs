@@ -1,11 +1,13 @@
 //! Worker threads, and the ports by which threads exchange messages.
 
 mod channel;
+mod descriptors;
 mod locks;
 mod ports;
 mod threads;
 
 pub use channel::Port;
+pub use descriptors::{hand_over, take_back};
 pub use ports::{attach_port, detach_port};
 use rondo_engine::{Subsystem, subsystem};
 pub use threads::stop_current_worker;
@@ -13,6 +15,7 @@ pub use threads::stop_current_worker;
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "worker",
     [
+        descriptors::track_descriptor,
         locks::list_locks,
         locks::release_lock,
         locks::request_lock,
@@ -30,6 +33,5 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         threads::set_worker_referenced,
         threads::start_worker,
         threads::stop_worker,
-        threads::track_descriptor,
     ]
 );

@@ -1,7 +1,7 @@
 //! Starting, stopping and awaiting the threads of workers.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock, RwLock};
 use std::thread::{self, JoinHandle};
@@ -9,11 +9,10 @@ use std::time::Instant;
 
 use rondo_engine::{Callback, Error, ErrorClass, Limits, Result, Runtime, Stopper, binding, enter};
 use rondo_options::{Options, Origin, split_node_options};
-use rondo_reactor::sys::fs::Descriptor;
 use rondo_reactor::sys::process::usage;
 use rondo_reactor::{Id, IdleMeter, KeepAlive, Mailbox};
 
-use super::{Port, attach_port};
+use super::{Port, attach_port, descriptors};
 use crate::performance::{Milestone, reach};
 use crate::process::environment::Environment;
 use crate::process::{Launch, at_exit, current_launch, run_exit_hooks, run_until_idle};
@@ -44,7 +43,6 @@ thread_local! {
     /// These are set only in a worker.
     static OWN_STOPPER: OnceCell<Stopper> = const { OnceCell::new() };
     static OWN_PORT: Cell<Id> = const { Cell::new(0) };
-    static LEFT_OPEN: RefCell<BTreeSet<i32>> = const { RefCell::new(BTreeSet::new()) };
     static EXIT_CODE: Cell<i32> = const { Cell::new(TERMINATED) };
 }
 
@@ -103,6 +101,7 @@ fn run(limits: Limits, stopper: Stopper, port: Port, clock: LoopClock) -> i32 {
     stopper.govern(runtime.isolate());
     let _ = OWN_STOPPER.with(|own| own.set(stopper));
     OWN_PORT.set(attach_port(port));
+    descriptors::start_tracking();
     at_exit(stop_children);
     runtime.run(|| {
         let _ = clock.set((Instant::now(), rondo_reactor::current().idle_meter()));
@@ -110,7 +109,7 @@ fn run(limits: Limits, stopper: Stopper, port: Port, clock: LoopClock) -> i32 {
     });
     run_exit_hooks();
     rondo_reactor::current().clear();
-    LEFT_OPEN.take().into_iter().filter_map(Descriptor::new).for_each(|file| _ = file.close());
+    descriptors::close_all();
     let _freeing = ISOLATE_ADDRESSES.write();
     drop(runtime);
     EXIT_CODE.get()
@@ -187,11 +186,6 @@ pub fn set_worker_referenced(thread_id: u32, is_referenced: bool) {
 #[binding]
 pub fn control_port() -> Id {
     OWN_PORT.get()
-}
-
-#[binding]
-pub fn track_descriptor(fd: i32, is_open: bool) -> bool {
-    LEFT_OPEN.with_borrow_mut(|fds| if is_open { fds.insert(fd) } else { fds.remove(&fd) })
 }
 
 /// The milliseconds that a worker's loop has been idle and active.

@@ -1,0 +1,41 @@
+'use strict';
+const assert = require('node:assert/strict');
+const { once } = require('node:events');
+const fs = require('node:fs');
+const { test } = require('node:test');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { Worker } = require('node:worker_threads');
+const { KINDS } = require('./fixtures/busy-worker.js');
+const { eventually, fixture, settled, within } = require('./support.js');
+
+const descriptors = () => fs.readdirSync('/dev/fd').length;
+
+async function interrupt(kind, delay) {
+  const worker = new Worker(fixture('busy-worker.js'), { workerData: kind });
+  await once(worker, 'message');
+  await sleep(delay);
+  const ended = worker.terminate();
+  // It may get a number that the worker has just given up, and must not be closed with the worker's.
+  const own = fs.openSync(__filename);
+  assert.equal(await ended, 1);
+  fs.closeSync(own);
+}
+
+test('a worker that is terminated at any moment closes all its descriptors, and no other', async () => {
+  for (const kind of KINDS) await interrupt(kind, 0);
+  const before = await settled(descriptors);
+  for (const kind of KINDS) for (const delay of [3, 9]) await interrupt(kind, delay);
+  // A job on the pool may outlast its worker.
+  await within(
+    eventually(descriptors, (now) => now <= before),
+    'the wait for descriptors',
+  );
+});
+
+test('a worker that does not track its descriptors leaves them open', async () => {
+  const source = 'worker_threads.parentPort.postMessage(fs.openSync(process.execPath))';
+  const worker = new Worker(source, { eval: true, trackUnmanagedFds: false });
+  const [[fd]] = await Promise.all([once(worker, 'message'), once(worker, 'exit')]);
+  assert.ok(fs.fstatSync(fd).isFile());
+  fs.closeSync(fd);
+});
