@@ -4,6 +4,9 @@ const readline = require('node:readline');
 const { PassThrough, Readable } = require('node:stream');
 const { test } = require('node:test');
 
+// A dumb terminal gets no editing.
+process.env.TERM = 'xterm';
+
 function terminal(options) {
   const [input, output] = [new PassThrough(), new PassThrough({ encoding: 'utf8' })];
   const reader = readline.createInterface({ input, output, terminal: true, ...options });
@@ -35,7 +38,7 @@ test('an error of the input ends the iteration', async () => {
   await assert.rejects(lines, /torn/);
 });
 
-test('keys edit the line', { skip: process.env.TERM === 'dumb' }, () => {
+test('keys edit the line', () => {
   const { reader, type } = terminal();
   type('one two😀\x7f\x1bb\x0b\x01\x19 ');
   assert.deepStrictEqual([reader.line, reader.cursor], ['two one ', 4]);
@@ -43,7 +46,7 @@ test('keys edit the line', { skip: process.env.TERM === 'dumb' }, () => {
   assert.strictEqual(reader.line, 'two one ');
 });
 
-test('a tab completes what the candidates share', { skip: process.env.TERM === 'dumb' }, () => {
+test('a tab completes what the candidates share', () => {
   const { reader, type } = terminal({ completer: (line) => [['status', 'stash'], line] });
   type('s\t');
   assert.strictEqual(reader.line, 'sta');

@@ -7,7 +7,8 @@ const { text } = require('node:stream/consumers');
 const { pipeline } = require('node:stream/promises');
 const { test } = require('node:test');
 const { Worker } = require('node:worker_threads');
-const { fixture, scratch, spawnAfter } = require('./support.js');
+const { fixture, spawnAfter } = require('./support.js');
+const { scratch } = require('../support/scratch.js');
 
 async function outcome(child) {
   const read = (stream) => (stream.destroyed ? '' : text(stream));
@@ -59,7 +60,7 @@ test('each way to write reports a full disk', { skip }, async () => {
 });
 
 test('a disk that fills in mid-write loses nothing that was acknowledged', async (t) => {
-  const outcomes = await report('ulimit -f 200', fixture('filling-disk.js'), scratch(t));
+  const outcomes = await report('ulimit -f 200', fixture('filling-disk.js'), scratch(t)());
   const { acknowledged, stored, ...errors } = outcomes;
   assert.deepEqual(errors, { sync: 'EFBIG', promise: 'EFBIG', stream: 'EFBIG', sqlite: 'ERR_SQLITE_ERROR' });
   assert.ok(acknowledged > 0);
@@ -67,7 +68,7 @@ test('a disk that fills in mid-write loses nothing that was acknowledged', async
 });
 
 test('a file never takes the place of a closed standard stream', async (t) => {
-  const file = path.join(scratch(t), 'data');
+  const file = path.join(scratch(t)(), 'data');
   const script = 'fs.openSync(process.argv[1], "w"); console.log("a"); console.error("b"); process.stdout.write("c")';
   assert.equal((await run('exec <&- >&- 2>&-', '-e', script, file)).code, 0);
   assert.equal(fs.readFileSync(file, 'utf8'), '');
@@ -83,7 +84,9 @@ test('when the reader of stdout has gone, a write fails with EPIPE', async () =>
 });
 
 test('signals interrupt no system call', async (t) => {
-  const child = spawnAfter('true', [fixture('interrupted.js'), scratch(t)], { stdio: ['pipe', 'pipe', 'pipe', 'ipc'] });
+  const child = spawnAfter('true', [fixture('interrupted.js'), scratch(t)()], {
+    stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
+  });
   await once(child, 'message');
   let sent = 0;
   const timer = setInterval(() => {
@@ -120,7 +123,7 @@ test("a worker's exhausted heap ends that worker only", async () => {
 });
 
 test('processes share a code cache, whatever state it is in', async (t) => {
-  const folder = scratch(t);
+  const folder = scratch(t)();
   const [script, cache] = [path.join(folder, 'main.js'), path.join(folder, 'cache')];
   fs.writeFileSync(script, `console.log((() => 6 * 7)()); //${'-'.repeat(20_000)}`);
   const runTogether = () => Promise.all([1, 2, 3].map(() => report(`export NODE_COMPILE_CACHE='${cache}'`, script)));

@@ -3,7 +3,8 @@ const assert = require('node:assert/strict');
 const path = require('node:path');
 const { DatabaseSync } = require('node:sqlite');
 const { test } = require('node:test');
-const { eventually, fixture, request, scratch, serve } = require('./support.js');
+const { eventually, fixture, request, serve } = require('./support.js');
+const { scratch } = require('../support/scratch.js');
 
 /** Counts up in its own session until the server fails it. */
 async function keepWriting(port, client) {
@@ -17,7 +18,7 @@ async function keepWriting(port, client) {
 
 for (const victim of ['a worker', 'the primary']) {
   test(`SIGKILL of ${victim} amid session writes loses none that was acknowledged`, async (t) => {
-    const file = path.join(scratch(t), 'sessions.db');
+    const file = path.join(scratch(t)(), 'sessions.db');
     const start = () => serve(t, { args: ['serve', fixture('session-app.js'), '--workers', '2', '--', file] });
     const clients = Array.from({ length: 8 }, () => ({ count: 0 }));
     let server = await start();

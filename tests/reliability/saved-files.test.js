@@ -5,7 +5,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
 const { templateChecker } = require('./fuzz-templates.js');
-const { scratch } = require('./support.js');
+const { scratch } = require('../support/scratch.js');
 
 const PROJECT = {
   'package.json': '{\n  "type": "module",\n  "imports": { "#data": "./data.json" }\n}\n',
@@ -28,7 +28,7 @@ const PROJECT = {
 };
 
 function runSaved(t, save) {
-  const cwd = scratch(t);
+  const cwd = scratch(t)();
   fs.mkdirSync(path.join(cwd, 'views'));
   for (const [name, text] of Object.entries(PROJECT)) fs.writeFileSync(path.join(cwd, name), save(text));
   return spawnSync(process.execPath, ['--env-file=.env', 'main.js'], { cwd, encoding: 'utf8' });
@@ -51,6 +51,6 @@ for (const [way, save] of Object.entries(WAYS)) {
 }
 
 test('generated templates render as they should or name their line, and values in them stay text', (t) => {
-  const check = templateChecker(scratch(t), 'quick');
+  const check = templateChecker(scratch(t)(), 'quick');
   for (let round = 0; round < 300; round++) check();
 });

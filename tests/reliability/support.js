@@ -1,10 +1,8 @@
 'use strict';
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
-const fs = require('node:fs');
 const http = require('node:http');
 const net = require('node:net');
-const os = require('node:os');
 const path = require('node:path');
 const { createInterface } = require('node:readline');
 const { buffer } = require('node:stream/consumers');
@@ -12,12 +10,6 @@ const { setTimeout: sleep } = require('node:timers/promises');
 
 const HOST = '127.0.0.1';
 const fixture = (name) => path.join(__dirname, 'fixtures', name);
-
-function scratch(t) {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'reliability-'));
-  t.after(() => fs.rmSync(folder, { recursive: true, maxRetries: 5 }));
-  return folder;
-}
 
 /** Starts the runtime after a shell command, such as `ulimit -n 64`. */
 function spawnAfter(command, args, options) {
@@ -108,7 +100,6 @@ module.exports = {
   launch,
   received,
   request,
-  scratch,
   serve,
   settled,
   spawnAfter,

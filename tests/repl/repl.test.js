@@ -1,12 +1,11 @@
 'use strict';
 const assert = require('node:assert');
 const { execFileSync } = require('node:child_process');
-const fs = require('node:fs');
-const os = require('node:os');
 const repl = require('node:repl');
 const { PassThrough } = require('node:stream');
 const { test } = require('node:test');
 const { promisify } = require('node:util');
+const { scratch } = require('../support/scratch.js');
 
 function session(...lines) {
   const output = execFileSync(process.execPath, ['-i'], { input: `${lines.join('\n')}\n`, encoding: 'utf8' });
@@ -61,11 +60,11 @@ test('completion finds names and properties without side effects', async (t) => 
 });
 
 test('history outlives a session', async (t) => {
-  using folder = fs.mkdtempDisposableSync(`${os.tmpdir()}/repl-`);
+  const file = scratch(t)('history');
   const open = async () => {
     const server = start({ terminal: true });
     t.after(() => server.close());
-    return promisify(server.setupHistory).call(server, `${folder.path}/history`);
+    return promisify(server.setupHistory).call(server, file);
   };
   (await open()).write('1 + 1\n');
   assert.deepStrictEqual((await open()).history, ['1 + 1']);

@@ -2,8 +2,8 @@
 const assert = require('node:assert');
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
-const os = require('node:os');
 const { run, test } = require('node:test');
+const { scratch } = require('../support/scratch.js');
 
 const cwd = `${__dirname}/fixtures`;
 const env = { ...process.env, NODE_TEST_CONTEXT: '' };
@@ -52,9 +52,8 @@ test('modules can be mocked', () => {
   assert.match(rondo('--experimental-test-module-mocks', 'mocks-sign.mjs').stdout, /pass 1\n/);
 });
 
-test('a snapshot is written on request and checked afterwards', () => {
-  using folder = fs.mkdtempDisposableSync(`${os.tmpdir()}/snapshot-`);
-  const file = `${folder.path}/shown.js`;
+test('a snapshot is written on request and checked afterwards', (t) => {
+  const file = scratch(t)('shown.js');
   fs.writeFileSync(file, "require('node:test')('shown', (t) => t.assert.snapshot(process.argv[2]))");
   const text = '`${a}\\\r';
   const runs = [

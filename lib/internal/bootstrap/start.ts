@@ -15,7 +15,7 @@ import { onEnd, onIdle } from '../process/lifetime.ts';
 import defer * as warningOutput from '../process/print-warning.ts';
 import { process, thread } from '../process/process.ts';
 import '../process/setup.ts';
-import { emitWarning } from '../process/warnings.ts';
+import { warnOnce } from '../process/warnings.ts';
 import defer * as tools from '../tools/start.ts';
 import defer * as worker from '../worker/inside.ts';
 import defer * as flagged from './flagged.ts';
@@ -36,15 +36,12 @@ function onWarning(warning: Error): void {
   warningOutput.printWarning(warning);
 }
 
-let hasWarnedOfOddValue = false;
-
 function onOddEnvironmentValue(): void {
-  if (hasWarnedOfOddValue || !getOption('--pending-deprecation')) return;
-  hasWarnedOfOddValue = true;
+  if (!getOption('--pending-deprecation')) return;
   const message =
     'Assigning any value other than a string, number, or boolean to a process.env property is deprecated. ' +
     'Please make sure to convert the value to a string before setting process.env with it.';
-  emitWarning(message, 'DeprecationWarning', 'DEP0104');
+  warnOnce(message, 'DeprecationWarning', 'DEP0104');
 }
 
 export function start(): void {

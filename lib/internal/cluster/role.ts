@@ -1,15 +1,11 @@
 // Whether this process is a worker of `cluster` or of `rondo serve`. Tiny, since every `listen` asks.
 
-let workerId: number | undefined;
+let isWorker = false;
 
-export function becomeClusterWorker(id: number): void {
-  workerId = id;
-}
-
-export function clusterWorkerId(): number | undefined {
-  return workerId;
+export function becomeClusterWorker(): void {
+  isWorker = true;
 }
 
 export function isClusterWorker(): boolean {
-  return workerId !== undefined;
+  return isWorker;
 }

@@ -66,7 +66,7 @@ side.kill = () => {
 
 /** `blockedThreshold` is set under `rondo serve`. */
 export function joinPrimary(id: number, blockedThreshold: string | undefined): void {
-  becomeClusterWorker(id);
+  becomeClusterWorker();
   worker.id = id;
   self.once('disconnect', () => {
     worker.emit('disconnect');

@@ -4,7 +4,7 @@ import * as native from 'binding:modules';
 import { getOption } from '../options.ts';
 import { resolve } from '../path/posix.ts';
 import { process } from '../process/process.ts';
-import { emitWarning } from '../process/warnings.ts';
+import { emitWarning, warnOnce } from '../process/warnings.ts';
 import { plainBuiltins } from './builtins.ts';
 import defer * as dynamic from './dynamic-import.ts';
 import { resolutionError } from './errors.ts';
@@ -39,14 +39,6 @@ export const settings = {
     | ((filename: string, source: string, code: native.Wrapper | native.Handle, owner: object) => void)
     | undefined,
 };
-
-const warned = new Set<string>();
-
-export function warnOnce(message: string, type: string, code?: string): void {
-  if (warned.has(message)) return;
-  warned.add(message);
-  emitWarning(message, type, code);
-}
 
 /** Reads the options; false if that was done before. */
 export function readSettings(): boolean {

@@ -2,15 +2,12 @@
 
 import type { Cell, Storable } from 'binding:sqlite';
 import { Buffer } from '../buffer/buffer.ts';
-import { defineError } from '../errors/coded.ts';
+import { asGiven, defineError } from '../errors/coded.ts';
+import { wrongRange, wrongType } from '../errors/common.ts';
 import defer * as fileUrls from '../url/file.ts';
 import { isAnyArrayBuffer, isUint8Array } from '../util/types.ts';
 
-const same = (message: string) => message;
-export const wrongType = defineError(TypeError, 'ERR_INVALID_ARG_TYPE', same);
-export const wrongValue = defineError(TypeError, 'ERR_INVALID_ARG_VALUE', same);
-export const wrongState = defineError(Error, 'ERR_INVALID_STATE', same);
-export const outOfRange = defineError(RangeError, 'ERR_OUT_OF_RANGE', same);
+export const wrongState = defineError(Error, 'ERR_INVALID_STATE', asGiven);
 export const illegalConstructor = defineError(Error, 'ERR_ILLEGAL_CONSTRUCTOR', 'Illegal constructor');
 const wrongScheme = defineError(TypeError, 'ERR_INVALID_URL_SCHEME', 'The URL must be of scheme file:');
 
@@ -65,5 +62,5 @@ export const isTooWide = (value: unknown) => typeof value === 'bigint' && BigInt
 /** For a script that wants numbers. */
 export function checkFitsNumber(cell: Cell): void {
   if (typeof cell === 'bigint')
-    throw outOfRange(`Value is too large to be represented as a JavaScript number: ${cell}`);
+    throw wrongRange(`Value is too large to be represented as a JavaScript number: ${cell}`);
 }

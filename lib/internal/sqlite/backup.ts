@@ -1,8 +1,9 @@
 // sqlite.backup().
 
 import * as native from 'binding:sqlite';
+import { wrongType } from '../errors/common.ts';
 import { setTimeout } from '../loop/timers.ts';
-import { optionsOf, toLocation, wrongType } from './arguments.ts';
+import { optionsOf, toLocation } from './arguments.ts';
 import { Database } from './database.ts';
 import { kLink } from './link.ts';
 

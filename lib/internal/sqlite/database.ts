@@ -1,8 +1,8 @@
 // A database, which can be closed and opened again.
 
 import * as native from 'binding:sqlite';
-import { notBuilt } from '../errors/common.ts';
-import { optionsOf, outOfRange, required, toLocation, wrongState, wrongType } from './arguments.ts';
+import { notBuilt, wrongRange, wrongType } from '../errors/common.ts';
+import { optionsOf, required, toLocation, wrongState } from './arguments.ts';
 import { Session, applyChangeset } from './changesets.ts';
 import { LIMITS } from './constants.ts';
 import { defineAggregate, defineScalar, toAuthorizer } from './functions.ts';
@@ -32,7 +32,7 @@ function toLimits(given: Record<string, unknown> = {}): number[] {
   return LIMITS.map((name) => {
     if (given[name] === undefined) return -1;
     const limit = required(given[name], `options.limits.${name}`, 'an integer');
-    if (limit < 0) throw outOfRange(`The "options.limits.${name}" argument must be non-negative.`);
+    if (limit < 0) throw wrongRange(`The "options.limits.${name}" argument must be non-negative.`);
     return limit;
   });
 }
@@ -97,7 +97,7 @@ export class Database {
         const { id } = this[kLink]();
         if (!Number.isInteger(limit) && limit !== Infinity)
           throw wrongType('Limit value must be a non-negative integer or Infinity.');
-        if (limit < 0) throw outOfRange('Limit value must be non-negative.');
+        if (limit < 0) throw wrongRange('Limit value must be non-negative.');
         native.limit(id, which, Math.min(limit, NO_LIMIT));
       },
     });

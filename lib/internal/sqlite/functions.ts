@@ -1,8 +1,9 @@
 // A script's functions, aggregates and authorizer.
 
 import * as native from 'binding:sqlite';
+import { wrongRange, wrongType } from '../errors/common.ts';
 import { isPromise } from '../util/types.ts';
-import { checkFitsNumber, isStorable, isTooWide, optionsOf, outOfRange, required, wrongType } from './arguments.ts';
+import { checkFitsNumber, isStorable, isTooWide, optionsOf, required } from './arguments.ts';
 import { constants } from './constants.ts';
 import type { Link, Slot } from './link.ts';
 
@@ -10,7 +11,7 @@ const [STEP, INVERSE, FINAL] = [1, 2, 4];
 const SQLITE_ERROR = 1;
 
 function toResult(value: unknown): native.Storable {
-  if (isTooWide(value)) throw outOfRange('BigInt value is too large for SQLite');
+  if (isTooWide(value)) throw wrongRange('BigInt value is too large for SQLite');
   if (isStorable(value)) return value;
   const why = isPromise(value)
     ? 'Asynchronous user-defined functions are not supported'

@@ -1,16 +1,8 @@
 // A prepared statement.
 
 import * as native from 'binding:sqlite';
-import {
-  checkFitsNumber,
-  illegalConstructor,
-  isStorable,
-  isTooWide,
-  required,
-  wrongState,
-  wrongType,
-  wrongValue,
-} from './arguments.ts';
+import { wrongType, wrongValue } from '../errors/common.ts';
+import { checkFitsNumber, illegalConstructor, isStorable, isTooWide, required, wrongState } from './arguments.ts';
 import { Link } from './link.ts';
 
 export interface Manners {

@@ -1,6 +1,6 @@
 // Statements written as tagged templates, each prepared once while it is among the latest used.
 
-import { wrongType } from './arguments.ts';
+import { wrongType } from '../errors/common.ts';
 import type { Database } from './database.ts';
 import { type Link, kLink } from './link.ts';
 import type { Statement } from './statement.ts';

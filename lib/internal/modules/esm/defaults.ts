@@ -5,6 +5,7 @@ import { Buffer } from '../../buffer/buffer.ts';
 import { invalidArgValue } from '../../errors/common.ts';
 import { getOption } from '../../options.ts';
 import { relative } from '../../path/posix.ts';
+import { warnOnce } from '../../process/warnings.ts';
 import { isBuiltin, patchedFs } from '../builtins.ts';
 import { Module } from '../commonjs.ts';
 import { workingFolderUrl } from '../dynamic-import.ts';
@@ -20,7 +21,7 @@ import {
 } from '../errors.ts';
 import { declaredFormat, extensionOf, isInDependency, isMeantAsModule, withoutBom } from '../formats.ts';
 import { type LoadContext, type Loaded, type ResolveContext, type Resolved, textOf } from '../hooks.ts';
-import { settings, warnOnce } from '../settings.ts';
+import { settings } from '../settings.ts';
 import defer * as typescript from '../typescript.ts';
 import { checkAttributes, importsText } from './attributes.ts';
 

@@ -2,10 +2,10 @@
 
 import { defineError } from '../../errors/coded.ts';
 import { invalidArgType, invalidArgValue, invalidReturnValue } from '../../errors/common.ts';
+import { warnOnce } from '../../process/warnings.ts';
 import { validateObject, validateString } from '../../validators.ts';
 import defer * as urls from '../../../whatwg/url.ts';
 import type { Attributes } from '../esm/attributes.ts';
-import { warnOnce } from '../settings.ts';
 import { loadByDefault, resolveForHooks } from '../esm/defaults.ts';
 import {
   type Hook,

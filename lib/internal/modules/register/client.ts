@@ -4,13 +4,13 @@ import { defineError } from '../../errors/coded.ts';
 import { reportUncaught } from '../../loop/uncaught.ts';
 import { getOption } from '../../options.ts';
 import { process } from '../../process/process.ts';
+import { warnOnce } from '../../process/warnings.ts';
 import { isURL } from '../../url/file.ts';
 import { MessageChannel, type MessagePort, receiveNow } from '../../worker/ports.ts';
 import { LibraryEntry } from '../../worker/settings.ts';
 import { Worker } from '../../worker/worker.ts';
 import { workingFolderUrl } from '../dynamic-import.ts';
 import { registered } from '../esm/pipeline.ts';
-import { warnOnce } from '../settings.ts';
 import type { Link, Method, Reply, Request } from './protocol.ts';
 
 const neverSettled = defineError(Error, 'ERR_ASYNC_LOADER_REQUEST_NEVER_SETTLED', 'Async loader request never settled');
