@@ -1,4 +1,5 @@
-// A connection is known by the id of its parser. See crates/bindings/src/http.
+// A connection is known by the id of its parser, whose low 22 bits no other open one has.
+// See crates/bindings/src/http.
 
 /** The code and the reason of a parse error. */
 export type Refusal = [code: string, reason: string];
@@ -28,9 +29,14 @@ export function takeOver(id: number, handleId: number): boolean;
 export function giveBack(handleId: number): void;
 export function setReading(id: number, reading: boolean): void;
 export function takeBody(target: Uint8Array): void;
+export function catchResponses(
+  handleId: number,
+  onResponse: (handleId: number, head: string, info: number, reasonLength: number, bodyLength: number) => boolean,
+): void;
 
 /** 0 if sent, 1 if the caller should wait with `whenFlushed`, or a negative errno. */
 export function send(id: number, prefix: string, body: string | Uint8Array, suffix: string, hasMore: boolean): number;
+export function endOutput(id: number): void;
 export function formatDate(seconds: number): string;
 export function whenFlushed(id: number, done: (status: number) => void): void;
 

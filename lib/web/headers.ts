@@ -14,8 +14,9 @@ const { setHeader } = ServerResponse.prototype;
 
 /** Sets a header that is known to be valid, without the checks unless somebody is watching. */
 export function putHeader(res: ServerResponse, name: FieldName, value: string | number): void {
-  if (res.setHeader !== setHeader || res._header) res.setHeader(name.raw, value);
-  else (res[kOutgoing].fields ??= new FieldList()).set(name, value);
+  const state = res[kOutgoing];
+  if (res.setHeader !== setHeader || state._header) res.setHeader(name.raw, value);
+  else (state.fields ??= new FieldList()).set(name, value);
 }
 
 export function headerOn(res: ServerResponse, name: FieldName): FieldValue | undefined {

@@ -18,11 +18,22 @@ const SERVER = `
   });
   server.listen(0, '127.0.0.1', () => console.log(server.address().port));`;
 
-test('requests that arrive in one turn each get their own bytes, in order, even if the last one exits', async () => {
-  const server = spawn(process.execPath, ['-e', SERVER], { stdio: ['ignore', 'pipe', 'inherit'] });
+/** `ending` runs when a response has finished. */
+const serverThat = (ending) => `
+  const server = require('node:http').createServer((req, res) => {
+    const { socket } = ${ending ? 'req' : '{}'};
+    if (req.url === '/warm') return res.end('warm');
+    res.on('finish', () => { ${ending} }).end('<' + req.url.slice(1) + '>');
+  });
+  server.listen(0, '127.0.0.1', () => console.log(server.address().port));`;
+
+/** All that each client gets, when their requests arrive in one turn. */
+async function burst(t, source, fields = '') {
+  const server = spawn(process.execPath, ['-e', source], { stdio: ['ignore', 'pipe', 'inherit'] });
+  t.after(() => server.kill());
   const port = Number((await once(server.stdout, 'data'))[0]);
-  const ask = (socket, path) =>
-    new Promise((resolve) => socket.write(`GET ${path} HTTP/1.1\r\nHost: x\r\n\r\n`, resolve));
+  const ask = (socket, path, more = '') =>
+    new Promise((resolve) => socket.write(`GET ${path} HTTP/1.1\r\nHost: x\r\n${more}\r\n`, resolve));
   const sockets = Array.from({ length: CLIENTS }, () => net.connect(port, '127.0.0.1'));
   await Promise.all(
     sockets.flatMap((socket) => [ask(socket, '/warm'), once(socket, 'readable').then(() => socket.read())]),
@@ -30,9 +41,13 @@ test('requests that arrive in one turn each get their own bytes, in order, even 
 
   // Stopped, the server finds them all waiting when it wakes.
   server.kill('SIGSTOP');
-  await Promise.all(sockets.map((socket, number) => ask(socket, `/${number}`)));
+  await Promise.all(sockets.map((socket, number) => ask(socket, `/${number}`, fields)));
   server.kill('SIGCONT');
-  for (const [number, answer] of (await Promise.all(sockets.map(text))).entries()) {
+  return Promise.all(sockets.map(text));
+}
+
+test('requests that arrive in one turn each get their own bytes, in order, even if the last one exits', async (t) => {
+  for (const [number, answer] of (await burst(t, SERVER)).entries()) {
     const body = number % 3 === 0 ? `\\d\\r\\n<${number}>\\r\\n0\\r\\n\\r\\n` : `<${number}>`;
     assert.match(
       answer,
@@ -40,3 +55,17 @@ test('requests that arrive in one turn each get their own bytes, in order, even 
     );
   }
 });
+
+for (const [ending, fields, after] of [
+  ['socket.destroy()', '', ''],
+  ["socket.end('|after')", '', '|after'],
+  ['', 'Connection: close\r\n', ''],
+]) {
+  test(`each response of a burst precedes ${ending || 'the end of its connection'}`, async (t) => {
+    const bodies = (await burst(t, serverThat(ending), fields)).map((answer) => answer.split('\r\n\r\n')[1]);
+    assert.deepEqual(
+      bodies,
+      Array.from({ length: CLIENTS }, (_, number) => `<${number}>${after}`),
+    );
+  });
+}

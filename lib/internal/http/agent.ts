@@ -12,6 +12,7 @@ import { validateNumber, validateOneOf, validateString } from '../validators.ts'
 import type { RequestOptions } from './client-options.ts';
 import type { ClientRequest } from './client-request.ts';
 import { intern } from './fields.ts';
+import { type IncomingMessage, unreadHead } from './incoming.ts';
 import defer * as proxying from './proxy.ts';
 import type { Proxy, ProxyEnv } from './proxy.ts';
 import type { HttpSocket } from './sink.ts';
@@ -96,6 +97,18 @@ function takeFreeSocket(agent: Agent, name: string): HttpSocket | undefined {
   return socket;
 }
 
+/** How long the server says that it keeps the connection. */
+function promisedSeconds(response: IncomingMessage): string | undefined {
+  const head = unreadHead(response);
+  if (head === undefined) return /^timeout=(\d+)/.exec(response.headers['keep-alive'] as string)?.[1];
+  return /\nkeep-alive:[ \t]*(?:timeout=(\d+))?/i.exec(head)?.[1];
+}
+
+/** Whether `agent` sets the timeout of a freed socket itself, so that its timer need not be stopped meanwhile. */
+export function resetsTimeouts(agent: Agent | undefined): boolean {
+  return agent?.keepSocketAlive === plainKeepSocketAlive && agent._events.free === onFree;
+}
+
 function onIdleError(this: HttpSocket): void {
   this.destroy();
   this.emit('agentRemove');
@@ -118,6 +131,7 @@ function onFree(this: Agent, socket: Pooled, options: RequestOptions): void {
   const next: Waiting | undefined = this.requests[name]?.[0];
   if (next !== undefined) {
     takeOut(this.requests, name, next);
+    if (socket.timeout && socket._httpMessage && resetsTimeouts(this)) socket.setTimeout(0);
     return inContext(next[kWaiting]?.context, () => handOver(this, next, socket));
   }
   const freeCount = this.freeSockets[name]?.length ?? 0;
@@ -272,12 +286,13 @@ class AgentMembers extends EventEmitter {
     socket.setKeepAlive(true, this.keepAliveMsecs);
     socket.unref();
     let timeout = this.options.timeout || 0;
-    const hint = (socket._httpMessage as ClientRequest | null)?.res?.headers['keep-alive'];
-    const seconds = hint && /^timeout=(\d+)/.exec(hint as string)?.[1];
+    const response = (socket._httpMessage as ClientRequest | null)?.res;
+    const seconds = response && promisedSeconds(response);
     // Give the socket up a little before the server does, or a request could cross its FIN.
     const allowed = seconds ? Math.max(0, Number(seconds) * 1000 - this.agentKeepAliveTimeoutBuffer) : Infinity;
     if (allowed > 0 && allowed < timeout) timeout = allowed;
     if (socket.timeout !== timeout) socket.setTimeout(timeout);
+    else socket._unrefTimer?.();
     return allowed > 0;
   }
 
@@ -320,7 +335,7 @@ export const Agent = callable(AgentMembers, function Agent(this: Agent, given?: 
   this.on('free', onFree);
 });
 
-const plainGetName = Agent.prototype.getName;
+const { getName: plainGetName, keepSocketAlive: plainKeepSocketAlive } = Agent.prototype;
 
 /** The options of a module's `globalAgent`. */
 export function globalAgentOptions(): AgentOptions {

@@ -5,7 +5,7 @@ import { asBuffer } from '../buffer/memory.ts';
 import { notBuilt } from '../errors/common.ts';
 import { UPGRADE, majorVersionOf, methodIndexOf, minorVersionOf, persists, rawFieldsOf, splitFields } from './head.ts';
 import { statusCodeOf } from './head.ts';
-import { INSECURE, type ParseError, Parser, REQUEST, RESPONSE, STRICT, knownMethods } from './parser.ts';
+import { INSECURE, type ParseError, Parser, REQUEST, RESPONSE, STRICT, createParser, knownMethods } from './parser.ts';
 
 const ON_MESSAGE_BEGIN = 0;
 const ON_HEADERS = 1;
@@ -47,12 +47,8 @@ export class HTTPParser {
     this.close();
     this.#isRequest = kind === REQUEST;
     const listener = HTTPParser.#listenerFor(new WeakRef(this));
-    this.#parser = new Parser(
-      this.#isRequest ? REQUEST : RESPONSE,
-      listener,
-      maxHeaderSize,
-      lenientFlags ? INSECURE : STRICT,
-    );
+    const id = createParser(this.#isRequest ? REQUEST : RESPONSE, maxHeaderSize, lenientFlags ? INSECURE : STRICT);
+    this.#parser = new Parser(id, listener);
     abandoned.register(this, this.#parser, this);
   }
 

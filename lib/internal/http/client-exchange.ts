@@ -7,20 +7,23 @@ import { FastBuffer } from '../buffer/memory.ts';
 import { type AsyncContext, getContext, setContext } from '../loop/context.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { observerCounts } from '../performance/observed.ts';
+import { resetsTimeouts } from './agent.ts';
 import { clientRequestError, clientResponseFinish } from './channels.ts';
 import type { ClientRequest } from './client-request.ts';
 import { connectionReset } from './errors.ts';
 import { UPGRADE, persists, statusCodeOf } from './head.ts';
 import { IncomingMessage, beginMessage, continueMessage, endMessage } from './incoming.ts';
+import { kOutgoing } from './outgoing-state.ts';
 import { announceClose } from './outgoing.ts';
-import { Parser, type ParserListener, RESPONSE, leniencyOf } from './parser.ts';
+import { Parser, type ParserListener, RESPONSE, createParser, defaultMaxHeaderSize, leniencyOf } from './parser.ts';
 import { type HttpSocket, Peer } from './sink.ts';
 import defer * as timing from './timing.ts';
+import { type Client, catchResponses, kClient } from './whole-response.ts';
 import { announceDrain } from './write-body.ts';
 import defer * as traced from './traced.ts';
 
 export const kExchange = Symbol('exchange');
-type Busy = HttpSocket & { [kExchange]?: Exchange };
+type Busy = HttpSocket & { [kClient]?: Exchange };
 
 export function reportError(request: ClientRequest, error: Error): void {
   if (clientRequestError.hasSubscribers) clientRequestError.publish({ request, error });
@@ -28,15 +31,15 @@ export function reportError(request: ClientRequest, error: Error): void {
 }
 
 function onData(this: Busy, chunk: Buffer): void {
-  this[kExchange]!.receive(chunk);
+  this[kClient]!.receive(chunk);
 }
 
 function onEnd(this: Busy): void {
-  this[kExchange]!.onSocketEnd();
+  this[kClient]!.onSocketEnd();
 }
 
 function onClose(this: Busy): void {
-  this[kExchange]!.onSocketClose();
+  this[kClient]!.onSocketClose();
 }
 
 function onDrain(this: Busy): void {
@@ -54,7 +57,7 @@ export function onSocketError(this: Busy, error: Error): void {
     this._hadError = true;
     reportError(request, error);
   }
-  this[kExchange]?.finishParsing();
+  this[kClient]?.finishParsing();
 }
 
 function onResponseEnd(this: IncomingMessage): void {
@@ -67,12 +70,14 @@ function announceFree(request: ClientRequest, socket: Busy): void {
   socket.emit('free');
 }
 
-export class Exchange extends Peer implements ParserListener {
+export class Exchange extends Peer implements ParserListener, Client {
   readonly socket: Busy;
   /** The response being parsed, which may be an interim one. */
   incoming: IncomingMessage | null = null;
   private readonly request: ClientRequest;
-  private readonly parser: Parser;
+  /** A response that comes whole needs none. */
+  private parser: Parser | undefined = undefined;
+  private isParsing = true;
   private readonly context: AsyncContext;
   private readonly resource: object | undefined;
   private isBodyPaused = false;
@@ -84,8 +89,7 @@ export class Exchange extends Peer implements ParserListener {
     this.socket = socket;
     this.context = context;
     this.resource = tracing.isOn ? traced.openExchange('HTTPCLIENTREQUEST', { req: request }, request) : undefined;
-    this.parser = new Parser(RESPONSE, this, request.maxHeaderSize, leniencyOf(request));
-    socket[kExchange] = socket.parser = request.parser = this;
+    socket[kClient] = socket.parser = request.parser = this;
     socket.on('data', onData).on('end', onEnd).on('close', onClose).on('drain', onDrain);
   }
 
@@ -99,8 +103,31 @@ export class Exchange extends Peer implements ParserListener {
     if (this.socket.readable) this.socket.resume();
   }
 
+  awaitsResponse(headLength: number): boolean {
+    const { method, maxHeaderSize } = this.request;
+    const isUsual = method !== 'HEAD' && method !== 'CONNECT' && headLength < (maxHeaderSize || defaultMaxHeaderSize());
+    return isUsual && this.isParsing && this.parser === undefined;
+  }
+
+  receiveWhole(head: string, info: number, reasonLength: number, body: Buffer | undefined): void {
+    setContext(this.context);
+    try {
+      this.onHead(head, info, reasonLength);
+    } finally {
+      if (body !== undefined) this.onBody(body);
+      this.onEnd('');
+      this.stopParsing();
+    }
+  }
+
   receive(chunk: Buffer): void {
-    const { request, socket, parser } = this;
+    if (!this.isParsing) return;
+    const { request, socket } = this;
+    catchResponses(socket);
+    const parser = (this.parser ??= new Parser(
+      createParser(RESPONSE, request.maxHeaderSize, leniencyOf(request)),
+      this,
+    ));
     // A reused socket calls back in the context of the request that opened it.
     const outer = getContext();
     setContext(this.context);
@@ -122,7 +149,7 @@ export class Exchange extends Peer implements ParserListener {
   onHead(head: string, info: number, subjectLength: number): void {
     const { request, socket } = this;
     if (request.res !== null) {
-      this.parser.stop();
+      this.parser!.stop();
       return void socket.destroy();
     }
     const response = (this.incoming = new IncomingMessage(socket));
@@ -130,11 +157,12 @@ export class Exchange extends Peer implements ParserListener {
     const status = (response.statusCode = statusCodeOf(info));
     response.statusMessage = head.slice(0, subjectLength);
     if (request.joinDuplicateHeaders) response.joinDuplicateHeaders = true;
-    response.upgrade = (info & UPGRADE) !== 0 || request.method === 'CONNECT';
-    if (response.upgrade || request.method === 'HEAD') this.parser.skipBody();
-    if (!response.upgrade && status >= 100 && status < 200 && status !== 101) return this.inform(response);
+    const isUpgrade = (info & UPGRADE) !== 0 || request.method === 'CONNECT';
+    if (isUpgrade) response.upgrade = true;
+    if (isUpgrade || request.method === 'HEAD') this.parser!.skipBody();
+    if (!isUpgrade && status >= 100 && status < 200 && status !== 101) return this.inform(response);
     request.res = response;
-    if (response.upgrade) return;
+    if (isUpgrade) return;
 
     if (!persists(info)) request.shouldKeepAlive = false;
     if (observerCounts.http > 0) timing.reportResponse(request, response);
@@ -161,7 +189,7 @@ export class Exchange extends Peer implements ParserListener {
     const response = this.incoming;
     if (response === null) return;
     endMessage(response, trailers);
-    if (response.upgrade) this.parser.stop();
+    if (this.parser !== undefined && response.upgrade) this.parser.stop();
     this.resumeBody();
   }
 
@@ -170,7 +198,7 @@ export class Exchange extends Peer implements ParserListener {
     this.isResponseRead = request._ended = true;
     socket.removeListener('timeout', onTimeout);
     if (request.timeoutCb) socket.removeListener('timeout', request.timeoutCb);
-    if (request.shouldKeepAlive) {
+    if (request[kOutgoing].shouldKeepAlive) {
       if (request.writableFinished) this.releaseSocket();
       else request.once('finish', () => this.releaseSocket());
     } else if (socket.writable) {
@@ -200,13 +228,14 @@ export class Exchange extends Peer implements ParserListener {
 
   /** The end of input is also the end of a body that has no length. */
   finishParsing(): void {
-    this.parser.finish();
+    this.parser?.finish();
     this.stopParsing();
   }
 
   private stopParsing(): void {
-    if (this.parser.id === 0) return;
-    this.parser.close();
+    if (!this.isParsing) return;
+    this.isParsing = false;
+    this.parser?.close();
     this.socket.removeListener('data', onData).removeListener('end', onEnd);
     this.socket.parser = this.request.parser = this.incoming = null;
   }
@@ -229,14 +258,14 @@ export class Exchange extends Peer implements ParserListener {
     const { request, socket } = this;
     this.stopParsing();
     socket.removeListener('close', onClose).removeListener('drain', onDrain);
-    socket[kExchange] = undefined;
+    socket[kClient] = undefined;
     request.destroyed = true;
   }
 
   private releaseSocket(): void {
     const { request, socket } = this;
     if (request.destroyed || socket.destroyed || request.res!.aborted || !this.isResponseRead) return;
-    if (request.timeoutCb) socket.setTimeout(0);
+    if (request.timeoutCb && !resetsTimeouts(request.agent)) socket.setTimeout(0);
     request.timeoutCb = null;
     this.letGo();
     // Destroying the response must no longer reach a socket that serves another.
@@ -247,7 +276,7 @@ export class Exchange extends Peer implements ParserListener {
   private handOverSocket(response: IncomingMessage): void {
     const { request, socket } = this;
     const event = request.method === 'CONNECT' ? 'connect' : 'upgrade';
-    const rest = this.parser.rest ?? new FastBuffer();
+    const rest = this.parser!.rest ?? new FastBuffer();
     if (request.timeoutCb) socket.removeListener('timeout', request.timeoutCb);
     if (request.listenerCount(event) === 0) return void socket.destroy();
     request.upgradeOrConnect = true;

@@ -97,6 +97,6 @@ export function checkedTimeout(milliseconds: unknown, name: string): number {
 
 /** The value of Host. An IPv6 address goes in brackets. */
 export function authorityOf(host: string, port: number | string, defaultPort: number | undefined): string {
-  const isBareIpv6 = host[0] !== '[' && host.indexOf(':') !== host.lastIndexOf(':');
+  const isBareIpv6 = host[0] !== '[' && host.includes(':', host.indexOf(':') + 1);
   return (isBareIpv6 ? `[${host}]` : host) + (+port === defaultPort ? '' : `:${port}`);
 }

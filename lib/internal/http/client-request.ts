@@ -165,8 +165,9 @@ class RequestMembers extends OutgoingMessage {
   }
 
   override _implicitHeader(): void {
-    if (this._header) throw headersSent('render');
-    this._storeHeader(requestLine(this), this[kOutgoing].fields);
+    const { _header, fields } = this[kOutgoing];
+    if (_header) throw headersSent('render');
+    this._storeHeader(requestLine(this), fields);
   }
 
   override _finish(): void {
@@ -271,16 +272,17 @@ export const ClientRequest = callable(
     this.maxHeadersCount = this.res = this.timeoutCb = this.parser = null;
     this.reusedSocket = this.aborted = this._ended = this.upgradeOrConnect = false;
     this[kExchange] = undefined;
-    this.useChunkedEncodingByDefault = !BODILESS_METHODS.has(this.method);
+    const state = this[kOutgoing];
+    state.useChunkedEncodingByDefault = !BODILESS_METHODS.has(this.method);
     // With a limit on sockets, the next request in line may want this one.
-    this.shouldKeepAlive = agent !== undefined && (Boolean(agent.keepAlive) || Number.isFinite(agent.maxSockets));
+    state.shouldKeepAlive = agent !== undefined && (Boolean(agent.keepAlive) || Number.isFinite(agent.maxSockets));
     if (signal) {
       aborting.addAbortSignal(signal, this);
       options.signal = undefined;
     }
     if (callback) this.once('response', callback as Listener);
 
-    this._last = !this.shouldKeepAlive;
+    state._last = !state.shouldKeepAlive;
     setUpHeaders(this, options, authorityOf(this.host, port, defaultPort));
     if (agent) agent.addRequest(this, options);
     else connectAlone(this, options);

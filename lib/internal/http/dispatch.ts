@@ -1,12 +1,15 @@
-// The connections of this thread's servers, and the two functions through which Rust reaches them.
+// The two functions through which Rust reaches the connections of this thread's servers.
 
 import * as native from 'binding:http';
-import type { Buffer } from '../buffer/buffer.ts';
-import { FastBuffer, allocate } from '../buffer/memory.ts';
+import { FastBuffer } from '../buffer/memory.ts';
 import { setContext } from '../loop/context.ts';
 import { parseError } from './errors.ts';
 import { IS_WHOLE } from './head.ts';
-import type { ServerConnection } from './server-connection.ts';
+import { bodyOf } from './parser.ts';
+import { idsOf } from './roster.ts';
+import { ServerConnection, connectionFor } from './server-connection.ts';
+import type { HttpServer } from './server-state.ts';
+import type { HttpSocket } from './sink.ts';
 import { isDraining } from './write-head.ts';
 
 /** A length for `takeBody`, or an ArrayBuffer. */
@@ -20,26 +23,20 @@ const HANGUP = 3;
 const IDLE_TIMEOUT = 4;
 /** For all connections. */
 const CLOSE_IDLE = 5;
+/** After `endOutput`. */
+const SENT = 6;
 
-/** By the ids of their parsers. */
-export const connections = new Map<number, ServerConnection>();
 let isConnected = false;
 
-export function register(connection: ServerConnection): void {
+/** Without a socket, the connection is bare and Rust attaches its transport. */
+export function openConnection(server: HttpServer, socket: HttpSocket | null): ServerConnection {
   if (!isConnected) native.connect(onHead, onNotice, isDraining);
   isConnected = true;
-  connections.set(connection.parser.id, connection);
-}
-
-function bodyOf(body: number | ArrayBuffer): Buffer {
-  if (typeof body !== 'number') return new FastBuffer(body);
-  const chunk = allocate(body);
-  native.takeBody(chunk);
-  return chunk;
+  return new ServerConnection(server, socket);
 }
 
 function onHead(id: number, head: string, info: number, subjectLength: number, body: number | ArrayBuffer): void {
-  const connection = connections.get(id);
+  const connection = connectionFor(id);
   if (connection === undefined) return;
   if (connection.context !== undefined) setContext(connection.context);
   const bytes = body === 0 ? undefined : bodyOf(body);
@@ -54,8 +51,8 @@ function onHead(id: number, head: string, info: number, subjectLength: number, b
 }
 
 function onNotice(id: number, notice: number, detail: unknown): void {
-  if (notice === CLOSE_IDLE) return connections.forEach((connection) => connection.closeIfIdle());
-  const connection = connections.get(id);
+  if (notice === CLOSE_IDLE) return idsOf().forEach((each) => connectionFor(each)?.closeIfIdle());
+  const connection = connectionFor(id);
   if (connection === undefined) return;
   if (connection.context !== undefined) setContext(connection.context);
   if (notice === BODY) {
@@ -64,6 +61,8 @@ function onNotice(id: number, notice: number, detail: unknown): void {
     connection.onEnd(detail as string);
   } else if (notice === HANGUP) {
     connection.onHangup(detail as number);
+  } else if (notice === SENT) {
+    connection.onLastSent();
   } else if (notice === IDLE_TIMEOUT) {
     connection.onIdleTimeout();
   } else if (notice === REFUSED) {

@@ -3,7 +3,6 @@
 import defer * as aborting from '../../whatwg/abort.ts';
 import type { Buffer } from '../buffer/buffer.ts';
 import { callable } from '../callable.ts';
-import { EventEmitter } from '../events/emitter.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { ReadableEvents } from '../stream/event-tables.ts';
 import defer * as finishing from '../stream/finished.ts';
@@ -12,12 +11,11 @@ import { Readable } from '../stream/readable.ts';
 import type { Callback } from '../stream/types.ts';
 import { fieldName } from './fields.ts';
 import { type Fields, fieldsOf, majorVersionOf, mergeField, minorVersionOf, splitFields } from './head.ts';
+import { becomeEmitter, isHeard, setDefaults, showFields } from './lean-message.ts';
 import { type HttpSocket, Peer } from './sink.ts';
 
 export const DEFAULT_MOST_FIELDS = 1000;
 const kContents = Symbol('contents');
-const kState = Symbol('state');
-const { emit } = EventEmitter.prototype;
 
 type Distinct = Record<string, string[]>;
 
@@ -39,6 +37,12 @@ class Contents {
   mostFields = DEFAULT_MOST_FIELDS;
   headers: Fields | undefined = undefined;
   extras: Extras | undefined = undefined;
+  httpVersionMajor: number | null = null;
+  httpVersionMinor: number | null = null;
+  upgrade: boolean | null = null;
+  _consuming = false;
+  _dumped = false;
+  state: ReadableState | null = null;
   /** What became of the stream before it had a state. */
   hasEnded = false;
   isDiscarded = false;
@@ -53,15 +57,15 @@ function extrasOf(message: IncomingMessage): Extras {
   return (message[kContents].extras ??= new Extras());
 }
 
-function buildState(message: IncomingMessage): ReadableState {
-  const { socket, hasEnded, isDiscarded } = message[kContents];
+function buildState(contents: Contents): ReadableState {
+  const { socket, hasEnded, isDiscarded } = contents;
   const state = new ReadableState();
   state.highWaterMark = (socket as HttpSocket | undefined)?.readableHighWaterMark ?? state.highWaterMark;
   // No reading ahead: a call of `_read` then shows that somebody wants the body.
   state.readingMore = true;
   state.ended = hasEnded;
   if (isDiscarded) markFinished(state);
-  return (message[kState] = state);
+  return (contents.state = state);
 }
 
 function gather<Into>(raw: string[], into: Into, add: (name: string, value: string, into: Into) => void): Into {
@@ -94,7 +98,6 @@ class IncomingMembers extends Readable {
   /** The request that a client's response answers. */
   declare req: unknown;
   declare [kContents]: Contents;
-  declare [kState]: ReadableState | null;
 
   get socket(): HttpSocket {
     const source = this[kContents]?.socket;
@@ -173,11 +176,12 @@ class IncomingMembers extends Readable {
   }
 
   override _read(): void {
-    if (!this._consuming) {
-      this._consuming = true;
+    const contents = this[kContents];
+    if (!contents._consuming) {
+      contents._consuming = true;
       this._readableState.readingMore = false;
     }
-    const { peer, socket } = this[kContents];
+    const { peer, socket } = contents;
     if (peer !== undefined) peer.resumeBody();
     else if ((socket as HttpSocket | undefined)?.readable) (socket as HttpSocket).resume();
   }
@@ -216,10 +220,10 @@ class IncomingMembers extends Readable {
 
   /** Throws away what is left of the body. */
   _dump(): void {
-    if (this._dumped) return;
-    this._dumped = true;
     const contents = this[kContents];
-    if (this[kState] === null && contents.hasEnded && this._eventsCount === 0 && this.emit === emit) {
+    if (contents._dumped) return;
+    contents._dumped = true;
+    if (contents.state === null && contents.hasEnded && !isHeard(this)) {
       contents.isDiscarded = true;
       return;
     }
@@ -228,8 +232,9 @@ class IncomingMembers extends Readable {
   }
 
   _dumpAndCloseReadable(): void {
-    this._dumped = this[kContents].isDiscarded = true;
-    if (this[kState] !== null) markFinished(this[kState]);
+    const contents = this[kContents];
+    contents._dumped = contents.isDiscarded = true;
+    if (contents.state !== null) markFinished(contents.state);
   }
 }
 
@@ -245,33 +250,26 @@ export type IncomingMessage = IncomingMembers;
 export const IncomingMessage = callable(
   IncomingMembers,
   function IncomingMessage(this: IncomingMessage, socket?: HttpSocket | Peer | null) {
-    this._events = new ReadableEvents();
-    this._eventsCount = 0;
-    this._maxListeners = undefined;
-    this[kState] = null;
     this[kContents] = new Contents(socket);
+    becomeEmitter(this, new ReadableEvents());
     this.method = null;
     this.url = '';
-    this.statusCode = this.statusMessage = null;
-    this.httpVersion = this.httpVersionMajor = this.httpVersionMinor = null;
-    this.upgrade = null;
-    this.complete = this.aborted = this._dumped = this._consuming = false;
-    EventEmitter.call(this);
+    this.httpVersion = null;
+    this.complete = false;
   },
 );
 
 const { prototype } = IncomingMessage;
-Object.defineProperties(prototype, {
-  joinDuplicateHeaders: { value: false, writable: true, configurable: true },
-  _readableState: {
-    configurable: true,
-    get(this: IncomingMessage) {
-      const state = this[kState];
-      return state === null ? buildState(this) : state;
-    },
-    set(this: IncomingMessage, state: ReadableState) {
-      this[kState] = state;
-    },
+showFields(prototype, ownContents, ['httpVersionMajor', 'httpVersionMinor', 'upgrade', '_consuming', '_dumped']);
+setDefaults(prototype, { statusCode: null, statusMessage: null, aborted: false, joinDuplicateHeaders: false });
+Object.defineProperty(prototype, '_readableState', {
+  configurable: true,
+  get(this: IncomingMessage) {
+    const contents = this[kContents];
+    return contents === undefined ? undefined : (contents.state ?? buildState(contents));
+  },
+  set(this: IncomingMessage, state: ReadableState) {
+    ownContents(this).state = state;
   },
 });
 for (const name of ['rawHeaders', 'rawTrailers', 'trailers', 'headersDistinct', 'trailersDistinct'] as const) {
@@ -304,15 +302,15 @@ export function beginMessage(
   contents.mostFields = fieldLimit(mostFields);
   // A subclass may have looked already, when there was nothing to see.
   contents.headers = contents.extras = undefined;
-  const major = (message.httpVersionMajor = majorVersionOf(info));
-  const minor = (message.httpVersionMinor = minorVersionOf(info));
+  const major = (contents.httpVersionMajor = majorVersionOf(info));
+  const minor = (contents.httpVersionMinor = minorVersionOf(info));
   message.httpVersion = (info & 0x3fc00) === VERSION_1_1 ? '1.1' : `${major}.${minor}`;
-  message.upgrade = false;
+  contents.upgrade = false;
 }
 
 /** False if the reader has had enough for now. */
 export function continueMessage(message: IncomingMessage, chunk: Buffer): boolean {
-  return message._dumped || message.push(chunk);
+  return message[kContents]._dumped || message.push(chunk);
 }
 
 export function endMessage(message: IncomingMessage, trailers: string): void {
@@ -323,14 +321,14 @@ export function endMessage(message: IncomingMessage, trailers: string): void {
     message._addHeaderLines(raw, raw.length);
     gather(raw, extrasOf(message).trailersDistinct ?? Object.create(null), addDistinct);
   }
-  if (message[kState] === null) contents.hasEnded = true;
+  if (contents.state === null) contents.hasEnded = true;
   else if (!contents.isDiscarded) message.push(null);
 }
 
 /** Whether somebody has asked for the body. One that arrived with its head needs no call of `_read`. */
 export function isBeingRead(message: IncomingMessage): boolean {
-  const state = message[kState];
-  return message._consuming || (state !== null && (state.dataEmitted || state.readableListening));
+  const { state, _consuming } = message[kContents];
+  return _consuming || (state !== null && (state.dataEmitted || state.readableListening));
 }
 
 /** The head as it came, while nobody has built or replaced the headers. */

@@ -1,11 +1,12 @@
 // The private side of an OutgoingMessage. It is apart from the message, whose prototype frameworks swap,
-// so that it keeps one shape.
+// so that it keeps one shape. A swap also costs V8 time for each field of the message itself.
 
 import { getDefaultHighWaterMark } from '../stream/side-state.ts';
 import type { FieldList } from './field-list.ts';
 import type { OutgoingMessage } from './outgoing.ts';
 import type { Sink } from './sink.ts';
 import type { Wire } from './wire.ts';
+import type { Queued } from './write-body.ts';
 
 export const kOutgoing = Symbol('outgoing');
 
@@ -35,7 +36,40 @@ export class Settings {
 
 export const DEFAULT_SETTINGS = new Settings({});
 
+/** What a message shows of its state, as Node's do. */
+export const SHOWN = [
+  '_header',
+  '_headerSent',
+  '_hasBody',
+  '_contentLength',
+  '_last',
+  '_closed',
+  '_keepAliveTimeout',
+  'chunkedEncoding',
+  'useChunkedEncodingByDefault',
+  'shouldKeepAlive',
+  'sendDate',
+  'outputData',
+  'outputSize',
+] as const;
+
 export class OutgoingState {
+  _header: string | null = null;
+  _headerSent = false;
+  _hasBody = true;
+  _contentLength: number | null = null;
+  /** The connection ends after this message. */
+  _last = false;
+  _closed = false;
+  _keepAliveTimeout = 0;
+  chunkedEncoding = false;
+  useChunkedEncodingByDefault = true;
+  shouldKeepAlive = true;
+  sendDate = false;
+  /** What was written while the message had no socket. */
+  outputData: Queued[] = [];
+  outputSize = 0;
+
   settings: Settings;
   fields: FieldList | null = null;
   sink: Sink | null = null;

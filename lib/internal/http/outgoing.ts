@@ -3,7 +3,7 @@
 import { utf8Length } from '../buffer/memory.ts';
 import { callable } from '../callable.ts';
 import { invalidArgType, methodNotImplemented } from '../errors/common.ts';
-import { EventEmitter, captureRejectionSymbol } from '../events/emitter.ts';
+import { captureRejectionSymbol } from '../events/emitter.ts';
 import { alreadyFinished, cannotPipe } from '../stream/errors.ts';
 import { WritableEvents } from '../stream/event-tables.ts';
 import { Stream } from '../stream/legacy.ts';
@@ -13,9 +13,10 @@ import { headersSent, invalidCharacter } from './errors.ts';
 import { FieldList } from './field-list.ts';
 import { DATE, type FieldName, type FieldValue, checkValue, checkedName, fieldName } from './fields.ts';
 import { hasInvalidCharacter } from './fields.ts';
-import { DEFAULT_SETTINGS, type OutgoingOptions, OutgoingState, Settings, kOutgoing } from './outgoing-state.ts';
+import { becomeEmitter, isHeard, setDefaults, showFields } from './lean-message.ts';
+import { DEFAULT_SETTINGS, type OutgoingOptions, OutgoingState, SHOWN, Settings, kOutgoing } from './outgoing-state.ts';
 import { type Done, type HttpSocket, Peer, type Piece, type Sink } from './sink.ts';
-import { type Queued, announceDrain, checkChunk, endBody, flushQueue, isUtf8, refuseWrite } from './write-body.ts';
+import { announceDrain, checkChunk, endBody, flushQueue, isUtf8, refuseWrite } from './write-body.ts';
 import { writeBody, writeRaw } from './write-body.ts';
 import { type GivenFields, composeHead } from './write-head.ts';
 
@@ -24,15 +25,22 @@ function lookUp(name: unknown): FieldName {
   return fieldName(name);
 }
 
-/** Mocks inherit from the prototype without calling the constructor. */
 function stateOf(message: OutgoingMessage): OutgoingState {
-  return (message[kOutgoing] ??= new OutgoingState(DEFAULT_SETTINGS));
+  return message[kOutgoing] ?? adoptMock(message);
+}
+
+/** Mocks inherit from the prototype without calling the constructor. A class's prototype stores nothing. */
+function adoptMock(message: OutgoingMessage): OutgoingState {
+  const state = new OutgoingState(DEFAULT_SETTINGS);
+  if (!Object.hasOwn(message, 'constructor')) message[kOutgoing] = state;
+  return state;
 }
 
 export function announceClose(message: OutgoingMessage): void {
-  if (message._closed) return;
-  message.destroyed = message._closed = true;
-  message.emit('close');
+  const state = stateOf(message);
+  if (state._closed) return;
+  message.destroyed = state._closed = true;
+  if (isHeard(message)) message.emit('close');
 }
 
 export function attachSink(message: OutgoingMessage, sink: Sink | null): void {
@@ -44,30 +52,17 @@ export function attachSink(message: OutgoingMessage, sink: Sink | null): void {
   state.sink = sink;
 }
 
+interface OutgoingMembers extends Pick<OutgoingState, (typeof SHOWN)[number]> {}
+
 class OutgoingMembers extends Stream {
-  declare _header: string | null;
-  declare _headerSent: boolean;
-  declare _hasBody: boolean;
-  declare _contentLength: number | null;
   declare _trailer: string;
-  /** The connection ends after this message. */
-  declare _last: boolean;
-  declare _closed: boolean;
-  declare _keepAliveTimeout: number;
   declare _maxRequestsPerSocket: number;
   /** `end` was called. */
   declare finished: boolean;
   declare destroyed: boolean;
   declare writable: boolean;
-  declare chunkedEncoding: boolean;
-  declare useChunkedEncodingByDefault: boolean;
-  declare shouldKeepAlive: boolean;
   declare maxRequestsOnConnectionReached: boolean;
   declare strictContentLength: boolean;
-  declare sendDate: boolean;
-  /** What was written while the message had no socket. */
-  declare outputData: Queued[];
-  declare outputSize: number;
   declare statusCode?: number;
   declare agent?: unknown;
   declare [kOutgoing]: OutgoingState;
@@ -98,7 +93,7 @@ class OutgoingMembers extends Stream {
   }
 
   get headersSent(): boolean {
-    return Boolean(this._header);
+    return Boolean(this[kOutgoing]?._header);
   }
 
   get writableEnded(): boolean {
@@ -130,7 +125,7 @@ class OutgoingMembers extends Stream {
   }
 
   setHeader(name: string, value: FieldValue): this {
-    if (this._header) throw headersSent('set');
+    if ((this[kOutgoing] ?? this)._header) throw headersSent('set');
     const field = checkedName(name);
     const state = stateOf(this);
     checkValue(name, value, state.settings.isRelaxed);
@@ -243,7 +238,8 @@ class OutgoingMembers extends Stream {
     endBody(this, last, encoding, plainSend);
     if (done) this.once('finish', done);
     this.finished = true;
-    if (this.outputSize === 0 && this[kOutgoing].sink?._httpMessage === this) this._finish();
+    const { outputSize, sink } = this[kOutgoing];
+    if (outputSize === 0 && sink?._httpMessage === this) this._finish();
     return this;
   }
 
@@ -301,9 +297,10 @@ class OutgoingMembers extends Stream {
 
   /** Writes framed bytes, behind the head if that has not gone yet. */
   _send(data: Piece, encoding?: string, done?: Done): boolean {
-    const head = this._header;
-    if (!this._headerSent && head !== null) {
-      this._headerSent = true;
+    const state = this[kOutgoing];
+    const head = state._header;
+    if (!state._headerSent && head !== null) {
+      state._headerSent = true;
       const canJoin = encoding === 'latin1' || (isUtf8(encoding) && utf8Length(head) === head.length);
       if (typeof data === 'string' && canJoin) data = head + data;
       else this._writeRaw(head, 'latin1');
@@ -330,7 +327,7 @@ class OutgoingMembers extends Stream {
   }
 
   _finish(): void {
-    this.emit('prefinish');
+    if (isHeard(this)) this.emit('prefinish');
   }
 }
 
@@ -345,32 +342,20 @@ export type OutgoingMessage = OutgoingMembers;
 export const OutgoingMessage = callable(
   OutgoingMembers,
   function OutgoingMessage(this: OutgoingMessage, options?: OutgoingOptions) {
-    this._events = new WritableEvents();
-    this._eventsCount = 0;
-    this._maxListeners = undefined;
+    becomeEmitter(this, new WritableEvents());
     const settings = options instanceof Settings ? options : options ? new Settings(options) : DEFAULT_SETTINGS;
     this[kOutgoing] = new OutgoingState(settings);
-    this._header = this._contentLength = null;
-    this._headerSent = this._last = this._closed = this.finished = this.destroyed = false;
-    this._hasBody = this.shouldKeepAlive = this.useChunkedEncodingByDefault = true;
-    this.chunkedEncoding = this.sendDate = false;
-    this._keepAliveTimeout = 0;
-    this.outputData = [];
-    this.outputSize = 0;
-    EventEmitter.call(this);
+    this.finished = this.destroyed = false;
   },
 );
 
 const plainSend = OutgoingMessage.prototype._send;
 
-// Few messages change these, so the rest need not carry them.
-const RARELY_SET = {
+showFields(OutgoingMessage.prototype, stateOf, SHOWN);
+setDefaults(OutgoingMessage.prototype, {
   writable: true,
   strictContentLength: false,
   maxRequestsOnConnectionReached: false,
   _maxRequestsPerSocket: 0,
   _trailer: '',
-};
-for (const [name, value] of Object.entries(RARELY_SET)) {
-  Object.defineProperty(OutgoingMessage.prototype, name, { value, writable: true, configurable: true });
-}
+});

@@ -2,6 +2,7 @@
 
 import * as native from 'binding:http';
 import { Buffer } from '../buffer/buffer.ts';
+import { FastBuffer, allocate } from '../buffer/memory.ts';
 import { invalidArgValue } from '../errors/common.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { getOption } from '../options.ts';
@@ -69,6 +70,19 @@ export function leniencyOf({ insecureHTTPParser, httpValidation }: LeniencyOptio
   return INSECURE;
 }
 
+/** A body that Rust has parsed: the length of one that waits to be copied, or the bytes. */
+export function bodyOf(body: number | ArrayBuffer): Buffer {
+  if (typeof body !== 'number') return new FastBuffer(body);
+  const chunk = allocate(body);
+  native.takeBody(chunk);
+  return chunk;
+}
+
+export function createParser(kind: number, maxHeaderSize?: number, leniency = STRICT, maxFields = Infinity): number {
+  const limit = maxHeaderSize || defaultMaxHeaderSize();
+  return native.create(kind !== RESPONSE, kind === SERVED_REQUEST, limit, leniency, maxFields);
+}
+
 export class Parser {
   /** 0 once closed. */
   id: number;
@@ -78,14 +92,9 @@ export class Parser {
   private interrupted: Buffer | undefined = undefined;
   private readonly listener: ParserListener;
 
-  constructor(kind: number, listener: ParserListener, maxHeaderSize?: number, leniency = STRICT, maxFields = Infinity) {
-    this.id = native.create(
-      kind !== RESPONSE,
-      kind === SERVED_REQUEST,
-      maxHeaderSize || defaultMaxHeaderSize(),
-      leniency,
-      maxFields,
-    );
+  /** `id` is from `createParser`. */
+  constructor(id: number, listener: ParserListener) {
+    this.id = id;
     this.listener = listener;
   }
 

@@ -8,6 +8,7 @@ import { serverResponseCreated } from './channels.ts';
 import { headersSent, invalidCharacter, invalidStatus, socketAssigned } from './errors.ts';
 import { type FieldValue, checkValue, checkedName, hasInvalidCharacter, intern } from './fields.ts';
 import type { IncomingMessage } from './incoming.ts';
+import { isHeard, setDefaults } from './lean-message.ts';
 import { joinLinks } from './link-header.ts';
 import { type OutgoingOptions, kOutgoing } from './outgoing-state.ts';
 import { OutgoingMessage, announceClose } from './outgoing.ts';
@@ -60,7 +61,8 @@ class ResponseMembers extends OutgoingMessage {
   declare _sent100: boolean;
 
   writeHead(statusCode: number, reason?: string | Headers, headers?: Headers): this {
-    if (this._header) throw headersSent('write');
+    const state = this[kOutgoing];
+    if (state._header) throw headersSent('write');
     const status = statusCode | 0;
     if (status < 100 || status > 999) throw invalidStatus(formatting.format('%s', statusCode));
     if (typeof reason === 'string') {
@@ -70,12 +72,12 @@ class ResponseMembers extends OutgoingMessage {
       headers ??= reason;
     }
     this.statusCode = status;
-    const { fields } = this[kOutgoing];
+    const { fields } = state;
     if (fields !== null && headers) mergeHeaders(this, headers);
     const line = statusLine(status, this.statusMessage);
-    if (status < 200 || status === 204 || status === 304) this._hasBody = false;
+    if (status < 200 || status === 204 || status === 304) state._hasBody = false;
     // The client may or may not send the body that it announced, so what follows cannot be trusted.
-    if (this._expect_continue && !this._sent100) this.shouldKeepAlive = false;
+    if (this._expect_continue && !this._sent100) state.shouldKeepAlive = false;
     this._storeHeader(line, (fields ?? headers) as GivenFields);
     return this;
   }
@@ -120,7 +122,7 @@ class ResponseMembers extends OutgoingMessage {
     // A server's connection watches its socket itself.
     if (this[kOutgoing].wire === null) socket.on('close', onSocketClose);
     this.socket = socket;
-    this.emit('socket', socket);
+    if (isHeard(this)) this.emit('socket', socket);
     this._flush();
   }
 
@@ -138,11 +140,12 @@ export const ServerResponse = callable(
     this.req = request;
     this.statusCode = 200;
     this.statusMessage = undefined;
-    this.sendDate = true;
-    if (request.method === 'HEAD') this._hasBody = false;
-    if (request.httpVersionMajor! < 1 || request.httpVersionMinor! < 1) {
-      this.useChunkedEncodingByDefault = CHUNKED.test(request.headers.te as string);
-      this.shouldKeepAlive = false;
+    const state = this[kOutgoing];
+    state.sendDate = true;
+    if (request.method === 'HEAD') state._hasBody = false;
+    if (request.httpVersion !== '1.1' && (request.httpVersionMajor! < 1 || request.httpVersionMinor! < 1)) {
+      state.useChunkedEncodingByDefault = CHUNKED.test(request.headers.te as string);
+      state.shouldKeepAlive = false;
     }
     if (serverResponseCreated.hasSubscribers) serverResponseCreated.publish({ request, response: this });
   },
@@ -150,6 +153,4 @@ export const ServerResponse = callable(
 
 const { prototype } = ServerResponse;
 Object.assign(prototype, { statusCode: 200, statusMessage: undefined });
-for (const name of ['_expect_continue', '_sent100']) {
-  Object.defineProperty(prototype, name, { value: false, writable: true, configurable: true });
-}
+setDefaults(prototype, { _expect_continue: false, _sent100: false });

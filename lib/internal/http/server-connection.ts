@@ -6,13 +6,12 @@ import { tracing } from '../async/tracing.ts';
 import type { Buffer } from '../buffer/buffer.ts';
 import { FastBuffer } from '../buffer/memory.ts';
 import { errnoError } from '../errors/system.ts';
-import { getContext } from '../loop/context.ts';
+import { type AsyncContext, getContext } from '../loop/context.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { type Server as NetServer, kAdopt } from '../net/server.ts';
 import { Socket } from '../net/socket.ts';
 import { observerCounts } from '../performance/observed.ts';
 import { serverRequestStart, serverResponseFinish } from './channels.ts';
-import { connections, register } from './dispatch.ts';
 import { connectionReset } from './errors.ts';
 import { KEEP_ALIVE, UPGRADE, methodIndexOf } from './head.ts';
 import {
@@ -26,8 +25,9 @@ import {
 } from './incoming.ts';
 import { kOutgoing } from './outgoing-state.ts';
 import { type OutgoingMessage, announceClose } from './outgoing.ts';
-import { Parser, type ParserListener, SERVED_REQUEST, knownMethods, leniencyOf } from './parser.ts';
+import { Parser, type ParserListener, SERVED_REQUEST, createParser, knownMethods, leniencyOf } from './parser.ts';
 import { ServerResponse } from './response.ts';
+import { type Parked, enrol, findAwake, isCrowded, park, strikeOff, unpark } from './roster.ts';
 import { isEmptyRequest, routeRequest } from './route-request.ts';
 import { ignoreLaterErrors, unwatchSocket, watchSocket } from './server-socket.ts';
 import { type HttpServer, kIncomingMessage, kServerResponse, kServing } from './server-state.ts';
@@ -56,18 +56,33 @@ interface Upgrade {
   stream?: InstanceType<typeof upgrading.UpgradeStream>;
 }
 
+let latestSerial = 0;
+
+/** The open connection with this id, which is woken if it was parked. */
+export function connectionFor(id: number): ServerConnection | undefined {
+  const connection = findAwake(id);
+  if (connection !== undefined) return connection;
+  const parked = unpark(id);
+  return parked && new ServerConnection(parked.server, null, parked);
+}
+
+function newParser(server: HttpServer): number {
+  return createParser(SERVED_REQUEST, server.maxHeaderSize, leniencyOf(server), fieldLimit(server.maxHeadersCount));
+}
+
 export class ServerConnection extends Wire implements ParserListener {
   readonly server: HttpServer;
   readonly parser: Parser;
-  readonly context = getContext();
+  readonly context: AsyncContext;
+  private readonly serial: number;
   /** The latest request, until it has both arrived and been answered. */
   incoming: IncomingMessage | null = null;
   /** The ends of the line of unfinished responses. */
   private first: ServerResponse | null = null;
   private last: ServerResponse | null = null;
   private upgrade: Upgrade | null = null;
-  private requestCount = 0;
-  private answerCount = 0;
+  private requestCount: number;
+  private answerCount: number;
   private queuedBytes = 0;
   /** The socket's handle, while Rust does its reading. */
   private lentHandle = 0;
@@ -77,17 +92,20 @@ export class ServerConnection extends Wire implements ParserListener {
   /** The last response has gone. */
   private isEnding = false;
   private hasKeepAliveTimer = false;
+  /** Only earlier requests still know this object. */
+  private isParked = false;
 
-  /** Without a socket, the connection is bare and Rust attaches its transport. */
-  constructor(server: HttpServer, socket: HttpSocket | null) {
+  constructor(server: HttpServer, socket: HttpSocket | null, parked?: Parked) {
     super();
     this.server = server;
-    const maxFields = fieldLimit(server.maxHeadersCount);
-    this.parser = new Parser(SERVED_REQUEST, this, server.maxHeaderSize, leniencyOf(server), maxFields);
-    register(this);
+    this.parser = new Parser(parked?.id ?? newParser(server), this);
+    this.context = parked ? undefined : getContext();
+    this.serial = parked?.serial ?? ++latestSerial;
+    this.requestCount = this.answerCount = parked?.requestCount ?? 0;
+    enrol(this.parser.id, this);
     if (socket === null) {
       this.isDirect = true;
-      server[kServing].bareCount++;
+      if (!parked) server[kServing].bareCount++;
       return;
     }
     const isUnread = socket.listenerCount('data') + socket.listenerCount('readable') === 0;
@@ -111,6 +129,8 @@ export class ServerConnection extends Wire implements ParserListener {
   reveal(): HttpSocket {
     if (this.socket !== null) return this.socket;
     const server = this.server as HttpServer & NetServer;
+    const successor = this.isParked ? connectionFor(this.parser.id) : undefined;
+    if (successor?.serial === this.serial) return (this.socket = successor.reveal());
     if (this.destroyed)
       return (this.socket = Object.assign(new Socket().destroy(), { server }) as unknown as HttpSocket);
     this.flush();
@@ -156,8 +176,8 @@ export class ServerConnection extends Wire implements ParserListener {
     state.settings = responses;
     state.request = request;
     state.wire = this;
-    response._keepAliveTimeout = server.keepAliveTimeout;
-    response.shouldKeepAlive = (info & KEEP_ALIVE) !== 0;
+    state._keepAliveTimeout = server.keepAliveTimeout;
+    state.shouldKeepAlive = (info & KEEP_ALIVE) !== 0;
     if (serverRequestStart.hasSubscribers)
       serverRequestStart.publish({ request, response, socket: this.reveal(), server });
     if (observerCounts.http > 0) timing.timeResponse(request, response);
@@ -215,9 +235,10 @@ export class ServerConnection extends Wire implements ParserListener {
     this.answerCount++;
     this.onDrain();
 
-    if (response._last) this.endAfterFlush();
-    else if (next !== null) this.giveTurn(next);
-    else if (server.keepAliveTimeout && (socket === null || typeof socket.setTimeout === 'function')) this.awaitNext();
+    if (state._last) return this.endAfterFlush();
+    if (next !== null) return this.giveTurn(next);
+    if (server.keepAliveTimeout && (socket === null || typeof socket.setTimeout === 'function')) this.awaitNext();
+    if (isCrowded()) this.parkIfIdle();
   }
 
   /** Rust has read the end of input, or an error. */
@@ -253,6 +274,11 @@ export class ServerConnection extends Wire implements ParserListener {
       socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`);
     }
     socket.destroy(error);
+  }
+
+  onLastSent(): void {
+    if (this.socket === null && this.first === null && this.incoming?.complete !== false) this.onClose();
+    else this.reveal().destroySoon!();
   }
 
   onIdleTimeout(): void {
@@ -309,7 +335,7 @@ export class ServerConnection extends Wire implements ParserListener {
   }
 
   close(): void {
-    connections.delete(this.parser.id);
+    if (this.parser.id !== 0) strikeOff(this.parser.id);
     this.parser.close();
     this.destroyed = true;
     this.isDirect = false;
@@ -365,9 +391,10 @@ export class ServerConnection extends Wire implements ParserListener {
     const isWatched = response._eventsCount !== 0 || response.assignSocket !== plainAssignSocket;
     if (this.socket !== null || isWatched) return response.assignSocket(this.reveal());
     this._httpMessage = response;
-    response[kOutgoing].sink = this;
-    this.writableCorked += response[kOutgoing].corks;
-    if (response.outputData.length > 0) response._flush();
+    const state = response[kOutgoing];
+    state.sink = this;
+    this.writableCorked += state.corks;
+    if (state.outputData.length > 0) response._flush();
   }
 
   private awaitNext(): void {
@@ -383,11 +410,15 @@ export class ServerConnection extends Wire implements ParserListener {
     this.isEnding = true;
     if (socket !== null) return void (typeof socket.destroySoon === 'function' ? socket.destroySoon() : socket.end());
     // Until the loop turns, listeners of `finish` may still ask the socket for its address.
-    native.whenFlushed(this.parser.id, () => {
-      if (this.destroyed) return;
-      if (this.socket === null && this.first === null && this.incoming?.complete !== false) this.onClose();
-      else this.reveal().destroySoon!();
-    });
+    native.endOutput(this.parser.id);
+  }
+
+  private parkIfIdle(): void {
+    const isQuiet = this.socket === null && this.incoming === null && this.writableLength + this.writableCorked === 0;
+    const isFlowing = !(this.isBodyPaused || this.isThrottled || this.isEnding || this.destroyed);
+    if (!isQuiet || !isFlowing || this.context !== undefined) return;
+    park(this.server, { id: this.parser.id, serial: this.serial, requestCount: this.requestCount });
+    this.isParked = this.destroyed = true;
   }
 
   private continueUpgrade(upgrade: Upgrade): void {

@@ -8,10 +8,11 @@ import { Server as NetServer, kNativeConnections, kOnListen } from '../net/serve
 import { Socket } from '../net/socket.ts';
 import { validateObject } from '../validators.ts';
 import { socketAccepted } from './channels.ts';
-import { connections } from './dispatch.ts';
+import { openConnection } from './dispatch.ts';
 import { requestTimeout } from './errors.ts';
 import type { ServerResponse } from './response.ts';
-import { ServerConnection } from './server-connection.ts';
+import { idsOf } from './roster.ts';
+import { connectionFor } from './server-connection.ts';
 import { type HttpServer, type HttpServerOptions, kConnectionsCheckingInterval, kServing } from './server-state.ts';
 import { storeHttpOptions } from './server-state.ts';
 import { type HttpSocket, writesPlainly } from './sink.ts';
@@ -29,23 +30,19 @@ export interface ServerOptions extends HttpServerOptions {
 const kMessageClasses = Symbol.for('rondo.messageClasses');
 const { emit } = EventEmitter.prototype;
 
-function connectionsOf(server: object): ServerConnection[] {
-  return [...connections.values()].filter((connection) => connection.server === server);
-}
-
 /** The listener that serves HTTP on a socket, or on any Duplex. */
 export function serveConnection(this: HttpServer, socket: HttpSocket): void {
   if (this[kServing] === undefined) storeHttpOptions(this, {});
   socket.server = this;
   if (this.timeout && typeof socket.setTimeout === 'function') socket.setTimeout(this.timeout);
-  const connection = new ServerConnection(this, socket);
+  const connection = openConnection(this, socket);
   if (socket.closed) connection.onClose();
 }
 
 function expireSlowRequests(server: HttpServer): void {
   const { headersTimeout, requestTimeout: wholeTimeout } = server;
-  for (const connection of connectionsOf(server)) {
-    if (native.isOverdue(connection.parser.id, +headersTimeout, +wholeTimeout)) connection.onError(requestTimeout());
+  for (const id of idsOf(server)) {
+    if (native.isOverdue(id, +headersTimeout, +wholeTimeout)) connectionFor(id)?.onError(requestTimeout());
   }
 }
 
@@ -56,7 +53,7 @@ export function watchRequestTimes(this: HttpServer): void {
 }
 
 export function closeIdleConnectionsOf(server: object): void {
-  for (const connection of connectionsOf(server)) connection.closeIfIdle();
+  for (const id of idsOf(server)) connectionFor(id)?.closeIfIdle();
 }
 
 /** What `close` does before it stops listening. */
@@ -84,7 +81,7 @@ export const httpServerMethods = {
   },
 
   closeAllConnections(this: HttpServer): void {
-    for (const connection of connectionsOf(this)) connection.destroy();
+    for (const id of idsOf(this)) connectionFor(id)?.destroy();
   },
 
   closeIdleConnections(this: HttpServer): void {
@@ -126,7 +123,7 @@ class ServerMembers extends NetServer {
   override [kOnListen](handle: { id?: number }): void {
     const server = this as unknown as Server & HttpServer;
     if (typeof handle.id !== 'number') return;
-    native.acceptFrom(handle.id, () => (admitsBare(server) ? new ServerConnection(server, null).parser.id : 0));
+    native.acceptFrom(handle.id, () => (admitsBare(server) ? openConnection(server, null).parser.id : 0));
   }
 
   override [kNativeConnections](): number {

@@ -1,6 +1,7 @@
 // What messages need of the connection beneath them.
 
 import type { Buffer } from '../buffer/buffer.ts';
+import { nextTick } from '../loop/ticks.ts';
 import { Socket } from '../net/socket.ts';
 import type { Duplex } from '../stream/duplex.ts';
 import type { OutgoingMessage } from './outgoing.ts';
@@ -37,6 +38,7 @@ export interface HttpSocket extends Duplex {
   setNoDelay(isOn?: boolean): unknown;
   setKeepAlive(isOn?: boolean, delay?: number): unknown;
   destroySoon?(): void;
+  _unrefTimer?(): void;
   ref(): unknown;
   unref(): unknown;
   read(size?: number): Buffer | null;
@@ -47,6 +49,25 @@ const { write: plainWrite, _write: plainWriteOne } = Socket.prototype;
 /** Whether nothing has wrapped the methods that a direct write would pass by. */
 export function writesPlainly(socket: { write: unknown; _write?: unknown }): boolean {
   return socket.write === plainWrite && socket._write === plainWriteOne;
+}
+
+/** Longer text goes through the stream, which counts it while it waits. */
+const LONGEST_UNCOUNTED = 8 * 1024;
+
+/** As `write`. A request's head usually finds a socket with nothing to do, whose stream it can pass by. */
+export function writeAlone(sink: Sink, data: Piece, encoding: string | undefined, done?: Done): boolean {
+  const isHead = encoding === 'latin1' && typeof data === 'string' && data.length <= LONGEST_UNCOUNTED;
+  const isIdle = sink.writable && sink.writableLength === 0 && sink.writableCorked === 0;
+  if (!isHead || !isIdle || !writesPlainly(sink) || data.length >= sink.writableHighWaterMark) {
+    return sink.write(data, encoding, done);
+  }
+  const socket = sink as unknown as Socket;
+  if (socket.pending) return sink.write(data, encoding, done);
+  socket._write(data, encoding, (error) => {
+    if (done) nextTick(done, error ?? null);
+    if (error) socket.destroy(error);
+  });
+  return true;
 }
 
 /** The other end of a received message. */

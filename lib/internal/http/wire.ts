@@ -91,8 +91,8 @@ export abstract class Wire extends Peer implements Sink {
 
   /** Whether `message` can send its end with `sendLast`, and nobody could tell. */
   isClearFor(message: OutgoingMessage, body: Piece): boolean {
-    const { sink } = message[kOutgoing];
-    if (!this.isDirect || sink?._httpMessage !== message || message.outputData.length > 0) return false;
+    const { sink, outputData } = message[kOutgoing];
+    if (!this.isDirect || sink?._httpMessage !== message || outputData.length > 0) return false;
     const { socket } = this;
     if (socket === null) return !this.destroyed;
     const isQuiet = sink === socket && socket.writable && socket.writableLength === 0 && socket.writableCorked === 0;

@@ -8,9 +8,10 @@ import { nullValues, streamDestroyed, writeAfterEnd } from '../stream/errors.ts'
 import { isUint8Array } from '../util/types.ts';
 import { bodyNotAllowed, lengthMismatch } from './errors.ts';
 import { CONTENT_LENGTH } from './fields.ts';
+import { isHeard } from './lean-message.ts';
 import { type OutgoingState, kOutgoing } from './outgoing-state.ts';
 import type { OutgoingMessage } from './outgoing.ts';
-import { type Done, Peer, type Piece, type Sink, writesPlainly } from './sink.ts';
+import { type Done, Peer, type Piece, type Sink, writeAlone, writesPlainly } from './sink.ts';
 
 export interface Queued {
   data: Piece;
@@ -52,8 +53,8 @@ export function refuseWrite(message: OutgoingMessage, done: Done | undefined): v
 
 function holdToLength(message: OutgoingMessage, state: OutgoingState, added: number, isLast: boolean): void {
   const total = state.bodyLength + added;
-  const promised = message._contentLength;
-  const isBound = message._hasBody && !message.chunkedEncoding && !(state.removed & CONTENT_LENGTH);
+  const promised = state._contentLength;
+  const isBound = state._hasBody && !state.chunkedEncoding && !(state.removed & CONTENT_LENGTH);
   if (promised !== null && isBound && !message.hasHeader('transfer-encoding')) {
     if (isLast ? total !== promised : total > promised) throw lengthMismatch(total, promised);
   }
@@ -63,9 +64,9 @@ function holdToLength(message: OutgoingMessage, state: OutgoingState, added: num
 const uncork = (sink: Sink) => sink.uncork();
 
 function sendChunk(message: OutgoingMessage, chunk: Piece, encoding: string | undefined, done?: Done): boolean {
-  if (!message.chunkedEncoding || chunk.length === 0) return message._send(chunk, encoding, done);
+  const { chunkedEncoding, sink } = message[kOutgoing];
+  if (!chunkedEncoding || chunk.length === 0) return message._send(chunk, encoding, done);
   const size = sizeOf(chunk, encoding);
-  const { sink } = message[kOutgoing];
   if (sink && !(sink instanceof Peer) && !writesPlainly(sink)) {
     // Whoever has wrapped the socket sees the same writes as in Node.
     message._send(size.toString(16), 'latin1');
@@ -81,9 +82,9 @@ function sendChunk(message: OutgoingMessage, chunk: Piece, encoding: string | un
 
 export function writeBody(message: OutgoingMessage, chunk: Piece, encoding: string | undefined, done?: Done): boolean {
   const state = message[kOutgoing];
-  if (!message._header) message._implicitHeader();
+  if (!state._header) message._implicitHeader();
   if (message.strictContentLength) holdToLength(message, state, sizeOf(chunk, encoding), false);
-  if (!message._hasBody) {
+  if (!state._hasBody) {
     if (state.settings.rejectNonStandardBodyWrites) throw bodyNotAllowed();
     if (done) nextTick(done);
     return true;
@@ -102,25 +103,25 @@ export function endBody(message: OutgoingMessage, last: Piece, encoding: string 
   const state = message[kOutgoing];
   const isRefused = message.destroyed && last.length > 0;
   let size = -1;
-  if (!message._header && !isRefused) {
-    message._contentLength = size = sizeOf(last, encoding);
+  if (!state._header && !isRefused) {
+    state._contentLength = size = sizeOf(last, encoding);
     message._implicitHeader();
   }
   if (message.strictContentLength && !isRefused) holdToLength(message, state, sizeOf(last, encoding), true);
-  const hasBody = message._hasBody;
+  const hasBody = state._hasBody;
   if (!hasBody && last.length > 0 && state.settings.rejectNonStandardBodyWrites) throw bodyNotAllowed();
   const body = hasBody && !isRefused ? last : '';
-  const isChunked = hasBody && message.chunkedEncoding;
+  const isChunked = hasBody && state.chunkedEncoding;
   const { wire, sink } = state;
 
   if (wire !== null && isUtf8(encoding) && message._send === plainSend && wire.isClearFor(message, body)) {
-    let prefix = message._headerSent ? '' : (message._header ?? '');
+    let prefix = state._headerSent ? '' : (state._header ?? '');
     let suffix = '';
     if (isChunked) {
       if (body.length > 0) prefix += sizeLine(size < 0 ? sizeOf(body, encoding) : size);
       suffix = (body.length > 0 ? '\r\n0\r\n' : '0\r\n') + message._trailer + '\r\n';
     }
-    message._headerSent = true;
+    state._headerSent = true;
     return wire.sendLast(message, prefix, body, suffix);
   }
 
@@ -138,7 +139,7 @@ export function announceFinish(message: OutgoingMessage): void {
   if (state.sink?._hadError) return;
   state.isFlushed = true;
   state.wire?.responseFinished(message);
-  message.emit('finish');
+  if (isHeard(message)) message.emit('finish');
 }
 
 /** Writes to the socket if it is this message's turn, and to its own queue if not. */
@@ -147,25 +148,31 @@ export function writeRaw(message: OutgoingMessage, data: Piece, encoding: string
   const { sink } = state;
   if (sink?.destroyed) return false;
   if (sink && sink._httpMessage === message && sink.writable) {
-    if (message.outputData.length > 0) flushQueue(message, sink);
+    if (state.outputData.length > 0) flushQueue(message, sink);
     return sink.write(data, encoding, done);
   }
-  message.outputData.push({ data, encoding, callback: done });
-  message.outputSize += data.length;
+  state.outputData.push({ data, encoding, callback: done });
+  state.outputSize += data.length;
   state.wire?.countQueued(data.length);
-  return message.outputSize < state.highWaterMark;
+  return state.outputSize < state.highWaterMark;
 }
 
 export function flushQueue(message: OutgoingMessage, sink: Sink): boolean | undefined {
-  const { outputData, outputSize } = message;
+  const state = message[kOutgoing];
+  const { outputData, outputSize } = state;
   if (outputData.length === 0) return undefined;
-  message.outputData = [];
-  message.outputSize = 0;
+  state.outputData = [];
+  state.outputSize = 0;
   let hasRoom = true;
-  sink.cork();
-  for (const { data, encoding, callback } of outputData) hasRoom = sink.write(data, encoding, callback);
-  sink.uncork();
-  message[kOutgoing].wire?.countQueued(-outputSize);
+  if (outputData.length === 1) {
+    const { data, encoding, callback } = outputData[0];
+    hasRoom = writeAlone(sink, data, encoding, callback);
+  } else {
+    sink.cork();
+    for (const { data, encoding, callback } of outputData) hasRoom = sink.write(data, encoding, callback);
+    sink.uncork();
+  }
+  state.wire?.countQueued(-outputSize);
   return hasRoom;
 }
 

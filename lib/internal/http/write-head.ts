@@ -82,15 +82,15 @@ class HeadWriter {
 
   /** Adds the fields that the user left out. */
   complete(): void {
-    const { message } = this;
-    if (message.sendDate && !this.has(DATE)) this.text += dateLine();
-    if (message.chunkedEncoding && (message.statusCode === 204 || message.statusCode === 304)) {
+    const { message, state } = this;
+    if (state.sendDate && !this.has(DATE)) this.text += dateLine();
+    if (state.chunkedEncoding && (message.statusCode === 204 || message.statusCode === 304)) {
       // Some proxies would read the last chunk as the start of the next response.
-      message.chunkedEncoding = message.shouldKeepAlive = false;
+      state.chunkedEncoding = state.shouldKeepAlive = false;
     }
     this.settleConnection();
     if (!this.has(CONTENT_LENGTH | TRANSFER_ENCODING)) this.settleFraming();
-    if (this.has(TRAILER) && message.chunkedEncoding !== true) throw trailersNotAllowed();
+    if (this.has(TRAILER) && state.chunkedEncoding !== true) throw trailersNotAllowed();
     this.text += '\r\n';
   }
 
@@ -115,15 +115,15 @@ class HeadWriter {
 
   /** False for a field that is not to be sent. */
   private obey(role: number, value: string | number): boolean {
-    const { message } = this;
+    const { state } = this;
     if (role === CONTENT_LENGTH) {
-      message._contentLength = +value;
+      state._contentLength = +value;
     } else if (role === TRANSFER_ENCODING) {
-      if (CHUNKED.test(value as string)) message.chunkedEncoding = true;
+      if (CHUNKED.test(value as string)) state.chunkedEncoding = true;
     } else if (role === CONNECTION) {
-      if (CLOSE.test(value as string)) message._last = true;
+      if (CLOSE.test(value as string)) state._last = true;
       else if (this.isLettingGo()) return false;
-      else message.shouldKeepAlive = true;
+      else state.shouldKeepAlive = true;
     }
     this.roles |= role;
     return true;
@@ -134,50 +134,51 @@ class HeadWriter {
   }
 
   private settleConnection(): void {
-    const { message } = this;
+    const { message, state } = this;
     if (this.has(CONNECTION)) return;
-    if (this.isLettingGo()) message.shouldKeepAlive = false;
-    if (this.state.removed & CONNECTION) {
-      message._last = !message.shouldKeepAlive;
+    if (this.isLettingGo()) state.shouldKeepAlive = false;
+    if (state.removed & CONNECTION) {
+      state._last = !state.shouldKeepAlive;
       return;
     }
-    const isDelimited = this.has(CONTENT_LENGTH) || message.useChunkedEncodingByDefault || message.agent;
-    if (!message.shouldKeepAlive || !isDelimited) {
-      message._last = true;
+    const isDelimited = this.has(CONTENT_LENGTH) || state.useChunkedEncodingByDefault || message.agent;
+    if (!state.shouldKeepAlive || !isDelimited) {
+      state._last = true;
       this.text += 'Connection: close\r\n';
     } else if (message.maxRequestsOnConnectionReached) {
       this.text += 'Connection: close\r\n';
-    } else if (message._keepAliveTimeout && !this.has(KEEP_ALIVE)) {
-      this.text += keepAliveLines(message._keepAliveTimeout, message._maxRequestsPerSocket | 0);
+    } else if (state._keepAliveTimeout && !this.has(KEEP_ALIVE)) {
+      this.text += keepAliveLines(state._keepAliveTimeout, message._maxRequestsPerSocket | 0);
     } else {
       this.text += 'Connection: keep-alive\r\n';
     }
   }
 
   private settleFraming(): void {
-    const { message } = this;
-    const { removed } = this.state;
-    if (!message._hasBody) {
-      message.chunkedEncoding = false;
-    } else if (!message.useChunkedEncodingByDefault) {
-      message._last = true;
-    } else if (typeof message._contentLength === 'number' && !this.has(TRAILER) && !(removed & CONTENT_LENGTH)) {
-      this.text += 'Content-Length: ' + message._contentLength + '\r\n';
+    const { state } = this;
+    const { removed } = state;
+    if (!state._hasBody) {
+      state.chunkedEncoding = false;
+    } else if (!state.useChunkedEncodingByDefault) {
+      state._last = true;
+    } else if (typeof state._contentLength === 'number' && !this.has(TRAILER) && !(removed & CONTENT_LENGTH)) {
+      this.text += 'Content-Length: ' + state._contentLength + '\r\n';
     } else if (removed & TRANSFER_ENCODING) {
-      message._last = true;
+      state._last = true;
     } else {
       this.text += 'Transfer-Encoding: chunked\r\n';
-      message.chunkedEncoding = true;
+      state.chunkedEncoding = true;
     }
   }
 }
 
 /** Sets `_header`. It goes out with the first of the body, or at once if it asks for 100 Continue. */
 export function composeHead(message: OutgoingMessage, startLine: string, fields: GivenFields): void {
+  const state = message[kOutgoing];
   const writer = new HeadWriter(message, startLine);
   if (fields) writer.addAll(fields);
   writer.complete();
-  message._header = writer.text;
-  message._headerSent = false;
+  state._header = writer.text;
+  state._headerSent = false;
   if (writer.has(EXPECT)) message._send('');
 }

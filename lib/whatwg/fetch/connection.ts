@@ -2,7 +2,16 @@
 
 import type { Buffer } from '../../internal/buffer/buffer.ts';
 import { persists, statusCodeOf } from '../../internal/http/head.ts';
-import { type ParseError, Parser, type ParserListener, RESPONSE } from '../../internal/http/parser.ts';
+import {
+  createParser,
+  defaultMaxHeaderSize,
+  type ParseError,
+  Parser,
+  type ParserListener,
+  RESPONSE,
+} from '../../internal/http/parser.ts';
+import { writeAlone } from '../../internal/http/sink.ts';
+import { type Client, catchResponses, kClient } from '../../internal/http/whole-response.ts';
 import { clearInterval, setInterval, type Timeout } from '../../internal/loop/timers.ts';
 import type { Socket } from '../../internal/net/socket.ts';
 import { ignore } from '../../internal/stream/types.ts';
@@ -33,10 +42,10 @@ function sweep(): void {
   sweeper = undefined;
 }
 
-class Connection implements Carrier, ParserListener {
+class Connection implements Carrier, ParserListener, Client {
   private readonly origin: string;
   private readonly socket: Socket;
-  private readonly parser = new Parser(RESPONSE, this);
+  private readonly parser = new Parser(createParser(RESPONSE), this);
   private request: WireRequest | undefined;
   private exchange: Exchange | undefined;
   private secondsLeft = SILENCE_TIMEOUT;
@@ -51,7 +60,7 @@ class Connection implements Carrier, ParserListener {
 
   constructor(origin: string, socket: Socket) {
     this.origin = origin;
-    this.socket = socket;
+    this.socket = Object.assign(socket, { [kClient]: this });
     this.socket.on('data', (chunk: Buffer) => this.onData(chunk)).resume();
     this.socket.on('drain', () => this.onDrain?.());
     this.socket.on('error', (error: Error) => this.onLost(error));
@@ -75,7 +84,7 @@ class Connection implements Carrier, ParserListener {
     }
     const isJoined = body instanceof Uint8Array;
     if (isJoined) socket.cork();
-    socket.write(formatHead(request), 'latin1');
+    writeAlone(socket, formatHead(request), 'latin1');
     if (isJoined) {
       socket.write(body);
       socket.uncork();
@@ -139,20 +148,36 @@ class Connection implements Carrier, ParserListener {
     exchange.receiveEnd();
   }
 
+  awaitsResponse(headLength: number): boolean {
+    const { request } = this;
+    return (
+      request !== undefined && request.method !== 'HEAD' && !this.hasAnswered && headLength < defaultMaxHeaderSize()
+    );
+  }
+
+  receiveWhole(head: string, info: number, reasonLength: number, body: Buffer | undefined): void {
+    this.hasAnswered = true;
+    this.onHead(head, info, reasonLength);
+    if (body !== undefined) this.onBody(body);
+    this.onEnd();
+    this.becomeIdle();
+  }
+
   private onData(chunk: Buffer): void {
     // Bytes that nobody asked for would be taken for the answer to the next request.
     if (!this.exchange) return this.abort();
     this.hasAnswered = true;
     this.secondsLeft = SILENCE_TIMEOUT;
+    catchResponses(this.socket);
     const error = this.parser.feed(chunk);
     if (error) this.fail(causeOf(error));
     else if (this.exchange) return;
-    else if (this.mayPersist && this.isSent && !this.parser.rest?.length && !this.socket.destroyed) this.becomeIdle();
-    else this.abort();
+    else if (this.parser.rest?.length) this.abort();
+    else this.becomeIdle();
   }
 
   private becomeIdle(): void {
-    if (this.idleTimeout! <= 0) return this.abort();
+    if (!this.mayPersist || !this.isSent || this.socket.destroyed || this.idleTimeout! <= 0) return this.abort();
     if (this.isPaused) this.resume();
     this.isReused = true;
     this.secondsLeft = this.idleTimeout! - 1;
@@ -217,7 +242,7 @@ function sendAfresh(request: WireRequest, exchange: Exchange): void {
   exchange.carrier = { pause: ignore, resume: ignore, abort: () => dialing.abort() };
   const onConnected = (socket: Socket) => {
     if (exchange.isOver || socket.destroyed) throw socket.destroy().errored ?? socketClosed();
-    new Connection(request.url.origin, socket).send(request, exchange);
+    new Connection(request.origin, socket).send(request, exchange);
   };
   dialing.connected.then(onConnected).catch((error) => {
     if (!(request.body instanceof Uint8Array)) request.body?.cancel?.(error);
@@ -226,7 +251,7 @@ function sendAfresh(request: WireRequest, exchange: Exchange): void {
 }
 
 export function sendDirectly(request: WireRequest, exchange: Exchange): void {
-  const connection = idleByOrigin.get(request.url.origin)?.pop();
+  const connection = idleByOrigin.get(request.origin)?.pop();
   if (connection) connection.send(request, exchange);
   else sendAfresh(request, exchange);
 }

@@ -2,7 +2,7 @@
 
 import type { Buffer } from '../../internal/buffer/buffer.ts';
 import { statusCodeOf, UPGRADE } from '../../internal/http/head.ts';
-import { Parser, RESPONSE } from '../../internal/http/parser.ts';
+import { createParser, Parser, RESPONSE } from '../../internal/http/parser.ts';
 import defer * as proxies from '../../internal/http/proxy.ts';
 import { clearTimeout, setTimeout } from '../../internal/loop/timers.ts';
 import { isIP } from '../../internal/net/ip.ts';
@@ -40,7 +40,7 @@ export function readHead(socket: Socket): Promise<Head> {
     head = { text, status, reasonLength };
     parser.stop();
   };
-  const parser = new Parser(RESPONSE, { onHead, onBody: ignore, onEnd: ignore });
+  const parser = new Parser(createParser(RESPONSE), { onHead, onBody: ignore, onEnd: ignore });
   const onData = (chunk: Buffer) => {
     const error = parser.feed(chunk);
     if (error) return reject(error);

@@ -1,11 +1,12 @@
 // Sending through an agent of the undici package, which is how programs give fetch a proxy, a mock or TLS options.
 
 import type { Buffer } from '../../internal/buffer/buffer.ts';
+import { splitFields } from '../../internal/http/head.ts';
 import type { ByteSource } from '../blob/content.ts';
 import type { Carrier, Exchange } from './exchange.ts';
 import { HeaderList } from './headers.ts';
 import { ResponseState } from './response.ts';
-import { targetOf, type WireRequest } from './wire.ts';
+import type { WireRequest } from './wire.ts';
 
 export interface Dispatcher {
   dispatch(options: object, handler: object): unknown;
@@ -58,13 +59,11 @@ function handlerFor(exchange: Exchange): object {
 }
 
 export function sendThrough(dispatcher: Dispatcher, request: WireRequest, exchange: Exchange, text: unknown): void {
-  const { url, method, fields, length, body } = request;
+  const { origin, target, method, length, body } = request;
+  const fields = splitFields(request.fields, 0);
   const headers: Record<string, string> = length === undefined ? {} : { 'content-length': `${length}` };
   for (let i = 0; i < fields.length; i += 2) headers[fields[i]] = fields[i + 1];
   // A mock compares the body with the text that it expects.
   const content = typeof text === 'string' ? text : !body || body instanceof Uint8Array ? body : iterate(body);
-  dispatcher.dispatch(
-    { origin: url.origin, path: targetOf(url), method, headers, body: content ?? null },
-    handlerFor(exchange),
-  );
+  dispatcher.dispatch({ origin, path: target, method, headers, body: content ?? null }, handlerFor(exchange));
 }

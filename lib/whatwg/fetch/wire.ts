@@ -1,7 +1,7 @@
 // A request as HTTP/1.1 sees it: its fields, with the defaults added, and the framing of its body.
 
 import { Buffer } from '../../internal/buffer/buffer.ts';
-import { hasInvalidCharacter } from '../../internal/http/fields.ts';
+import { hasInvalidCharacter, intern } from '../../internal/http/fields.ts';
 import { type ByteSource, isInMemory, readPieces, sizeOf } from '../blob/content.ts';
 import { URL } from '../url.ts';
 import { invalidRequest, lengthMismatch } from './errors.ts';
@@ -10,8 +10,11 @@ import type { RequestState } from './request.ts';
 export interface WireRequest {
   url: URL;
   method: string;
-  /** Names and values in turn, without those that belong to the connection. */
-  fields: string[];
+  /** All of the URL before its path. */
+  origin: string;
+  target: string;
+  /** Lines of `name: value`, without those that belong to the connection. */
+  fields: string;
   /** `undefined` if the body is chunked, or if there is none and the method expects none. */
   length: number | undefined;
   body: Uint8Array | ByteSource | undefined;
@@ -25,7 +28,6 @@ const EXPECT_BODY = ['POST', 'PUT', 'PATCH', 'QUERY', 'PROPFIND', 'PROPPATCH'];
 const LARGEST_JOINED = 64 * 1024;
 
 function refererOf({ referrer, referrerPolicy, url }: RequestState): string | undefined {
-  if (!referrer.startsWith('http')) return undefined;
   const source = new URL(referrer);
   const [origin, full] = [`${source.origin}/`, source.origin + source.pathname + source.search];
   const isSame = source.origin === url.origin;
@@ -43,31 +45,33 @@ function refererOf({ referrer, referrerPolicy, url }: RequestState): string | un
   return byPolicy[referrerPolicy || 'strict-origin-when-cross-origin'] || undefined;
 }
 
-function addDefaults(fields: string[], request: RequestState): void {
-  const given = request.headers.fields;
-  const add = (name: string, value: string | undefined) => {
-    if (value !== undefined && (given.size === 0 || !given.has(name))) fields.push(name, value);
-  };
-  const isConditional = given.size > 0 && request.cache === 'default' && CONDITIONS.some((name) => given.has(name));
-  add('accept', '*/*');
-  add('accept-language', '*');
-  add('referer', refererOf(request));
-  add('sec-fetch-mode', request.mode);
-  add('user-agent', 'node');
-  if (request.cache === 'no-cache') add('cache-control', 'max-age=0');
-  if (request.cache === 'no-store' || request.cache === 'reload' || isConditional) {
-    add('pragma', 'no-cache');
-    add('cache-control', 'no-cache');
+function defaultFields(request: RequestState): string {
+  const { mode, cache, url, referrer, headers } = request;
+  const given = headers.fields;
+  const codings = url.protocol === 'https:' ? 'br, gzip, deflate, zstd' : 'gzip, deflate';
+  const line = (name: string, value: string | undefined) =>
+    value === undefined || given.has(name) ? '' : `${name}: ${value}\r\n`;
+  const isConditional = cache === 'default' && given.size > 0 && CONDITIONS.some((name) => given.has(name));
+  let lines = line('accept', '*/*') + line('accept-language', '*');
+  if (referrer.startsWith('http')) lines += line('referer', refererOf(request));
+  lines += line('sec-fetch-mode', mode) + line('user-agent', 'node');
+  if (cache === 'no-cache') lines += line('cache-control', 'max-age=0');
+  if (cache === 'no-store' || cache === 'reload' || isConditional) {
+    lines += line('pragma', 'no-cache') + line('cache-control', 'no-cache');
   }
-  const codings = request.url.protocol === 'https:' ? 'br, gzip, deflate, zstd' : 'gzip, deflate';
-  add('accept-encoding', given.has('range') ? 'identity' : codings);
+  return lines + line('accept-encoding', given.has('range') ? 'identity' : codings);
 }
 
-/** Throws if the request cannot be sent as it is. */
-export function toWire(request: RequestState): WireRequest {
-  const { url, method, body } = request;
-  const wire: WireRequest = { url, method, fields: [], length: undefined, body: undefined, wantsClose: false };
-  for (const [lower, { name, value }] of request.headers.fields) {
+/** For each protocol, the fields of a request that sets none and chooses nothing that they depend on. */
+const usualFields: Record<string, string | undefined> = { 'http:': undefined, 'https:': undefined };
+
+function addFields(wire: WireRequest, request: RequestState): void {
+  const { headers, mode, cache, referrer, url } = request;
+  if (headers.fields.size === 0 && mode === 'cors' && cache === 'default' && referrer === 'about:client') {
+    wire.fields = usualFields[url.protocol] ??= intern(defaultFields(request));
+    return;
+  }
+  for (const [lower, { name, value }] of headers.fields) {
     if (UNSENDABLE.includes(lower) || hasInvalidCharacter(value)) throw invalidRequest(`invalid ${lower} header`);
     if (lower === 'content-length') {
       if (!/^\d{1,15}$/.test(value)) throw invalidRequest('invalid content-length header');
@@ -75,10 +79,32 @@ export function toWire(request: RequestState): WireRequest {
     } else if (lower === 'connection') {
       wire.wantsClose = /\bclose\b/i.test(value);
     } else if (lower !== 'host') {
-      wire.fields.push(name, value);
+      wire.fields += `${name}: ${value}\r\n`;
     }
   }
-  addDefaults(wire.fields, request);
+  wire.fields += defaultFields(request);
+}
+
+/** Throws if the request cannot be sent as it is. */
+export function toWire(request: RequestState): WireRequest {
+  const { url, method, body } = request;
+  // Unlike `search`, the href shows a query that is empty.
+  const { href } = url;
+  const pathStart = href.indexOf('/', href.indexOf(':') + 3);
+  const hash = href.indexOf('#');
+  const origin = href.slice(0, pathStart);
+  const target = href.slice(pathStart, hash < 0 ? undefined : hash);
+  const wire: WireRequest = {
+    url,
+    method,
+    origin,
+    target,
+    fields: '',
+    length: undefined,
+    body: undefined,
+    wantsClose: false,
+  };
+  addFields(wire, request);
 
   const pieces = body?.pieces;
   if (pieces) {
@@ -99,18 +125,11 @@ export function toWire(request: RequestState): WireRequest {
 }
 
 export function formatHead(
-  { url, method, fields, length, body, wantsClose }: WireRequest,
+  { url, method, target, fields, length, body, wantsClose }: WireRequest,
   connection = 'keep-alive',
 ): string {
-  let head = `${method} ${targetOf(url)} HTTP/1.1\r\nhost: ${url.host}\r\n`;
-  head += `connection: ${wantsClose ? 'close' : connection}\r\n`;
-  for (let i = 0; i < fields.length; i += 2) head += `${fields[i]}: ${fields[i + 1]}\r\n`;
+  const persistence = wantsClose ? 'close' : connection;
+  const head = `${method} ${target} HTTP/1.1\r\nhost: ${url.host}\r\nconnection: ${persistence}\r\n${fields}`;
   if (length !== undefined) return `${head}content-length: ${length}\r\n\r\n`;
   return body ? `${head}transfer-encoding: chunked\r\n\r\n` : `${head}\r\n`;
-}
-
-export function targetOf({ href, protocol }: URL): string {
-  // Unlike `search`, the href shows a query that is empty.
-  const hash = href.indexOf('#');
-  return href.slice(href.indexOf('/', protocol.length + 2), hash < 0 ? undefined : hash);
 }

@@ -122,7 +122,7 @@ export class Session {
     if (protocols.length > 0) headers.set('sec-websocket-protocol', protocols.join(', '));
     headers.set('sec-websocket-extensions', 'permessage-deflate; client_max_window_bits');
     const request = toWire(Object.assign(new RequestState(url), { headers, mode: 'websocket', cache: 'no-store' }));
-    request.fields.unshift('upgrade', 'websocket');
+    request.fields = `upgrade: websocket\r\n${request.fields}`;
     socket.write(formatHead(request, 'upgrade'), 'latin1');
     this.dropAfter(HANDSHAKE_TIMEOUT_MS);
 

@@ -15,10 +15,17 @@ const QUIET_READS: u32 = 2;
 const MOST_HELD: usize = 32;
 const LONGEST_HOLD: Duration = Duration::from_micros(500);
 
+struct Response {
+    connection: Id,
+    transport: Rc<dyn Transport>,
+    /// Where its bytes end.
+    end: usize,
+    is_last: bool,
+}
+
 struct Held {
     bytes: Vec<u8>,
-    /// Each with where its bytes end.
-    responses: Vec<(Id, Rc<dyn Transport>, usize)>,
+    responses: Vec<Response>,
     since: Option<Instant>,
 }
 
@@ -30,7 +37,7 @@ thread_local! {
     static READER: Cell<Id> = const { Cell::new(0) };
 }
 
-/// Runs `handle`, which answers one read of a connection that no script has seen as a socket.
+/// Runs `handle`, which answers one read of a connection.
 #[inline]
 pub fn during_read(id: Id, handle: impl FnOnce()) {
     let now = current().now();
@@ -60,15 +67,29 @@ pub fn hold(id: Id, transport: &Rc<dyn Transport>, bytes: &[u8]) -> bool {
     READER.set(0);
     HELD.with_borrow_mut(|held| {
         held.bytes.extend_from_slice(bytes);
-        held.responses.push((id, transport.clone(), held.bytes.len()));
+        held.responses.push(Response {
+            connection: id,
+            transport: transport.clone(),
+            end: held.bytes.len(),
+            is_last: false,
+        });
         held.since.get_or_insert_with(Instant::now);
     });
     true
 }
 
+/// If the connection's response is waiting, its end will share the packet.
+pub fn end_with_response(id: Id) {
+    HELD.with_borrow_mut(|held| {
+        if let Some(response) = held.responses.last_mut().filter(|response| response.connection == id) {
+            response.is_last = true;
+        }
+    });
+}
+
 /// Call this before any other write to the connection.
 pub fn flush_for(id: Id) {
-    if HELD.with_borrow(|held| held.responses.iter().any(|(owner, ..)| *owner == id)) {
+    if HELD.with_borrow(|held| held.responses.iter().any(|response| response.connection == id)) {
         flush();
     }
 }
@@ -77,9 +98,13 @@ pub fn flush() {
     READER.set(0);
     HELD.with_borrow_mut(|Held { bytes, responses, since }| {
         let mut start = 0;
-        for (_, transport, end) in responses.drain(..) {
+        for Response { transport, end, is_last, .. } in responses.drain(..) {
+            let bytes = &bytes[std::mem::replace(&mut start, end)..end];
             // The connection's next read or write meets the same fault.
-            let _ = transport.write(&bytes[std::mem::replace(&mut start, end)..end]);
+            let _ = match is_last.then(|| transport.stream()).flatten() {
+                Some(stream) => stream.write_last(bytes),
+                None => transport.write(bytes),
+            };
         }
         bytes.clear();
         *since = None;

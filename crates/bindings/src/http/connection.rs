@@ -26,6 +26,7 @@ pub enum Notice {
     Hangup,
     IdleTimeout,
     CloseIdle,
+    Sent,
 }
 
 pub struct Connection {
@@ -77,6 +78,7 @@ impl Connection {
         if self.is_served {
             supervise::count_connections(-1);
         }
+        output::before_socket_use();
         if let Some(transport) = self.transport.take().filter(|_| self.is_bare.get()) {
             output::flush_batch();
             transport.close();

@@ -15,14 +15,14 @@ use super::output;
 use crate::net;
 
 /// A body up to this size is copied into Buffer's pool, which costs less than an `ArrayBuffer` of its own.
-const SMALL_BODY: usize = 8 * 1024;
+pub const SMALL_BODY: usize = 8 * 1024;
 
 thread_local! {
     static WAITING_BODY: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Leaves a small body for `takeBody`, and gives its length.
-fn set_aside(body: &[u8]) -> u32 {
+pub fn set_aside(body: &[u8]) -> u32 {
     WAITING_BODY.with_borrow_mut(|waiting| body.clone_into(waiting));
     body.len() as u32
 }
@@ -44,7 +44,7 @@ impl Connection {
         }
         let is_at_end = self.parser.borrow().is_at_end();
         let is_whole = is_at_end && self.next(input).is_ok();
-        if !input.is_empty() && is_whole && self.is_bare.get() {
+        if !input.is_empty() && is_whole {
             output::begin_batch(self.id);
         }
         let (info, subject_length) = (describe(head, is_whole), head.subject_length as u32);
@@ -79,11 +79,7 @@ impl Connection {
 
 impl Reader for Connection {
     fn data(self: Rc<Self>, bytes: &[u8]) {
-        if self.is_bare.get() {
-            burst::during_read(self.id, || self.parse(bytes));
-        } else {
-            self.parse(bytes);
-        }
+        burst::during_read(self.id, || self.parse(bytes));
         output::end_batch();
     }
 

@@ -7,8 +7,9 @@ mod feed;
 mod input;
 mod output;
 mod supervise;
+mod whole_response;
 
-pub use output::flushed_transport;
+pub use output::{before_socket_use, flushed_transport};
 use rondo_engine::{Subsystem, subsystem};
 pub use supervise::{Counters, close_idle, counters, drain};
 
@@ -31,8 +32,10 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         input::set_reading,
         input::take_body,
         input::take_over,
+        output::end_output,
         output::format_date,
         output::send,
         output::when_flushed,
+        whole_response::catch_responses,
     ]
 );

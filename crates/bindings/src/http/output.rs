@@ -6,11 +6,12 @@ use std::rc::Rc;
 use std::time::{Duration, UNIX_EPOCH};
 
 use rondo_engine::{Callback, Error, FromJs, Latin1, PinnedBytes, Result, Scope, Value, binding};
-use rondo_reactor::Id;
 use rondo_reactor::net::Transport;
+use rondo_reactor::{Id, Phase, current};
 
 use super::burst;
-use super::connection::find;
+use super::connection::{Notice, find};
+use super::input::notify;
 use crate::net;
 
 /// What `send` returns when the caller should wait with `whenFlushed`.
@@ -29,6 +30,8 @@ thread_local! {
     static GATHERED: RefCell<Gathered> = const { RefCell::new(Gathered { bytes: Vec::new(), destination: None }) };
     /// The connection whose pipelined requests are being answered.
     static BATCH: Cell<Id> = const { Cell::new(0) };
+    /// Something may be waiting for a connection that scripts can reach as a socket.
+    static OWES_SOCKET: Cell<bool> = const { Cell::new(false) };
 }
 
 impl Gathered {
@@ -83,7 +86,16 @@ pub fn end_batch() {
     }
 }
 
+/// Lets out the responses that a script could otherwise overtake, or cut off, through their sockets.
+#[inline]
+pub fn before_socket_use() {
+    if OWES_SOCKET.get() {
+        flush_batch();
+    }
+}
+
 pub fn flush_batch() {
+    OWES_SOCKET.set(false);
     BATCH.set(0);
     burst::flush();
     GATHERED.with_borrow_mut(Gathered::flush);
@@ -111,7 +123,8 @@ pub fn send<'s>(
     suffix: Latin1,
     has_more: bool,
 ) -> Result<i32> {
-    let Some(transport) = transport_of(id) else { return Ok(-libc::EBADF) };
+    let Some(connection) = find(id) else { return Ok(-libc::EBADF) };
+    let Some(transport) = connection.transport.borrow().clone() else { return Ok(-libc::EBADF) };
     let (mut text_storage, mut bytes_storage) = Default::default();
     let bytes = match body.is_string() {
         true => <&str>::from_js(scope, body, &mut text_storage)?.as_bytes(),
@@ -139,6 +152,9 @@ pub fn send<'s>(
         }
         gathered.write_to(&*transport)
     });
+    if !connection.is_bare.get() {
+        OWES_SOCKET.set(true);
+    }
     Ok(match outcome {
         Ok(()) if transport.queued() == 0 => 0,
         Ok(()) => QUEUED,
@@ -159,4 +175,17 @@ pub fn when_flushed(id: u32, done: Callback) {
     if let Some(transport) = transport_of(id) {
         transport.when_flushed(net::report_to(done));
     }
+}
+
+/// A bare connection has had its last response. JavaScript hears when that is with the kernel, or cannot be.
+#[binding(fast)]
+pub fn end_output(id: u32) {
+    burst::end_with_response(id);
+    current().defer(Phase::Pending, move || {
+        let report = move || notify(id, Notice::Sent, ());
+        match flushed_transport(id) {
+            Some(transport) if transport.queued() > 0 => transport.when_flushed(Box::new(move |_| report())),
+            _ => report(),
+        }
+    });
 }
