@@ -31,4 +31,4 @@ app.post('/upload', upload, (req, res) => {
 // The load ends in the middle of some uploads.
 app.use((error, _req, res, _next) => res.status(500).end(error.message));
 
-const server = app.listen(0, '127.0.0.1', () => console.log(server.address().port));
+const server = app.listen(0, '127.0.0.1', () => console.log(String(server.address().port)));

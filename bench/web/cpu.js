@@ -1,17 +1,29 @@
-// Server CPU for each request: `rondo bench/web/cpu.js [--node PATH] [--rounds N] [--seconds N] [--only REGEX]`.
-// It needs `npm ci` in this folder, wrk, two cores, and a Node.js that has node:sqlite.
+// Server CPU for each request, beside Express on each peer and Bun.serve:
+//
+//   rondo bench/web/cpu.js [--only REGEX] [--against node,bun,deno] [--rounds N] [--seconds N] [--peers NODE_MODULES]
+//
+// It needs `npm ci` in this folder and in its parent (or --peers), wrk and two cores.
 
 const { execFileSync } = require('node:child_process');
 const { randomBytes } = require('node:crypto');
 const fs = require('node:fs');
 const { parseArgs } = require('node:util');
+const { findRuntimes } = require('../runtimes.js');
 const { folder, start } = require('./servers.js');
 
-const defaults = { node: 'node', rounds: '3', seconds: '3', only: '' };
+const defaults = {
+  against: 'node,bun,deno',
+  peers: `${__dirname}/../node_modules`,
+  rounds: '3',
+  seconds: '3',
+  only: '',
+};
 const options = Object.fromEntries(
   Object.entries(defaults).map(([name, value]) => [name, { type: 'string', default: value }]),
 );
-const { node, rounds, seconds, only } = parseArgs({ options }).values;
+const { against, peers, rounds, seconds, only } = parseArgs({ options }).values;
+const others = findRuntimes(peers, against.split(',')).filter(({ name }) => name !== 'ours');
+const bun = others.find(({ name }) => name === 'bun');
 
 const uploadOf = (size) =>
   `wrk.method = "POST"; wrk.headers["Content-Type"] = "multipart/form-data; boundary=boundary"
@@ -65,31 +77,35 @@ async function measure({ path, script = '' }, command) {
   return (cpuTime(server.pid) - before) / requests;
 }
 
+function serversFor({ hasBare }) {
+  return Object.entries({
+    'rondo:web': [[process.execPath], 'app.js', 'web'],
+    ...Object.fromEntries(others.map(({ name, command }) => [`Express, ${name}`, [command, 'app.js', 'express']])),
+    ...(hasBare && { 'node:http': [[process.execPath], 'bare.js'] }),
+    ...(hasBare && bun && { 'Bun.serve': [bun.command, 'bun-serve.js'] }),
+  });
+}
+
+/** The median of each server's rounds, in microseconds, and ours as a share of the others'. */
+async function compare(row) {
+  const servers = serversFor(row);
+  const samples = servers.map(() => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, [, command]] of servers.entries()) samples[index].push(await measure(row, command));
+  }
+  const median = (times) => times.sort((one, other) => one - other)[times.length >> 1];
+  const figures = Object.fromEntries(servers.map(([name], index) => [name, median(samples[index])]));
+  figures['of best Express'] =
+    figures['rondo:web'] / Math.min(...others.map(({ name }) => figures[`Express, ${name}`]));
+  if ('Bun.serve' in figures) figures['of Bun.serve'] = figures['rondo:web'] / figures['Bun.serve'];
+  return Object.fromEntries(Object.entries(figures).map(([name, value]) => [name, Number(value.toFixed(2))]));
+}
+
 async function main() {
   fs.writeFileSync(`${folder}/static/small.bin`, randomBytes(16 << 10));
   fs.writeFileSync(`${folder}/static/large.bin`, randomBytes(1 << 20));
   const table = {};
-  for (const row of ROWS.filter(({ name }) => new RegExp(only).test(name))) {
-    const commands = [
-      [process.execPath, 'app.js', 'web'],
-      [node, 'app.js', 'express'],
-      ...(row.hasBare ? [[process.execPath, 'bare.js']] : []),
-    ];
-    const samples = commands.map(() => []);
-    for (let round = 0; round < rounds; round++) {
-      for (const [index, command] of commands.entries()) samples[index].push(await measure(row, command));
-    }
-    const [web, express, bare] = samples.map((times) => times.sort((one, other) => one - other)[times.length >> 1]);
-    const figures = {
-      'rondo:web µs': web,
-      'Express µs': express,
-      'of Express': web / express,
-      ...(bare && { 'node:http µs': bare, 'of node:http': web / bare }),
-    };
-    table[row.name] = Object.fromEntries(
-      Object.entries(figures).map(([name, value]) => [name, Number(value.toFixed(2))]),
-    );
-  }
+  for (const row of ROWS.filter(({ name }) => new RegExp(only).test(name))) table[row.name] = await compare(row);
   console.table(table);
 }
 

@@ -21,7 +21,7 @@ async function main() {
   for (const name of ['small', 'huge']) fs.writeFileSync(`${folder}/static/${name}`, 'x');
   fs.truncateSync(`${folder}/static/huge`, SIZE);
   for (const [name, transfer] of Object.entries(TRANSFERS)) {
-    using server = await start(process.execPath, 'app.js', 'web');
+    using server = await start([process.execPath], 'app.js', 'web');
     transfer(server.url, 'small');
     const before = megabytes(server.pid, 'VmRSS');
     if (transfer(server.url, 'huge') !== SIZE) throw new Error(`the ${name} was not whole`);
