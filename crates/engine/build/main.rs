@@ -1,5 +1,7 @@
 //! Supplies V8's symbols when the `v8` crate was given the empty archive of `.cargo/config.toml`.
 
+#[cfg(target_arch = "x86_64")]
+mod prime_test;
 mod shared_supply;
 mod static_supply;
 mod trim;

@@ -9,7 +9,7 @@ use crate::{Result, download_folder, lock, run, trim};
 
 const PACKAGE_VERSION: &str = "26.10.0";
 /// Renamed whenever `trim` changes, since installed binaries keep using the old folder.
-const TRIMMED_FOLDER: &str = "trimmed-2";
+const TRIMMED_FOLDER: &str = "trimmed-3";
 const V8_LIBRARY: &str = "libnode.so.147";
 
 pub fn link() -> Result {
@@ -28,6 +28,7 @@ pub fn link() -> Result {
     }
     println!("cargo::rerun-if-changed={}", libraries.join(V8_LIBRARY).display());
     println!("cargo::rustc-cfg=shared_v8");
+    println!("cargo::rustc-link-arg-examples=-Wl,-rpath,{}", libraries.display());
     println!("cargo::metadata=rpath={}", libraries.display());
     Ok(())
 }

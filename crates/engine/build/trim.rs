@@ -1,7 +1,7 @@
 //! Makes a copy of `libnode.so` in which only V8 is alive, and quicker copies of what it loads.
 //!
 //! As it comes, the library runs Node's static constructors, loads libuv and has the dynamic linker look
-//! up 16,000 names, at every start. The copy does none of that. Only tables change, never code.
+//! up 16,000 names, at every start. The copy does none of that.
 
 use std::collections::HashSet;
 use std::fs;
@@ -26,7 +26,7 @@ const CONSTRUCTORS: [&str; 5] = [
     "_GLOBAL__sub_I_token.cc",
 ];
 
-type Library<'a> = ElfFile64<'a, LE>;
+pub type Library<'a> = ElfFile64<'a, LE>;
 
 pub fn trimmed(path: &Path, holds_node: bool) -> Result<Vec<u8>> {
     let original = fs::read(path)?;
@@ -51,6 +51,8 @@ pub fn trimmed(path: &Path, holds_node: bool) -> Result<Vec<u8>> {
     let mut relocations = read_table(&library, ".rela.dyn")?;
     if holds_node {
         keep_constructors(&library, &mut relocations)?;
+        #[cfg(target_arch = "x86_64")]
+        crate::prime_test::quicken(&library, &mut copy)?;
     }
     let relocations = bind(&library, relocations, &unwanted)?;
 
