@@ -48,3 +48,22 @@ test("the README's example serves", async (t) => {
   const [address] = /http:\S+/.exec((await once(server.stdout, 'data'))[0]);
   assert.equal(await (await fetch(address)).text(), 'Hello from Rondo\n');
 });
+
+test('a growing heap asks for huge pages', { skip: !fs.existsSync('/sys/kernel/mm/transparent_hugepage') }, () => {
+  const advised = () => {
+    const mappings = fs.readFileSync('/proc/self/smaps', 'utf8').matchAll(/^Size: +(\d+)[^]*?^VmFlags:(.*)/gm);
+    return [...mappings].reduce((sum, [, size, flags]) => sum + (flags.includes(' hg') ? size / 1024 : 0), 0);
+  };
+  const before = advised();
+  const objects = Array.from({ length: 1e6 }, (_, index) => ({ index }));
+  assert.ok(advised() - before > 16);
+  assert.ok(objects.every(({ index }, place) => index === place));
+});
+
+test('what start-up read is given back, and can be read again', () => {
+  const program = `
+    const mapped = () => Number(/RssFile:\\s+(\\d+)/.exec(require('fs').readFileSync('/proc/self/status', 'utf8'))[1]);
+    const before = mapped();
+    setTimeout(() => console.log(before - mapped() > 1024, require('vm').runInNewContext('1 + 1')), 300);`;
+  assert.equal(execFileSync(process.execPath, ['-e', program], { encoding: 'utf8' }), 'true 2\n');
+});

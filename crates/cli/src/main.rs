@@ -1,12 +1,17 @@
 //! The `rondo` command.
 
+// Rust's own start-up reads all of /proc/self/maps, for the sake of a message on stack overflow.
+#![cfg_attr(not(test), no_main)]
+
 mod command_line;
 mod run;
 mod serve;
 
 use rondo_reactor::sys::process;
 
-fn main() {
+#[allow(unsafe_code)]
+#[cfg_attr(not(test), unsafe(no_mangle))]
+extern "C" fn main() -> ! {
     rondo_bindings::process::started_at();
     process::prepare();
     if let Err(error) = rondo_reactor::try_current() {

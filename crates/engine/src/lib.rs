@@ -15,6 +15,7 @@ mod error;
 mod flags;
 mod from_js;
 mod heap;
+mod heap_pages;
 mod host;
 mod into_js;
 mod platform;

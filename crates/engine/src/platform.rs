@@ -44,7 +44,9 @@ pub fn initialize_with(setup: Setup, flags: &[String], background_threads: u32) 
     }
     // Left alone, V8 opens /dev/urandom anew for each of its generators.
     v8::V8::set_entropy_source(|bytes| getrandom::fill(bytes).is_ok());
-    v8::V8::initialize_platform(v8::new_custom_platform(background_threads, false, true, Dispatcher).make_shared());
+    let platform = v8::new_custom_platform(background_threads, false, true, Dispatcher).make_shared();
+    crate::heap_pages::install(&platform);
+    v8::V8::initialize_platform(platform);
     v8::V8::initialize();
     Ok(())
 }

@@ -4,6 +4,7 @@
 
 pub mod child;
 pub mod fs;
+pub mod memory;
 pub mod net;
 pub mod os;
 pub mod process;

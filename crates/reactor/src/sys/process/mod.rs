@@ -19,8 +19,9 @@ fn check(result: i32) -> io::Result<()> {
     if result == -1 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
-/// Readies the state that was inherited. Rust's own start-up has already opened any of 0 to 2 that was closed.
+/// Readies the state that was inherited.
 pub fn prepare() {
+    fill_standard_descriptors();
     LazyLock::force(&ARGUMENTS);
     super::signal::reset_inherited();
     keep_descriptors_from_children();
@@ -29,6 +30,18 @@ pub fn prepare() {
     if current.is_some_and(|current| current < wanted) {
         // The lower limit still serves.
         let _ = rustix::process::setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
+    }
+}
+
+/// Otherwise the next file opened would take the number of a closed one, and be written to as stdout.
+fn fill_standard_descriptors() {
+    for fd in 0..=2 {
+        // SAFETY: the path is a C string. `open` takes the lowest free number, which is `fd`.
+        if rustix::io::fcntl_getfd(borrow(fd)).is_err()
+            && unsafe { libc::open(c"/dev/null".as_ptr(), libc::O_RDWR) } != fd
+        {
+            exit(1);
+        }
     }
 }
 

@@ -1,0 +1,86 @@
+//! Carves the pages of V8's heap out of huge pages.
+//!
+//! V8 maps each 256 KiB page by itself, at a random address, so a growing heap takes a fault for every 4 KiB.
+//! The `v8` crate cannot be given a page allocator; instead V8's own gets a copy of its method table in which
+//! one method is ours. V8 still frees each page by itself.
+
+use std::ffi::c_void;
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use rondo_reactor::sys::memory::{HUGE_PAGE, prefer_huge_pages};
+
+const HEAP_PAGE: usize = 256 << 10;
+/// The first two huge pages are filled by the snapshot. Of the pages that follow, a small program leaves most untouched.
+const SPARSE_PAGES: Range<usize> = 16..32;
+/// `v8::PageAllocator::kReadWrite`
+const READ_WRITE: i32 = 2;
+/// The place of `GetPageAllocator` among the methods of `v8::Platform`, after its two destructors.
+const GET_PAGE_ALLOCATOR: usize = 2;
+/// How many methods `v8::PageAllocator` has, and how many words of type information precede them.
+const METHODS: usize = 19;
+const PREAMBLE: usize = 2;
+
+type Object = *mut *const *const c_void;
+
+unsafe extern "C" {
+    /// Returns 0 if there is no memory.
+    #[link_name = "_ZN2v84base13PageAllocator13AllocatePagesEPvmmNS_13PageAllocator10PermissionE"]
+    fn map_pages(allocator: Object, hint: usize, length: usize, alignment: usize, access: i32) -> usize;
+}
+
+struct Carver {
+    pages_given: usize,
+    rest: Range<usize>,
+}
+
+static CARVER: Mutex<Carver> = Mutex::new(Carver { pages_given: 0, rest: 0..0 });
+
+/// Call this before V8 is initialised.
+pub(crate) fn install(platform: &v8::Platform) {
+    // SAFETY: both objects begin with a pointer to their method table, laid out as v8-platform.h declares it.
+    // No other thread uses the allocator yet, and the copy is never freed.
+    unsafe {
+        let platform: Object = std::ptr::from_ref(platform).cast_mut().cast();
+        let get_allocator: unsafe extern "C" fn(Object) -> Object =
+            std::mem::transmute(*(*platform).add(GET_PAGE_ALLOCATOR));
+        let allocator = get_allocator(platform);
+        let table = std::slice::from_raw_parts((*allocator).sub(PREAMBLE), PREAMBLE + METHODS).to_vec().leak();
+        if let Some(method) = table.iter_mut().find(|method| **method == map_pages as *const c_void) {
+            *method = allocate as *const c_void;
+            *allocator = table.as_ptr().add(PREAMBLE);
+        }
+    }
+}
+
+unsafe extern "C" fn allocate(allocator: Object, hint: usize, length: usize, alignment: usize, access: i32) -> usize {
+    // SAFETY: V8 passes its allocator, and the sizes are multiples of its page size.
+    let map = |length, alignment| unsafe { map_pages(allocator, hint, length, alignment, access) };
+    let map_huge = |length, alignment| {
+        let address = map(length, alignment);
+        if address != 0 {
+            prefer_huge_pages(address, length);
+        }
+        address
+    };
+    if access != READ_WRITE || alignment != HEAP_PAGE {
+        return map(length, alignment);
+    }
+    if length != HEAP_PAGE {
+        // One large object.
+        return if length < HUGE_PAGE { map(length, alignment) } else { map_huge(length, HUGE_PAGE) };
+    }
+    let mut carver = CARVER.lock().unwrap_or_else(PoisonError::into_inner);
+    carver.pages_given += 1;
+    if SPARSE_PAGES.contains(&(carver.pages_given - 1)) {
+        return map(length, alignment);
+    }
+    if carver.rest.is_empty() {
+        match map_huge(HUGE_PAGE, HUGE_PAGE) {
+            0 => return map(length, alignment),
+            address => carver.rest = address..address + HUGE_PAGE,
+        }
+    }
+    carver.rest.start += HEAP_PAGE;
+    carver.rest.start - HEAP_PAGE
+}

@@ -1,0 +1,56 @@
+//! Advice to the kernel on this process's memory. Only Linux is given any, and it may ignore it.
+
+/// The size of a transparent huge page on x86-64, and on Arm with 4 KiB pages.
+pub const HUGE_PAGE: usize = 2 << 20;
+
+/// Asks for huge pages, which take one fault where small ones take 512.
+pub fn prefer_huge_pages(address: usize, length: usize) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the advice changes no content, and is refused for what is not mapped.
+    unsafe {
+        libc::madvise(address as *mut _, length, libc::MADV_HUGEPAGE);
+    }
+    let _ = (address, length);
+}
+
+/// The read-only segments of the program and its libraries. Starting up reads megabytes of them that nothing
+/// reads again: link tables, and the snapshot.
+#[derive(Default)]
+pub struct Constants(Vec<std::ops::Range<usize>>);
+
+impl Constants {
+    /// Call this before any addon is loaded: an addon may be unloaded, or have relocations in such a segment.
+    pub fn find() -> Self {
+        #[allow(unused_mut)]
+        let mut found = Self::default();
+        #[cfg(target_os = "linux")]
+        {
+            unsafe extern "C" fn add(object: *mut libc::dl_phdr_info, _: usize, found: *mut libc::c_void) -> i32 {
+                // SAFETY: the dynamic linker describes a loaded object, and passes on the pointer given below.
+                let (base, segments, found) = unsafe {
+                    let segments = std::slice::from_raw_parts((*object).dlpi_phdr, (*object).dlpi_phnum.into());
+                    ((*object).dlpi_addr, segments, &mut *found.cast::<Constants>())
+                };
+                let constant = segments.iter().filter(|it| it.p_type == libc::PT_LOAD && it.p_flags == libc::PF_R);
+                found.0.extend(
+                    constant.map(|it| (base + it.p_vaddr) as usize..(base + it.p_vaddr + it.p_filesz) as usize),
+                );
+                0
+            }
+            // SAFETY: `add` gets a pointer to `found`, which outlives the call.
+            unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut found).cast()) };
+        }
+        found
+    }
+
+    /// Unmaps their pages. Those that are read again come back from the file.
+    pub fn release(self) {
+        let page = rustix::param::page_size();
+        for segment in self.0 {
+            let start = segment.start.next_multiple_of(page);
+            let length = segment.end.saturating_sub(start) / page * page;
+            // SAFETY: these pages are clean copies of a file that stays mapped.
+            unsafe { libc::madvise(start as *mut _, length, libc::MADV_DONTNEED) };
+        }
+    }
+}
