@@ -64,6 +64,10 @@ test('what start-up read is given back, and can be read again', () => {
   const program = `
     const mapped = () => Number(/RssFile:\\s+(\\d+)/.exec(require('fs').readFileSync('/proc/self/status', 'utf8'))[1]);
     const before = mapped();
-    setTimeout(() => console.log(before - mapped() > 1024, require('vm').runInNewContext('1 + 1')), 300);`;
-  assert.equal(execFileSync(process.execPath, ['-e', program], { encoding: 'utf8' }), 'true 2\n');
+    const poll = setInterval(() => {
+      if (before - mapped() < 1024) return;
+      clearInterval(poll);
+      console.log(require('vm').runInNewContext('1 + 1'));
+    }, 300);`;
+  assert.equal(execFileSync(process.execPath, ['-e', program], { encoding: 'utf8', timeout: 30_000 }), '2\n');
 });

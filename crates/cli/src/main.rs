@@ -4,6 +4,7 @@
 #![cfg_attr(not(test), no_main)]
 
 mod command_line;
+mod rest;
 mod run;
 mod serve;
 

@@ -1,20 +1,15 @@
 //! Runs a program on the main thread.
 
-use std::time::{Duration, Instant};
-
 use rondo_bindings::performance::{Milestone, reach};
 use rondo_bindings::process::{NODE_VERSION, exit, run_until_idle};
 use rondo_engine::{Runtime, Setup, v8};
 use rondo_library::LIBRARY;
 use rondo_options::{Options, Value};
-use rondo_reactor::sys::memory::Constants;
 use rondo_reactor::sys::process::{self, usage, write_standard};
 
-use crate::command_line;
+use crate::{command_line, rest};
 
 const INVALID_ARGUMENT: i32 = 9;
-/// A program that lasts longer than this gives back the memory that only starting up needed.
-const START_UP: Duration = Duration::from_millis(200);
 
 pub fn main(arguments: &[String]) -> ! {
     reach(Milestone::ProcessStart);
@@ -39,10 +34,10 @@ pub fn main(arguments: &[String]) -> ! {
         refuse(&unknown.iter().map(|flag| format!("bad option: {flag}")).collect::<Vec<_>>());
     }
     launch.make_current();
-    let constants = Constants::find();
-    rondo_reactor::current().set_timer(Instant::now() + START_UP, || constants.release());
     reach(Milestone::Environment);
-    Runtime::new(v8::CreateParams::default().heap_limits_from_system_memory(memory, 0)).run(|| {
+    let mut runtime = Runtime::new(v8::CreateParams::default().heap_limits_from_system_memory(memory, 0));
+    rest::watch(runtime.isolate());
+    runtime.run(|| {
         run_until_idle();
         // The library exits by itself, unless a script has taken away its means.
         exit(0)

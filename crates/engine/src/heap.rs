@@ -101,3 +101,12 @@ pub fn observe_collections(isolate: &mut v8::Isolate, observer: CollectionObserv
         isolate.add_gc_epilogue_callback(tell, std::ptr::dangling_mut(), v8::GCType::kGCTypeAll);
     }
 }
+
+/// Calls `listener` after each collection. It must not touch the heap.
+pub fn after_collections(isolate: &mut v8::Isolate, listener: fn()) {
+    extern "C" fn tell(_: v8::UnsafeRawIsolatePtr, _: v8::GCType, _: v8::GCCallbackFlags, listener: *mut c_void) {
+        // SAFETY: it is the pointer that was given below.
+        unsafe { std::mem::transmute::<*mut c_void, fn()>(listener)() }
+    }
+    isolate.add_gc_epilogue_callback(tell, listener as *mut c_void, v8::GCType::kGCTypeAll);
+}

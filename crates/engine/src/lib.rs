@@ -29,7 +29,7 @@ pub use declare::{Binding, Subsystem};
 pub use door::{call, enter, is_running};
 pub use error::{Error, ErrorClass, Result, SystemError, throw_from_fast_call};
 pub use from_js::FromJs;
-pub use heap::{BufferMemory, Limits, observe_collections};
+pub use heap::{BufferMemory, Limits, after_collections, observe_collections};
 pub use host::Library;
 pub use into_js::{Arguments, IntoJs, Null};
 pub use platform::{Setup, initialize, initialize_with, run_posted_tasks};

@@ -13,6 +13,15 @@ pub fn prefer_huge_pages(address: usize, length: usize) {
     let _ = (address, length);
 }
 
+/// glibc keeps what was freed, such as the megabytes that V8's compilers work in.
+pub fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// The read-only segments of the program and its libraries. Starting up reads megabytes of them that nothing
 /// reads again: link tables, and the snapshot.
 #[derive(Default)]
