@@ -25,6 +25,7 @@ thread_local! {
 }
 
 pub(super) fn find(id: Id) -> Option<Handle> {
+    crate::http::before_socket_use();
     HANDLES.with_borrow(|handles| handles.get(id).cloned())
 }
 
@@ -135,6 +136,7 @@ pub fn set_referenced(id: u32, referenced: bool) {
 /// Calls `done` in the close phase, after whatever was pending has been cancelled; even for an unknown id.
 #[binding]
 pub fn close(id: u32, done: Option<Callback>) {
+    crate::http::before_socket_use();
     if let Some(handle) = HANDLES.with_borrow_mut(|handles| handles.remove(id)) {
         handle.close();
     }
