@@ -54,7 +54,6 @@ export function access(done: Done<void>, path: Path, wanted: number): void;
 export function chmod(done: Done<void>, path: Path, mode: number): void;
 export function chown(done: Done<void>, path: Path, user: number, group: number, follow: boolean): void;
 export function copyFile(done: Done<void>, from: Path, to: Path, exclusive: boolean, mustShare: boolean): void;
-export function copyFiles(done: Done<void>, from: Path, to: Path, names: string[]): void;
 export function exists(path: Path): boolean;
 export function link(done: Done<void>, from: Path, to: Path): void;
 export function mkdtemp(done: Done<Contents>, prefix: Path, asText: boolean): Contents;
@@ -76,6 +75,8 @@ export function stat(
 ): Numbers | undefined;
 export function statfs(done: Done<Numbers>, path: Path): Numbers;
 
+/** Makes `to` and copies the regular files. Gives the other names; if there are any, `mode` is yet to be set. */
+export function copyFolder(done: Done<Contents[]>, from: Path, to: Path, mode: number): Contents[];
 export function mkdir(
   done: Done<string | undefined>,
   path: Path,

@@ -22,7 +22,7 @@ const REST: Duration = Duration::from_millis(20);
 const STALL: Duration = Duration::from_millis(1);
 /// A rest of so many times the stall bounds what a busy machine loses to stalls.
 const REST_PER_STALL: u32 = 10;
-const LONGEST_REST: Duration = Duration::from_millis(500);
+const LONGEST_REST: Duration = Duration::from_millis(50);
 
 static QUEUE: Mutex<VecDeque<Arc<dyn Job>>> = Mutex::new(VecDeque::new());
 /// The queue's length, for looking without the lock.

@@ -84,9 +84,12 @@ export function checkLimits({ timeout, maxBuffer, killSignal }: SpawnOptions): n
   throw invalidArgType('options.killSignal', ['string', 'number'], killSignal);
 }
 
+/** An object without any prototype would be a slow one. */
+const NOTHING_INHERITED = Object.create(null);
+
 /** A copy that a polluted `Object.prototype` cannot reach into. */
 export function ownOptions<Options extends object>(options: Options | null | undefined): Options {
-  return { __proto__: null, ...options } as Options;
+  return Object.assign(Object.create(NOTHING_INHERITED), options);
 }
 
 function checkTypes(options: SpawnOptions): void {

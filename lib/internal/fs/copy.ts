@@ -8,9 +8,9 @@ import { wrappedSystemError } from '../os/errors.ts';
 import { dirname, isAbsolute, join, resolve } from '../path/posix.ts';
 import { isPromise } from '../util/types.ts';
 import { validateBoolean, validateFunction, validateObject } from '../validators.ts';
-import { type Path, pathText, toModeBits, toPath } from './arguments.ts';
+import { type Path, decode, pathText, toModeBits, toPath } from './arguments.ts';
 import type { Done } from './forms.ts';
-import { type Dirent, readdir } from './listing.ts';
+import { readdir } from './listing.ts';
 import { copyFile, mkdir } from './path-operations.ts';
 import type { AnyStats } from './stats.ts';
 import { lstat, readlink, stat } from './status-operations.ts';
@@ -118,9 +118,8 @@ function* copyEntry(from: Path, to: Path, settings: Settings, parent: Parent): S
   const isInTheWay = target !== undefined && !settings.force && !(source.isDirectory() && settings.isSync);
   if (isInTheWay && settings.errorOnExist) throw refusal('ERR_FS_CP_EEXIST', `${to} already exists`, to);
   if (source.isDirectory()) {
-    if (target === undefined) yield* step(native.mkdir, to, Number(source.mode) | 0o700, false);
-    yield* copyContents(from, to, settings, target === undefined ? 'new' : 'existing');
-    if (target === undefined) yield* step(native.chmod, to, Number(source.mode));
+    if (target === undefined) yield* copyToNewFolder(from, to, Number(source.mode), settings);
+    else yield* copyEach(yield* namesIn(from), from, to, settings, 'existing');
   } else if (!isInTheWay) {
     if (target !== undefined) yield* step(native.unlink, to);
     yield* step(copyFile, from, to, settings.mode);
@@ -131,25 +130,27 @@ function* copyEntry(from: Path, to: Path, settings: Settings, parent: Parent): S
   }
 }
 
-function* copyContents(from: Path, to: Path, settings: Settings, parent: Parent): Steps<void> {
-  let entries = (yield* step(readdir, from, { withFileTypes: true })) as Dirent[];
-  const isText = !entries.some(({ name }) => mayBeDamaged(name));
-  if (!isText) entries = (yield* step(readdir, from, { withFileTypes: true, encoding: 'buffer' })) as Dirent[];
-  // Files that nothing can be in the way of, and that need no further step, go in one job.
-  const isSimple =
-    isText && parent === 'new' && settings.filter === undefined && !settings.preserveTimestamps && settings.mode === 0;
-  const { simple = [], other = [] } = Object.groupBy(entries, (entry) =>
-    isSimple && entry.isFile() ? 'simple' : 'other',
-  );
-  if (simple.length > 0)
-    yield* step(
-      native.copyFiles,
-      from,
-      to,
-      simple.map(({ name }) => name as string),
-    );
-  for (const { name } of other)
-    yield* copyEntry(overBytes(join, from, name), overBytes(join, to, name), settings, parent);
+function* copyToNewFolder(from: Path, to: Path, mode: number, settings: Settings): Steps<void> {
+  let names: Path[];
+  if (settings.filter === undefined && !settings.preserveTimestamps && settings.mode === 0) {
+    // Files that nothing can be in the way of, and that need no further step, go in one job.
+    names = (yield* step(native.copyFolder, from, to, mode)).map((name) => decode(name, 'buffer'));
+    if (names.length === 0) return;
+  } else {
+    yield* step(native.mkdir, to, mode | 0o700, false);
+    names = yield* namesIn(from);
+  }
+  yield* copyEach(names, from, to, settings, 'new');
+  yield* step(native.chmod, to, mode);
+}
+
+function* copyEach(names: Path[], from: Path, to: Path, settings: Settings, parent: Parent): Steps<void> {
+  for (const name of names) yield* copyEntry(overBytes(join, from, name), overBytes(join, to, name), settings, parent);
+}
+
+function* namesIn(folder: Path): Steps<Path[]> {
+  const names = yield* step(readdir, folder);
+  return (names.some(mayBeDamaged) ? yield* step(readdir, folder, 'buffer') : names) as Path[];
 }
 
 function* aimOf(link: Path): Steps<Path> {

@@ -40,6 +40,7 @@ class Search {
   #waiting: [path: string, rest: Rest][] = [];
   #reported = new Set<string>();
   #found: Match[] = [];
+  #latest: { folder: string; entries: Dirent[] | undefined } | undefined;
 
   constructor(pattern: unknown, options: unknown = {}) {
     validateObject(options, 'options');
@@ -130,9 +131,18 @@ class Search {
     }
   }
 
+  /** After `**`, the next segment looks at the same folder straight away. */
+  *#list(folder: string): Steps<Dirent[] | undefined> {
+    if (this.#latest?.folder !== folder) {
+      const entries = (yield* attempt(readdir, this.#locate(folder), { withFileTypes: true })) as Dirent[] | undefined;
+      this.#latest = { folder, entries };
+    }
+    return this.#latest.entries;
+  }
+
   *#scan(folder: string, rest: Rest): Steps<void> {
     const { segment, next } = rest;
-    const entries = (yield* attempt(readdir, this.#locate(folder), { withFileTypes: true })) as Dirent[] | undefined;
+    const entries = yield* this.#list(folder);
     const onward: [string, Rest][] = [];
     if (segment === ANY_DEPTH && entries !== undefined) {
       if (next === undefined) yield* this.#followName(folder, '.', undefined);

@@ -89,13 +89,17 @@ function flatten(
   decoding: Decoding,
   withTypes: boolean,
 ): (Name | Dirent)[] {
-  return tree.flatMap(([place, listing], index): (Name | Dirent)[] => {
+  const entriesOf = ([place, listing]: (typeof tree)[number], index: number): (Name | Dirent)[] => {
     const relative = typeof place === 'string' ? place : Buffer.from(place);
     if (withTypes) return direntsOf(listing, decoding, index === 0 ? root : joinPath(root, relative));
     if (index === 0) return namesOf(listing, decoding);
     if (typeof relative === 'string') return namesOf(listing, decoding).map((name) => `${relative}/${name}`);
     return namesOf(listing, 'buffer').map((name) => decodeBytes(joinPath(relative, name) as Buffer, decoding));
-  });
+  };
+  // `flatMap` is several times slower.
+  const all = [];
+  for (const entries of tree.map(entriesOf)) for (const entry of entries) all.push(entry);
+  return all;
 }
 
 export function readdir(done: Done<(Name | Dirent)[]>, path: unknown, settings?: unknown): (Name | Dirent)[] {

@@ -17,6 +17,10 @@ use rondo_reactor::{Id, Table};
 use super::dispatch::{Done, Reply, perform};
 use super::values::{Blame, Contents, FilePath};
 
+pub const FILE: u8 = 1;
+const FOLDER: u8 = 2;
+const LINK: u8 = 3;
+
 thread_local! {
     static OPEN: RefCell<Table<Arc<Mutex<ReadDir>>>> = const { RefCell::new(Table::new()) };
 }
@@ -56,7 +60,7 @@ fn describe(entry: io::Result<DirEntry>) -> io::Result<(OsString, u8)> {
 }
 
 /// Sorted by the names' bytes.
-fn entries_of(path: &Path) -> Result<Vec<(OsString, u8)>> {
+pub fn entries_of(path: &Path) -> Result<Vec<(OsString, u8)>> {
     let entries = sys::read_dir(path).and_then(|entries| entries.map(describe).collect::<io::Result<Vec<_>>>());
     let mut entries = entries.at("scandir", path)?;
     entries.sort_unstable();
@@ -71,8 +75,6 @@ pub fn list(done: Done, path: FilePath, as_text: bool) -> Reply<Listing> {
 /// Each folder from `root` down, breadth first and through links, with its path relative to `root`.
 #[binding]
 pub fn list_tree(done: Done, root: FilePath, as_text: bool) -> Reply<Vec<(Contents, Listing)>> {
-    const FOLDER: u8 = 2;
-    const LINK: u8 = 3;
     perform(done, move || {
         let (mut waiting, mut listings) = (VecDeque::from([PathBuf::new()]), Vec::new());
         while let Some(relative) = waiting.pop_front() {

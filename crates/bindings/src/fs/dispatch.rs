@@ -7,6 +7,7 @@ use rondo_reactor::errand::is_help_at_hand;
 use rondo_reactor::{Phase, current};
 
 use super::burst::{self, Member, SHORTEST_BURST};
+use super::spare_buffers;
 
 /// The callback of an operation that is under way.
 pub struct Request(Callback);
@@ -181,7 +182,12 @@ fn schedule_reports() {
         IS_REPORT_DUE.set(false);
         CALLS_THIS_TURN.set(0);
         BYTES_THIS_TURN.set(0);
-        current().defer(Phase::Pending, move || reports.into_iter().for_each(|report| report()));
+        current().defer(Phase::Pending, move || {
+            reports.into_iter().for_each(|report| report());
+            if !IS_REPORT_DUE.get() {
+                spare_buffers::release();
+            }
+        });
     });
 }
 

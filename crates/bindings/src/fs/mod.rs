@@ -8,6 +8,7 @@ pub mod dispatch;
 mod open_file;
 mod paths;
 mod relay;
+mod spare_buffers;
 mod status;
 mod tree;
 pub mod values;
@@ -40,7 +41,6 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         paths::chmod,
         paths::chown,
         paths::copy_file,
-        paths::copy_files,
         paths::exists,
         paths::link,
         paths::mkdtemp,
@@ -57,6 +57,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         status::fstat,
         status::stat,
         status::statfs,
+        tree::copy_folder,
         tree::mkdir,
         tree::realpath,
         tree::remove_tree,

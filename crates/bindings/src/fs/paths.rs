@@ -53,17 +53,6 @@ pub fn copy_file(done: Done, from: FilePath, to: FilePath, exclusive: bool, must
     change(done, move || sys::copy_file(&from, &to, exclusive, sharing).between("copyfile", &from, &to))
 }
 
-/// Copies the files of these names from one folder to another, as one job.
-#[binding]
-pub fn copy_files(done: Done, from: FilePath, to: FilePath, names: Vec<String>) -> Reply<()> {
-    change(done, move || {
-        let mut pairs = names.iter().map(|name| (from.join(name), to.join(name)));
-        pairs.try_for_each(|(from, to)| {
-            sys::copy_file(&from, &to, false, Sharing::Optional).between("copyfile", &from, &to)
-        })
-    })
-}
-
 #[binding]
 pub fn rename(done: Done, from: FilePath, to: FilePath) -> Reply<()> {
     change(done, move || sys::rename(&*from, &*to).between("rename", &from, &to))

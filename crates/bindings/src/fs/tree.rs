@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rondo_engine::{Result, binding};
-use rondo_reactor::sys::fs as sys;
+use rondo_reactor::sys::fs::{self as sys, Sharing};
 
+use super::directory::{FILE, entries_of};
 use super::dispatch::{Done, Reply, change, perform};
 use super::values::{Blame, Contents, FilePath};
 
@@ -44,6 +45,23 @@ fn make_with_parents(path: &Path, mode: u32) -> std::io::Result<Option<&Path>> {
         first = first.or(make(folder)?.then_some(folder));
     }
     Ok(first)
+}
+
+/// Makes a folder, and copies into it the regular files of another. Gives the names of all other entries, as bytes
+/// unless they are UTF-8. If there are any, the folder is left writable for them.
+#[binding]
+pub fn copy_folder(done: Done, from: FilePath, to: FilePath, mode: u32) -> Reply<Vec<Contents>> {
+    change(done, move || {
+        sys::make_directory(&to, mode | 0o700).at("mkdir", &to)?;
+        let (files, others): (Vec<_>, Vec<_>) = entries_of(&from)?.into_iter().partition(|(_, kind)| *kind == FILE);
+        for (from, to) in files.iter().map(|(name, _)| (from.join(name), to.join(name))) {
+            sys::copy_file(&from, &to, false, Sharing::Optional).between("copyfile", &from, &to)?;
+        }
+        if others.is_empty() {
+            sys::set_mode(&to, mode).at("chmod", &to)?;
+        }
+        Ok(others.iter().map(|(name, _)| Contents::of_path(name.into(), name.to_str().is_some())).collect())
+    })
 }
 
 /// Removes a folder with all in it, following no link. Each retry waits `delay` milliseconds longer.

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use rondo_engine::{Error, FromJs, IntoJs, PinnedBytes, Result, Scope, Value};
 use rondo_reactor::sys::fs::Descriptor;
 
+use super::spare_buffers;
 use crate::buffer::{Encoding, bytes_to_text};
 
 /// From this size on, a string is worth its own finalizer if that spares a copy.
@@ -102,6 +103,7 @@ impl Deref for Data {
 pub struct Contents {
     bytes: Vec<u8>,
     form: Form,
+    is_in_spare_buffer: bool,
 }
 
 enum Form {
@@ -114,7 +116,12 @@ impl Contents {
     /// Looks at the bytes now, on the thread that has just read them.
     pub fn new(bytes: Vec<u8>, as_text: bool) -> Self {
         let text = || if bytes.is_ascii() { Form::Ascii } else { Form::Utf8 };
-        Self { form: if as_text { text() } else { Form::Bytes }, bytes }
+        Self { form: if as_text { text() } else { Form::Bytes }, bytes, is_in_spare_buffer: false }
+    }
+
+    /// Has small contents copied, and their buffer kept for another read.
+    pub fn in_spare_buffer(self) -> Self {
+        Self { is_in_spare_buffer: self.bytes.capacity() <= spare_buffers::LARGEST, ..self }
     }
 
     pub fn of_path(path: PathBuf, as_text: bool) -> Self {
@@ -124,15 +131,20 @@ impl Contents {
 
 impl<'s> IntoJs<'s> for Contents {
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-        match self.form {
-            Form::Bytes => self.bytes.into_js(scope),
+        let copy = match self.form {
+            Form::Bytes if self.is_in_spare_buffer => self.bytes.as_slice().into_js(scope),
+            Form::Bytes => return self.bytes.into_js(scope),
             Form::Ascii if (SMALLEST_ADOPTED..=v8::String::MAX_LENGTH).contains(&self.bytes.len()) => {
                 let text = v8::String::new_external_onebyte(scope, self.bytes.into_boxed_slice());
-                text.map(Into::into).ok_or_else(Error::string_too_long)
+                return text.map(Into::into).ok_or_else(Error::string_too_long);
             }
             Form::Ascii => bytes_to_text(scope, &self.bytes, Encoding::Latin1),
             Form::Utf8 => bytes_to_text(scope, &self.bytes, Encoding::Utf8),
+        };
+        if self.is_in_spare_buffer {
+            spare_buffers::keep(self.bytes);
         }
+        copy
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reading or writing all of a file as one job.
 
+use std::cell::Cell;
 use std::io;
 use std::os::fd::IntoRawFd;
 
@@ -7,6 +8,7 @@ use rondo_engine::{Error, ErrorClass, Result, binding};
 use rondo_reactor::sys::fs::{self as sys, Descriptor, cached};
 
 use super::dispatch::{Done, LARGEST_INLINE_READ, Reply, change, count_inline_read, look_up};
+use super::spare_buffers;
 use super::values::{Blame, Contents, Data, PathOrFd};
 
 const LARGEST_FILE: u64 = i32::MAX as u64;
@@ -50,12 +52,15 @@ fn read_to_end(file: Descriptor) -> Result<Vec<u8>> {
 
 #[binding]
 pub fn read_file(done: Done, file: PathOrFd, flags: i32, as_text: bool) -> Reply<Contents> {
-    let from_cache = move |file: &PathOrFd| {
+    let from_cache = move |(file, room): &(PathOrFd, Cell<Vec<u8>>)| {
         let (PathOrFd::Path(path), libc::O_RDONLY) = (file, flags) else { return None };
-        let outcome = cached::read_file(path, LARGEST_INLINE_READ)?.inspect(|bytes| count_inline_read(bytes.len()));
-        Some(outcome.map(|bytes| Contents::new(bytes, as_text)).at("open", path))
+        let outcome = cached::read_file(path, LARGEST_INLINE_READ, room.take())?;
+        let outcome = outcome.inspect(|bytes| count_inline_read(bytes.len()));
+        Some(outcome.map(|bytes| Contents::new(bytes, as_text).in_spare_buffer()).at("open", path))
     };
-    look_up(done, file, from_cache, move |file| Ok(Contents::new(with_file(file, flags, 0o666, read_to_end)?, as_text)))
+    look_up(done, (file, Cell::new(spare_buffers::take())), from_cache, move |(file, _)| {
+        Ok(Contents::new(with_file(file, flags, 0o666, read_to_end)?, as_text))
+    })
 }
 
 #[binding]

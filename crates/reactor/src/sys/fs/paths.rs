@@ -20,6 +20,16 @@ pub fn open(path: &Path, flags: i32, mode: u32) -> io::Result<OwnedFd> {
 }
 
 pub fn status(path: &Path, follow: bool) -> io::Result<Status> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{StatxFlags, statx};
+        let flags = if follow { AtFlags::empty() } else { AtFlags::SYMLINK_NOFOLLOW };
+        // rustix gives ENOSYS also where a sandbox forbids the call.
+        match statx(CWD, path, flags, StatxFlags::BASIC_STATS | StatxFlags::BTIME) {
+            Err(Errno::NOSYS) => {}
+            outcome => return Ok(Status::from(&outcome?)),
+        }
+    }
     if follow { path.metadata() } else { path.symlink_metadata() }.map(Status::from)
 }
 

@@ -85,5 +85,29 @@ impl From<Metadata> for Status {
     }
 }
 
+#[cfg(target_os = "linux")]
+impl From<&rustix::fs::Statx> for Status {
+    fn from(file: &rustix::fs::Statx) -> Self {
+        use rustix::fs::{StatxTimestamp, makedev};
+        let time = |time: StatxTimestamp| Timestamp { seconds: time.tv_sec, nanoseconds: time.tv_nsec.into() };
+        Self {
+            device: makedev(file.stx_dev_major, file.stx_dev_minor),
+            mode: file.stx_mode.into(),
+            links: file.stx_nlink.into(),
+            user: file.stx_uid,
+            group: file.stx_gid,
+            special_device: makedev(file.stx_rdev_major, file.stx_rdev_minor),
+            block_size: file.stx_blksize.into(),
+            inode: file.stx_ino,
+            size: file.stx_size,
+            blocks: file.stx_blocks,
+            accessed: time(file.stx_atime),
+            modified: time(file.stx_mtime),
+            changed: time(file.stx_ctime),
+            born: time(file.stx_btime),
+        }
+    }
+}
+
 /// Type, block size, fragment size, blocks (all, free, available) and inodes (all, free).
 pub type VolumeStatus = [u64; 8];

@@ -6,13 +6,13 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rustix::fs::{AtFlags, CWD, Mode, OFlags, ResolveFlags, SeekFrom, StatxFlags, StatxTimestamp, makedev};
+use rustix::fs::{AtFlags, CWD, Mode, OFlags, ResolveFlags, SeekFrom, StatxFlags};
 use rustix::io::{Errno, ReadWriteFlags};
 
 use super::Progress;
 use super::mounts::{Backing, backing_of};
 use super::recent::Key;
-use crate::sys::fs::{Descriptor, Status, Timestamp};
+use crate::sys::fs::{Descriptor, Status};
 
 /// This also rules out 5.9 and 5.10, where `RWF_NOWAIT` can report an end of file that is none.
 static IS_SUPPORTED: LazyLock<bool> =
@@ -61,24 +61,7 @@ fn inspect(file: impl AsFd) -> Option<(Status, Backing)> {
 fn inspect_at(start: impl AsFd, path: impl rustix::path::Arg, flags: AtFlags) -> Option<(Status, Backing)> {
     let wanted = StatxFlags::BASIC_STATS | StatxFlags::BTIME | StatxFlags::MNT_ID;
     let it = rustix::fs::statx(start, path, flags | AtFlags::STATX_DONT_SYNC, wanted).ok()?;
-    let time = |time: StatxTimestamp| Timestamp { seconds: time.tv_sec, nanoseconds: time.tv_nsec.into() };
-    let status = Status {
-        device: makedev(it.stx_dev_major, it.stx_dev_minor),
-        mode: it.stx_mode.into(),
-        links: it.stx_nlink.into(),
-        user: it.stx_uid,
-        group: it.stx_gid,
-        special_device: makedev(it.stx_rdev_major, it.stx_rdev_minor),
-        block_size: it.stx_blksize.into(),
-        inode: it.stx_ino,
-        size: it.stx_size,
-        blocks: it.stx_blocks,
-        accessed: time(it.stx_atime),
-        modified: time(it.stx_mtime),
-        changed: time(it.stx_ctime),
-        born: time(it.stx_btime),
-    };
-    Some((status, backing_of(&it))).filter(|(_, backing)| *backing != Backing::Other)
+    Some((Status::from(&it), backing_of(&it))).filter(|(_, backing)| *backing != Backing::Other)
 }
 
 fn conclude(opened: Result<OwnedFd, Errno>) -> Option<io::Result<(Status, Backing)>> {
@@ -151,8 +134,8 @@ pub fn open_for_reading(path: &Path) -> Option<io::Result<OwnedFd>> {
     }
 }
 
-/// All of a regular file that has at most `largest` bytes.
-pub fn read_file(path: &Path, largest: usize) -> Option<io::Result<Vec<u8>>> {
+/// All of a regular file that has at most `largest` bytes, in `bytes` if that has the room.
+pub fn read_file(path: &Path, largest: usize, mut bytes: Vec<u8>) -> Option<io::Result<Vec<u8>>> {
     let (file, size, backing) = match open_regular(path, largest as u64)? {
         Ok(opened) => opened,
         Err(error) => return Some(Err(error)),
@@ -160,7 +143,8 @@ pub fn read_file(path: &Path, largest: usize) -> Option<io::Result<Vec<u8>>> {
     let size = size.or_else(|| rustix::fs::seek(&file, SeekFrom::End(0)).ok());
     let size = size.filter(|size| *size <= largest as u64)? as usize;
     // The byte beyond the size shows whether the file has grown.
-    let mut bytes = Vec::<u8>::with_capacity(size + 1);
+    bytes.clear();
+    bytes.reserve_exact(size + 1);
     let room = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: size + 1 };
     let flags = if backing == Backing::Memory { 0 } else { libc::RWF_NOWAIT };
     // SAFETY: `room` describes memory that `bytes` owns.

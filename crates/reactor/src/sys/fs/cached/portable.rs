@@ -19,7 +19,7 @@ pub fn open_for_reading(_: &Path) -> Option<io::Result<OwnedFd>> {
     None
 }
 
-pub fn read_file(_: &Path, _: usize) -> Option<io::Result<Vec<u8>>> {
+pub fn read_file(_: &Path, _: usize, _: Vec<u8>) -> Option<io::Result<Vec<u8>>> {
     None
 }
 
