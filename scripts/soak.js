@@ -77,9 +77,13 @@ async function drive(server, duration, beside) {
 }
 
 async function soakOneProcess(server) {
-  const descriptors = () => settled(async () => (await server.state()).descriptors);
+  async function descriptors() {
+    // Connections and aborted uploads are cleared away a moment after their clients have gone.
+    await sleep(2000);
+    return settled(async () => (await server.state()).descriptors);
+  }
   // Some descriptors, such as the one that signals arrive on, are opened by their first use and then kept.
-  await drive(server, 200);
+  await drive(server, 2000);
   const before = await descriptors();
   const memory = await drive(server, seconds * 1000, watchMemory);
   const after = await descriptors();

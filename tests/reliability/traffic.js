@@ -15,6 +15,8 @@ const SOURCE = fs.readFileSync(fixture('server.js'), 'utf8');
 const MULTIPART = 'multipart/form-data; boundary=a-boundary-that-noise-lacks';
 const FILE_HEAD = '--a-boundary-that-noise-lacks\r\nContent-Disposition: form-data; name="a"; filename="a"\r\n\r\n';
 const FILE_END = '\r\n--a-boundary-that-noise-lacks--';
+/** An agent without a timeout keeps a socket until the server closes it, and may be writing to it just then. */
+const POOLING = { keepAlive: true, timeout: 2000 };
 
 const someNoise = () => NOISE.subarray(randomInt(NOISE.length));
 
@@ -30,8 +32,8 @@ function converse(port, word) {
 }
 
 function makeTraffic({ port, securePort }) {
-  const plain = { agent: new http.Agent({ keepAlive: true }) };
-  const secure = { transport: https, ca, agent: new https.Agent({ keepAlive: true }) };
+  const plain = { agent: new http.Agent(POOLING) };
+  const secure = { transport: https, ca, agent: new https.Agent(POOLING) };
   const expect = async (expected, ...sent) => assert.equal((await request(...sent)).text, expected);
 
   async function echo(to, options) {
