@@ -40,6 +40,7 @@ export type FromWorker =
   | { act: 'listening'; endpoint: Endpoint }
   | { act: 'close'; key: string }
   | { act: 'exitedAfterDisconnect' }
+  | { act: 'settled' }
   | { act: 'status'; requests: number; connections: number; memory: number; loopDelay: number };
 
 export type FromPrimary = { act: 'disconnect' } | { act: 'drain' };

@@ -8,6 +8,8 @@ import { Timeout } from '../loop/timers.ts';
 import { process } from '../process/process.ts';
 import { type PortUser, closePorts, cluster, portUsers, primary } from './this-worker.ts';
 
+/** Code that fails just after it listens must not take the place of code that works. */
+const SETTLING_TIME = 200;
 const BEAT_INTERVAL = 100;
 /** A report is sent at least this often, and sooner when the number of connections changes. */
 const BEATS_PER_REPORT = 10;
@@ -41,6 +43,7 @@ function report(connections: number): void {
 export function supervise(blockedThreshold: number): void {
   // Loading the app is no stall, so the watch begins when it listens.
   cluster.once('serving', () => {
+    inBackground(() => primary.tell({ act: 'settled' }), SETTLING_TIME);
     if (blockedThreshold > 0) native.watchForBlocking(blockedThreshold, BEAT_INTERVAL);
     let [beats, lastBeat, lastCounts] = [0, now(), ''];
     const beat = async () => {

@@ -9,14 +9,11 @@ use super::log;
 use super::supervisor::{Stage, Supervisor, after};
 use super::worker::Role;
 
-/// Code that fails just after it listens must not take the place of code that works.
-const SETTLING_TIME: Duration = Duration::from_millis(200);
 /// An app that starts above its memory limit must not be recycled as fast as it can start.
 const CALM_AFTER_ROLLOUT: Duration = Duration::from_secs(2);
 /// How long a port outlives the code that used it, in case the new code listens on it late.
 const PORT_GRACE: Duration = Duration::from_secs(10);
 
-#[derive(Clone, PartialEq)]
 pub struct Rollout {
     candidates: Vec<WorkerId>,
     is_reload: bool,
@@ -52,18 +49,10 @@ impl Supervisor {
         }
     }
 
+    /// Commits the rollout once all of its workers have settled.
     pub fn advance_rollout(&mut self) {
-        let listens = |id: &WorkerId| self.workers.get(id).is_some_and(|worker| worker.listening_since.is_some());
-        let Some(rollout) = self.rollout.clone().filter(|it| it.candidates.iter().all(listens)) else { return };
-        after(SETTLING_TIME, move |supervisor| {
-            if supervisor.rollout.as_ref() == Some(&rollout) {
-                supervisor.commit(&rollout);
-            }
-        });
-    }
-
-    fn commit(&mut self, rollout: &Rollout) {
-        self.rollout = None;
+        let has_settled = |id: &WorkerId| self.workers.get(id).is_some_and(|worker| worker.has_settled);
+        let Some(rollout) = self.rollout.take_if(|rollout| rollout.candidates.iter().all(has_settled)) else { return };
         let mut places = Vec::new();
         for (id, worker) in self.workers.iter_mut().filter(|(id, _)| rollout.candidates.contains(id)) {
             worker.role = Role::Serving;
@@ -87,10 +76,9 @@ impl Supervisor {
 
     /// Only while every place is served: a port must outlast the replacement of a crashed worker.
     fn close_abandoned_ports(&mut self) {
-        let is_settled = |since: Instant| since.elapsed() >= PORT_GRACE;
-        let settled =
-            self.workers.values().filter(|it| it.role == Role::Serving && it.listening_since.is_some_and(is_settled));
-        if settled.count() == self.places.len() {
+        let is_old = |since: Instant| since.elapsed() >= PORT_GRACE;
+        let old = self.workers.values().filter(|it| it.role == Role::Serving && it.listening_since.is_some_and(is_old));
+        if old.count() == self.places.len() {
             self.ports.close_unused();
         }
     }

@@ -99,12 +99,10 @@ impl Supervisor {
         let id = self.last_id;
         self.workers.insert(id, Worker::spawn(id, place, role, &self.program, &self.options)?);
         after(self.options.start_timeout, move |supervisor| {
-            if let Some(worker) = supervisor.workers.get(&id).filter(|worker| worker.listening_since.is_none()) {
-                log(&format!(
-                    "worker {} did not listen within {:?}",
-                    worker.child.id(),
-                    supervisor.options.start_timeout
-                ));
+            if let Some(worker) = supervisor.workers.get(&id).filter(|worker| !worker.has_settled) {
+                let failing = if worker.listening_since.is_none() { "listen" } else { "finish starting" };
+                let patience = supervisor.options.start_timeout;
+                log(&format!("worker {} did not {failing} within {patience:?}", worker.child.id()));
                 worker.kill();
             }
         });
@@ -126,6 +124,9 @@ impl Supervisor {
             "listening" if worker.listening_since.is_none() => {
                 worker.listening_since = Some(current().now());
                 worker.heard_at = current().now();
+            }
+            "settled" => {
+                worker.has_settled = true;
                 self.advance_rollout();
             }
             "close" => self.ports.leave(id, message["key"].as_str()),

@@ -20,7 +20,7 @@ const COMMAND: &str = "NODE_CLUSTER";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// Part of a rollout: it gets no connections until all of the rollout listens.
+    /// Part of a rollout: it gets no connections until all of the rollout has settled.
     Candidate,
     Serving,
     Draining,
@@ -40,6 +40,8 @@ pub struct Worker {
     pub place: u32,
     pub role: Role,
     pub listening_since: Option<Instant>,
+    /// It has listened for a moment and is still well, so it may take the place of code that works.
+    pub has_settled: bool,
     pub status: Status,
     pub heard_at: Instant,
     pub child: Rc<Child>,
@@ -83,6 +85,7 @@ impl Worker {
             place,
             role,
             listening_since: None,
+            has_settled: false,
             status: Status::default(),
             heard_at: current().now(),
             child,
