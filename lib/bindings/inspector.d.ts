@@ -1,6 +1,10 @@
 /** Lets other threads reach this one. Its inspector starts when one of them does. */
 export function openInbox(name: string, isMain: boolean): void;
-export function start(onMessage: (session: number, message: string) => void): void;
+/** `prepare` sees the commands that need the runtime's help. What it returns is called after the command. */
+export function start(
+  onMessage: (session: number, message: string) => void,
+  prepare: (command: string) => (() => void) | undefined,
+): void;
 /** Returns whether a debugger wants the worker to wait for it. */
 export function announceWorker(threadId: number, title: string, url: string): boolean;
 export function addContext(global: object, name: string): void;

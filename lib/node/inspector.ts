@@ -1,6 +1,5 @@
 import { engineExtras } from '../internal/bootstrap/loader.ts';
 import { unbuiltMembers } from '../internal/errors/common.ts';
-
 import defer * as server from '../internal/inspector/server.ts';
 import { Session } from '../internal/inspector/session.ts';
 

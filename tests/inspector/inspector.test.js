@@ -101,3 +101,24 @@ test('a pause that only this thread hears of does not block it', async () => {
   assert.strictEqual((await paused)[0].params.reason, 'other');
   session.disconnect();
 });
+
+test('a stack in a timer goes on to where the timer was set', async (t) => {
+  const [, url] = await startPaused(t, '-e', '(function arm() { setTimeout(() => { debugger; }); })()');
+  const { events, send } = await attach(url);
+  await send('Debugger.enable');
+  await send('Debugger.setAsyncCallStackDepth', { maxDepth: 8 });
+  await Promise.all([once(events, 'Debugger.paused'), send('Runtime.runIfWaitingForDebugger')]);
+  const [[{ asyncStackTrace }]] = await Promise.all([once(events, 'Debugger.paused'), send('Debugger.resume')]);
+  assert.strictEqual(asyncStackTrace.description, 'Timeout');
+  assert.ok(asyncStackTrace.callFrames.some((frame) => frame.functionName === 'arm'));
+});
+
+test("the debugger's console has require, and the program does not", async () => {
+  const session = new Session();
+  session.connect();
+  const evaluate = async (expression, includeCommandLineAPI) =>
+    (await session.post('Runtime.evaluate', { expression, includeCommandLineAPI })).result.value;
+  assert.strictEqual(await evaluate("require('node:path').sep", true), '/');
+  assert.strictEqual(await evaluate('typeof require', false), 'undefined');
+  session.disconnect();
+});

@@ -6,6 +6,7 @@ import { console } from '../console/global.ts';
 import { defineError } from '../errors/coded.ts';
 import { settings } from '../modules/settings.ts';
 import { process, thread } from '../process/process.ts';
+import defer * as hostFeatures from './host-features.ts';
 import { openInbox } from './threads.ts';
 
 export interface Message {
@@ -29,7 +30,10 @@ export function startAgent(): void {
   if (isStarted) return;
   isStarted = true;
   openInbox();
-  native.start((id, text) => listeners.get(id)?.(JSON.parse(text)));
+  native.start(
+    (id, text) => listeners.get(id)?.(JSON.parse(text)),
+    (command) => hostFeatures.prepareFor(JSON.parse(command)),
+  );
   settings.isInspected = true;
   settings.onContextCreated = (global, contextName) => native.addContext(global, contextName);
 }
@@ -55,7 +59,6 @@ export interface Connection {
 export function connect(onMessage: (message: Message) => void, toMainThread = false): Connection {
   startAgent();
   const id = native.connect(toMainThread);
-
   listeners.set(id, onMessage);
   return {
     send: (message) => native.send(id, JSON.stringify(message)),

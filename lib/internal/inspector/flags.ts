@@ -5,7 +5,6 @@ import * as host from 'binding:process';
 import { settings } from '../modules/settings.ts';
 import { getOption } from '../options.ts';
 import { process } from '../process/process.ts';
-
 import { shareConsole, startAgent } from './agent.ts';
 import { open, preferred, url } from './server.ts';
 

@@ -24,7 +24,6 @@ export class Session extends EventEmitter {
   #open(toMainThread: boolean): void {
     if (this.#connection !== undefined) throw alreadyConnected();
     this.#connection = connect((message) => this.#receive(message), toMainThread);
-
     shareConsole();
   }
 

@@ -8,14 +8,16 @@ export interface Command {
   action(this: REPLServer, argument: string): void;
 }
 
-function withFile(server: REPLServer, verb: string, file: string, use: () => void): void {
+const NO_FILE = 'The "file" argument must be specified\n';
+
+function save(this: REPLServer, file: string): void {
   try {
-    if (file === '') server.output.write('The "file" argument must be specified\n');
-    else use();
+    if (file !== '') fs.writeFileSync(file, this.lines.join('\n'));
+    this.output.write(file === '' ? NO_FILE : `Session saved to: ${file}\n`);
   } catch {
-    server.output.write(`Failed to ${verb}: ${file}\n`);
+    this.output.write(`Failed to save: ${file}\n`);
   }
-  server.displayPrompt();
+  this.displayPrompt();
 }
 
 function listCommands(this: REPLServer): void {
@@ -30,7 +32,7 @@ function listCommands(this: REPLServer): void {
 function load(this: REPLServer, file: string): void {
   let source: string | undefined;
   try {
-    if (file === '') this.output.write('The "file" argument must be specified\n');
+    if (file === '') this.output.write(NO_FILE);
     else if (fs.statSync(file)!.isFile()) source = fs.readFileSync(file, 'utf8') as string;
     else this.output.write(`Failed to load: ${file} is not a valid file\n`);
   } catch {
@@ -58,12 +60,7 @@ export function defineCommands(server: REPLServer): void {
   });
   define('exit', 'Exit the REPL', () => server.close());
   define('help', 'Print this help message', listCommands);
-  define('save', 'Save all evaluated commands in this REPL session to a file', (file) =>
-    withFile(server, 'save', file, () => {
-      fs.writeFileSync(file, server.lines.join('\n'));
-      server.output.write(`Session saved to: ${file}\n`);
-    }),
-  );
+  define('save', 'Save all evaluated commands in this REPL session to a file', save);
   define('load', 'Load JS from a file into the REPL session', load);
   if (!server.terminal) return;
   define('editor', 'Enter editor mode', () => {

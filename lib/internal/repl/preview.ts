@@ -4,7 +4,6 @@ import { inspect } from '../inspect/inspect.ts';
 import { clearLine, cursorTo, moveCursor } from '../readline/cursor.ts';
 import { displayWidth } from '../util/terminal-text.ts';
 import { isError } from '../util/types.ts';
-import { getOption } from '../options.ts';
 import { process } from '../process/process.ts';
 import { REPL_MODE_STRICT } from './evaluate.ts';
 import type { REPLServer } from './server.ts';
@@ -19,8 +18,7 @@ function previewOf(server: REPLServer): string | undefined {
   const { value, isThrown } = outcome;
   if (isThrown) {
     // In strict mode an undeclared name is worth a warning.
-    const isStrict =
-      server.replMode === REPL_MODE_STRICT || process.execArgv.includes('--use-strict') || getOption('--use-strict');
+    const isStrict = server.replMode === REPL_MODE_STRICT || process.execArgv.includes('--use-strict');
     return isStrict && isError(value) && value.name === 'ReferenceError' ? `${value}` : undefined;
   }
   const shown = inspect(value, {

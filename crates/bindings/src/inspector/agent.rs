@@ -182,7 +182,9 @@ impl Agent {
             Event::Message(id, message) => {
                 let session = self.sessions.borrow().get(&id).cloned();
                 if let Some(session) = session.filter(|session| self.answer_own(id, session, &message).is_none()) {
-                    with_view(&message, |message| session.inner.dispatch_protocol_message(message));
+                    super::with_host_features(&message, || {
+                        with_view(&message, |message| session.inner.dispatch_protocol_message(message));
+                    });
                 }
             }
             Event::Relay(id, message) => {

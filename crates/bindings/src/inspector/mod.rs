@@ -10,7 +10,9 @@ mod workers;
 use std::cell::{Cell, RefCell};
 use std::sync::{Arc, OnceLock};
 
-use rondo_engine::{Error, ErrorClass, Hook, Result, Scope, Subsystem, Value, binding, enter, subsystem, v8};
+use rondo_engine::{
+    Error, ErrorClass, Hook, Result, Scope, Subsystem, Value, binding, call, enter, is_running, subsystem, v8,
+};
 
 use self::agent::{Agent, current};
 use self::inbox::{Event, Inbox, Peer, next_session_id};
@@ -37,15 +39,35 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
 
 /// Hears what the sessions of scripts receive: `(id, message)`.
 static ON_MESSAGE: Hook = Hook::new();
+/// Is shown a command, and may give a function to call after it.
+static PREPARE: Hook = Hook::new();
 static MAIN_INBOX: OnceLock<Arc<Inbox>> = OnceLock::new();
 
 thread_local! {
     static SERVER: RefCell<Option<Server>> = const { RefCell::new(None) };
+    /// Another thread can start the inspector of this one without the library.
+    static HAS_HOOKS: Cell<bool> = const { Cell::new(false) };
     static IS_IN_TEE: Cell<bool> = const { Cell::new(false) };
 }
 
 fn deliver(id: u32, message: &str) {
     enter(|scope| ON_MESSAGE.call(scope, (id, message)).map(drop));
+}
+
+/// Lets `lib/internal/inspector/host-features.ts` act around the commands that may concern it.
+fn with_host_features(command: &str, dispatch: impl Fn()) {
+    let may_concern = ["includeCommandLineAPI", "setAsyncCallStackDepth"].iter().any(|word| command.contains(word));
+    if !may_concern || !HAS_HOOKS.get() || serde_json::from_str::<serde_json::Value>(command).is_err() {
+        return dispatch();
+    }
+    enter(|scope| {
+        let finish = PREPARE.call(scope, (command,))?;
+        dispatch();
+        match finish.try_cast::<v8::Function>() {
+            Ok(finish) if is_running() => call(scope, finish, ()).map(drop),
+            _ => Ok(()),
+        }
+    });
 }
 
 fn agent() -> Result<std::rc::Rc<Agent>> {
@@ -62,7 +84,9 @@ fn open_inbox(scope: &mut Scope, name: String, is_main: bool) {
 }
 
 #[binding]
-fn start(scope: &mut Scope, on_message: v8::Local<v8::Function>) {
+fn start(scope: &mut Scope, on_message: v8::Local<v8::Function>, prepare: v8::Local<v8::Function>) {
+    PREPARE.set(scope, prepare);
+    HAS_HOOKS.set(true);
     ON_MESSAGE.set(scope, on_message);
     Agent::start(scope);
 }

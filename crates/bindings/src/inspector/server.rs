@@ -1,11 +1,11 @@
 //! The DevTools endpoint. It has threads of its own, as it must answer while the script is paused.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::net::{IpAddr, Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rondo_reactor::sys::process::write_standard;
 use serde_json::json;
@@ -13,7 +13,7 @@ use serde_json::json;
 use super::inbox::{Event, Inbox, Peer, next_session_id};
 use super::websocket::{self, CLOSE, PING, PONG, TEXT};
 
-const LARGEST_HEAD: u64 = 16 << 10;
+const LARGEST_HEAD: usize = 16 << 10;
 const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 const MOST_CONNECTIONS: usize = 64;
 
@@ -95,13 +95,23 @@ fn respond(mut stream: &TcpStream, status: &str, kind: &str, body: &str) -> io::
     stream.write_all(format!("HTTP/1.0 {status}\r\n{fields}\r\n\r\n{body}").as_bytes())
 }
 
+/// What has come by the blank line, the end of input or the limit of size.
+fn read_head(reader: &mut BufReader<&TcpStream>) -> io::Result<Vec<u8>> {
+    let (mut head, deadline) = (Vec::new(), Instant::now() + HEAD_TIMEOUT);
+    while !head.ends_with(b"\r\n\r\n") && head.len() < LARGEST_HEAD {
+        if reader.buffer().is_empty() {
+            // Past the deadline this is zero, which is refused.
+            reader.get_ref().set_read_timeout(Some(deadline.saturating_duration_since(Instant::now())))?;
+        }
+        let Some(byte) = reader.bytes().next() else { break };
+        head.push(byte?);
+    }
+    Ok(head)
+}
+
 fn serve(stream: &Arc<TcpStream>, target: &Target) -> io::Result<()> {
-    stream.set_read_timeout(Some(HEAD_TIMEOUT))?;
     let mut reader = BufReader::new(&**stream);
-    let mut head = Vec::new();
-    while !head.ends_with(b"\r\n\r\n")
-        && reader.by_ref().take(LARGEST_HEAD - head.len() as u64).read_until(b'\n', &mut head)? > 0
-    {}
+    let head = read_head(&mut reader)?;
     if head.is_empty() {
         return Ok(());
     }

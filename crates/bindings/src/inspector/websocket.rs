@@ -14,7 +14,7 @@ const LARGEST_MESSAGE: u64 = 256 << 20;
 /// The value of `Sec-WebSocket-Accept`.
 pub fn accept_key(key: &str) -> String {
     let digest = openssl::sha::sha1(format!("{key}258EAFA5-E914-47DA-95CA-C5AB0DC85B11").as_bytes());
-    base64_simd::STANDARD.encode_to_string(digest)
+    openssl::base64::encode_block(&digest)
 }
 
 pub fn frame(opcode: u8, payload: &[u8]) -> Vec<u8> {
