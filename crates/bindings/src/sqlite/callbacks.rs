@@ -1,5 +1,6 @@
 //! Functions, aggregates and the authorizer. The library keeps them, and is told a slot's number.
 
+use std::cell::Cell;
 use std::ffi::{c_char, c_int, c_void};
 use std::ptr::without_provenance_mut;
 
@@ -13,6 +14,11 @@ use super::values::{Datum, from_sqlite, with_datum};
 /// Called with a slot, a phase, a number that names the group of rows, and the arguments. It gives a
 /// symbol if the script's callback failed.
 static ON_CALL: Hook = Hook::new();
+
+thread_local! {
+    /// The library catches what a callback throws, so its hook fails only when the stack has no room for it.
+    pub static HAS_OVERFLOWED: Cell<bool> = const { Cell::new(false) };
+}
 
 const CALL: u32 = 0;
 const STEP: u32 = 1;
@@ -45,7 +51,8 @@ unsafe extern "C" fn with_arguments<const PHASE: u32>(
             let arguments: Result<Vec<_>> =
                 (0..count as usize).map(|index| from_sqlite(scope, *arguments.add(index), tag & 1 == 1)).collect();
             let Ok(arguments) = arguments else { return Ok(false) };
-            let result = ON_CALL.call(scope, (tag >> 1, PHASE, group, arguments))?;
+            let result =
+                ON_CALL.call(scope, (tag >> 1, PHASE, group, arguments)).inspect_err(|_| HAS_OVERFLOWED.set(true))?;
             if result.is_symbol() || PHASE == STEP || PHASE == INVERSE {
                 return Ok(!result.is_symbol());
             }
