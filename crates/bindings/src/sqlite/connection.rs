@@ -8,6 +8,7 @@ use rondo_engine::{Error, ErrorClass, IntoJs, Result, Scope, Value, binding};
 use rondo_reactor::{Id, Table};
 use rusqlite::ffi::{self, SQLITE_OK, sqlite3, sqlite3_session, sqlite3_stmt};
 
+use super::callbacks::HAS_OVERFLOWED;
 use super::values::Bytes;
 
 // rusqlite does not declare this one.
@@ -76,6 +77,9 @@ pub fn error_for<'s>(scope: &mut Scope<'s, '_>, code: i32, message: Option<Strin
 
 /// Throws for a call on `connection` that gave `code`, unless that means success.
 pub fn check(scope: &mut Scope, connection: *mut sqlite3, code: c_int) -> Result {
+    if HAS_OVERFLOWED.take() {
+        return Err(Error::plain(ErrorClass::RangeError, "Maximum call stack size exceeded"));
+    }
     if matches!(code, SQLITE_OK | ffi::SQLITE_ROW | ffi::SQLITE_DONE) {
         return Ok(());
     }
