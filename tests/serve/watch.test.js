@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
-const scratch = require('../fs/scratch.js');
+const { scratch } = require('../support/scratch.js');
 const { Service, until } = require('./fixtures/harness.js');
 
 const APP = `

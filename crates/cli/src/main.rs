@@ -19,8 +19,12 @@ extern "C" fn main() -> ! {
         let _ = process::write_standard(true, format!("rondo: cannot start the event loop: {error}\n").as_bytes());
         process::exit(1);
     }
+    // Linked as `node`, it takes `serve` for the name of a script, as Node does.
+    let is_node = || process::arguments().first().is_some_and(|name| name.rsplit('/').next() == Some("node"));
     match process::arguments().get(1..).unwrap_or_default() {
-        [command, arguments @ ..] if command == "serve" => std::process::exit(serve::main(arguments.to_vec())),
+        [command, arguments @ ..] if command == "serve" && !is_node() => {
+            std::process::exit(serve::main(arguments.to_vec()))
+        }
         arguments => run::main(arguments),
     }
 }
