@@ -1,73 +1,58 @@
 // Packs the running binary into a relocatable archive: `cargo run --release -- scripts/package.js [FOLDER]`.
-const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const notices = require('./packaging/notices.js');
+const { root, run } = require('./packaging/run.js');
 
-const root = path.join(__dirname, '..');
-// Cargo sets a library path, which would hide where the binary finds its libraries by itself.
-const env = { ...process.env, LD_LIBRARY_PATH: '' };
-const run = (program, ...args) =>
-  execFileSync(program, args, { cwd: root, env, encoding: 'utf8', maxBuffer: Infinity });
+const FROM_CHECKOUT = ['LICENSE', 'README.md', 'SECURITY.md', 'docs', 'examples', 'types'];
+/** Where the gallery keeps its users' accounts and its secret key. */
+const PRIVATE = path.join(root, 'examples/gallery/data');
+const NEUTRAL_PREFIX = '/usr/lib/rondo';
 
-function noticesIn(folder, title, isNotice) {
-  const files = fs.readdirSync(folder, { recursive: true, withFileTypes: true });
-  const paths = files
-    .filter((file) => file.isFile() && isNotice(file.name))
-    .map((it) => path.join(it.parentPath, it.name));
-  const texts = new Set(paths.map((file) => fs.readFileSync(file, 'utf8').trim()));
-  return [`${'='.repeat(80)}\n${title}`, ...texts].join('\n\n');
-}
-
-/** The licences of the crates that are linked in, with those of the C code that they carry. */
-function crateNotices() {
-  const linked = new Set(
-    run('cargo', 'tree', '-p', 'rondo', '-e', 'normal,no-proc-macro', '--prefix', 'none').match(/^\S+ v\S+/gm),
-  );
-  const host = /host: (.*)/.exec(run('rustc', '-vV'))[1];
-  const { packages } = JSON.parse(run('cargo', 'metadata', '--format-version', '1', '--filter-platform', host));
-  const isNotice = (name) => /^(licen[cs]e|copying|notice)(?!.*\.(rs|py|h|cc?)$)/i.test(name);
-  return packages
-    .filter(({ name, version, source }) => source && linked.has(`${name} v${version}`))
-    .map((it) => noticesIn(path.dirname(it.manifest_path), `${it.name} ${it.version} (${it.license})`, isNotice));
-}
-
-/** The libraries of the shared V8 supply; none with the static one. The system's own stay where they are. */
-function suppliedLibraries() {
+/** The conda environment of the shared V8, and the libraries that the binary loads from it. */
+function findSharedSupply() {
   const loaded = [...run('ldd', process.execPath).matchAll(/=> (\/.+) \(/g)].map(([, file]) => path.normalize(file));
   const engine = loaded.find((file) => path.basename(file).startsWith('libnode.'));
-  return engine ? loaded.filter((file) => path.dirname(file) === path.dirname(engine)) : [];
+  if (engine === undefined) return undefined;
+  const folder = path.dirname(engine);
+  return { prefix: path.dirname(folder), libraries: loaded.filter((file) => path.dirname(file) === folder) };
 }
 
-function libraryNotices(libraries) {
-  if (libraries.length === 0) return [];
-  const records = path.join(libraries[0], '../../conda-meta');
-  const shipped = new Set(libraries.map((file) => `lib/${path.basename(file)}`));
-  return fs
-    .globSync('*.json', { cwd: records })
-    .map((name) => JSON.parse(fs.readFileSync(path.join(records, name))))
-    .filter(({ files }) => files.some((file) => shipped.has(file)))
-    .map(({ name, version, license, extracted_package_dir: folder }) => {
-      const licences = [path.join(folder, 'info/licenses'), path.join(folder, 'share/licenses')].find(fs.existsSync);
-      const title = `${name} ${version} (${license})`;
-      return licences ? noticesIn(licences, title, () => true) : `${'='.repeat(80)}\n${title}`;
-    });
+/**
+ * The loader's search path and OpenSSL's configuration name the builder's own folder. On another machine anybody
+ * might be able to create that, and so have code loaded. Slashes keep each string at its length.
+ */
+function withoutPrefix(bytes, prefix) {
+  const neutral = NEUTRAL_PREFIX.padEnd(Buffer.byteLength(prefix), '/');
+  for (let at = 0; (at = bytes.indexOf(prefix, at)) >= 0;) at += bytes.write(neutral, at);
+  return bytes;
 }
 
-const name = `rondo-${process.versions.rondo}-${process.platform}-${process.arch}`;
-const output = path.resolve(process.argv[2] ?? path.join(root, 'target'));
-const staging = fs.mkdtempSync(path.join(os.tmpdir(), 'rondo-package-'));
-const add = (from, to) => fs.cpSync(fs.realpathSync(from), path.join(staging, name, to), { recursive: true });
-try {
-  const libraries = suppliedLibraries();
-  add(process.execPath, 'bin/rondo');
-  for (const library of libraries) add(library, `lib/rondo/${path.basename(library)}`);
-  for (const entry of ['LICENSE', 'README.md', 'docs', 'examples', 'types']) add(path.join(root, entry), entry);
-  const notices = [...crateNotices(), ...libraryNotices(libraries)];
-  fs.writeFileSync(path.join(staging, name, 'NOTICES'), `${notices.join('\n\n')}\n`);
-  fs.mkdirSync(output, { recursive: true });
-  run('tar', '-czf', path.join(output, `${name}.tar.gz`), '-C', staging, name);
-  console.log(path.join(output, `${name}.tar.gz`));
-} finally {
-  fs.rmSync(staging, { recursive: true });
+function fill(folder) {
+  const supply = findSharedSupply();
+  const addProgram = (from, to) => {
+    const bytes = fs.readFileSync(from);
+    fs.mkdirSync(path.dirname(path.join(folder, to)), { recursive: true });
+    fs.writeFileSync(path.join(folder, to), supply ? withoutPrefix(bytes, supply.prefix) : bytes, { mode: 0o755 });
+  };
+  addProgram(process.execPath, 'bin/rondo');
+  for (const library of supply?.libraries ?? []) addProgram(library, `lib/rondo/${path.basename(library)}`);
+  for (const entry of FROM_CHECKOUT) {
+    fs.cpSync(path.join(root, entry), path.join(folder, entry), { recursive: true, filter: (it) => it !== PRIVATE });
+  }
+  fs.writeFileSync(path.join(folder, 'NOTICES'), notices(supply));
 }
+
+function pack(destination) {
+  const name = `rondo-${process.versions.rondo}-${process.platform}-${process.arch}`;
+  const archive = path.resolve(destination, `${name}.tar.gz`);
+  using staging = fs.mkdtempDisposableSync(path.join(os.tmpdir(), 'rondo-package-'));
+  fill(path.join(staging.path, name));
+  fs.mkdirSync(destination, { recursive: true });
+  // Unpacked by root, the files must not belong to whoever has the builder's number there.
+  run('tar', '-czf', archive, '--owner=0', '--group=0', '-C', staging.path, name);
+  return archive;
+}
+
+console.log(pack(process.argv[2] ?? path.join(root, 'target')));
