@@ -1,7 +1,7 @@
 // What `req` has beyond node:http's IncomingMessage.
 
 import * as native from 'binding:web';
-import { IncomingMessage, unreadHead } from '../internal/http/incoming.ts';
+import { IncomingMessage, isUnconditional } from '../internal/http/incoming.ts';
 import { validateString } from '../internal/validators.ts';
 import defer * as net from '../node/net.ts';
 import type { Application } from './application.ts';
@@ -16,7 +16,6 @@ import { pathOf } from './text.ts';
 export type Params = Record<string, string | string[] | undefined>;
 type Offers = (string | string[])[];
 
-const CONDITION = /\nif-/i;
 const kQuery = Symbol('query');
 
 /** One of the headers that never come as a list. */
@@ -30,9 +29,7 @@ export function hasBody(req: IncomingMessage): boolean {
 
 /** Whether the client already has what `res` describes. */
 export function isCurrent(req: IncomingMessage, res: Response): boolean {
-  // Few requests have conditions, and that shows without parsing their headers.
-  const head = unreadHead(req);
-  if (head !== undefined && !CONDITION.test(head)) return false;
+  if (isUnconditional(req)) return false;
   const { method } = req;
   const status = res.statusCode;
   if ((method !== 'GET' && method !== 'HEAD') || ((status < 200 || status > 299) && status !== 304)) return false;

@@ -187,3 +187,12 @@ test('text in a header stays text', () => {
   values.push('b\r\n');
   assert.throws(() => res.writeHead(200, 'OK'), { code: 'ERR_INVALID_CHAR' });
 });
+
+test('large and small writes of one tick arrive whole and in order', async (t) => {
+  const pieces = [Buffer.alloc(300_000, 'a'), 'é'.repeat(20_000), 'b', Buffer.alloc(3_000_000, 'c'), Buffer.from('d')];
+  const server = await serve(t, (req, res) => {
+    for (const piece of pieces) res.write(piece);
+    res.end(pieces[0]);
+  });
+  assert.ok((await fetchText(server)).text === pieces.join('') + pieces[0]);
+});

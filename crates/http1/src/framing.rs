@@ -24,6 +24,7 @@ pub(crate) struct Framing {
     names_upgrade: bool,
     has_host: bool,
     has_expect: bool,
+    is_conditional: bool,
 }
 
 impl Framing {
@@ -43,6 +44,7 @@ impl Framing {
             (10, b'c') | (16, b'p') if is("connection") || is("proxy-connection") => self.note_connection(value),
             (14, b'c') if is("content-length") => self.note_length(value, is_strict)?,
             (17, b't') if is("transfer-encoding") => self.note_codings(value, kind, is_strict)?,
+            (3.., b'i') if name[1..3].eq_ignore_ascii_case(b"f-") => self.is_conditional = true,
             _ => {}
         }
         Ok(())
@@ -123,6 +125,7 @@ impl Framing {
             ends_at_close: body == Body::UntilClose,
             has_host: self.has_host,
             has_expect: self.has_expect,
+            is_conditional: self.is_conditional,
         };
         (body, traits)
     }

@@ -39,6 +39,8 @@ pub struct Traits {
     pub ends_at_close: bool,
     pub has_host: bool,
     pub has_expect: bool,
+    /// A field's name begins with `If-`.
+    pub is_conditional: bool,
 }
 
 #[derive(Clone, Copy, Default)]

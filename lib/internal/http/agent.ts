@@ -41,6 +41,13 @@ const debug = debuglog('http');
 type Waiting = ClientRequest & { [kWaiting]?: { options: RequestOptions; context: AsyncContext } };
 type Pooled = HttpSocket & { [kReadWhenFreed]?: number; bytesRead?: number };
 
+let latestKey = '';
+
+/** V8 looks up a string that was just joined far more slowly than one that has served as a key. */
+function asKey(name: string): string {
+  return name === latestKey ? latestKey : (latestKey = name);
+}
+
 function takeOut<Item>(lists: Lists<Item>, name: string, item: Item): void {
   const list = lists[name];
   const at = list?.indexOf(item) ?? -1;
@@ -224,7 +231,7 @@ class AgentMembers extends EventEmitter {
     const own = typeof given === 'string' ? { host: given, port, localAddress } : given;
     const isPlain = namesOriginAlone(this) && typeof request.getHeader('host') === 'string';
     let options = isPlain ? own : withAgentOptions(this, request, own);
-    const name = this.getName(options);
+    const name = asKey(this.getName(options));
     const busy = (this.sockets[name] ??= []);
     const free = takeFreeSocket(this, name);
     if (free !== undefined) {

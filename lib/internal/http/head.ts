@@ -11,6 +11,8 @@ export const HAS_HOST = 1 << 22;
 export const HAS_EXPECT = 1 << 23;
 /** The message's end came with its head, and is not reported again. */
 export const IS_WHOLE = 1 << 24;
+/** A field's name begins with `If-`. */
+export const IS_CONDITIONAL = 1 << 25;
 
 export type Fields = Record<string, string | string[] | undefined>;
 

@@ -10,7 +10,15 @@ import { ReadableState, markFinished } from '../stream/readable-state.ts';
 import { Readable } from '../stream/readable.ts';
 import type { Callback } from '../stream/types.ts';
 import { fieldName } from './fields.ts';
-import { type Fields, fieldsOf, majorVersionOf, mergeField, minorVersionOf, splitFields } from './head.ts';
+import {
+  type Fields,
+  IS_CONDITIONAL,
+  fieldsOf,
+  majorVersionOf,
+  mergeField,
+  minorVersionOf,
+  splitFields,
+} from './head.ts';
 import { becomeEmitter, isHeard, setDefaults, showFields } from './lean-message.ts';
 import { type HttpSocket, Peer } from './sink.ts';
 
@@ -34,6 +42,7 @@ class Contents {
   socket: HttpSocket | Peer | null | undefined;
   peer: Peer | undefined;
   head = '';
+  info = 0;
   mostFields = DEFAULT_MOST_FIELDS;
   headers: Fields | undefined = undefined;
   extras: Extras | undefined = undefined;
@@ -299,6 +308,7 @@ export function beginMessage(
   const contents = message[kContents];
   contents.peer = peer;
   contents.head = head;
+  contents.info = info;
   contents.mostFields = fieldLimit(mostFields);
   // A subclass may have looked already, when there was nothing to see.
   contents.headers = contents.extras = undefined;
@@ -335,6 +345,11 @@ export function isBeingRead(message: IncomingMessage): boolean {
 export function unreadHead(message: IncomingMessage): string | undefined {
   const contents = message[kContents];
   return contents?.headers === undefined && contents?.extras === undefined ? contents?.head : undefined;
+}
+
+/** Whether it is plain, without building the headers, that none begins with `If-`. */
+export function isUnconditional(message: IncomingMessage): boolean {
+  return unreadHead(message) !== undefined && !(message[kContents].info & IS_CONDITIONAL);
 }
 
 export function abortSignal(message: IncomingMessage): void {

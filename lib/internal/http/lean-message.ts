@@ -1,9 +1,8 @@
 // Express swaps the prototype of every request and response, and V8 then retraces each of their own fields.
 // So a message has few: the rest are in its side object, or are its prototype's until they are set.
 
-import { EventEmitter, kCapture } from '../events/emitter.ts';
+import { EventEmitter, kCapture, plainInit } from '../events/emitter.ts';
 
-const { init: plainInit } = EventEmitter;
 const { emit } = EventEmitter.prototype;
 
 /** Shows fields of the object that `sideOf` gives as the message's own. */

@@ -97,6 +97,7 @@ pub fn describe(head: &Head, is_whole: bool) -> u32 {
         traits.has_host,
         traits.has_expect,
         is_whole,
+        traits.is_conditional,
     ];
     let flags = flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u32::from(flag));
     u32::from(head.status)

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::{Duration, UNIX_EPOCH};
 
 use rondo_engine::{Callback, Error, FromJs, Latin1, PinnedBytes, Result, Scope, Value, binding};
-use rondo_reactor::net::Transport;
+use rondo_reactor::net::{Chunk, Transport};
 use rondo_reactor::{Id, Phase, current};
 
 use super::burst;
@@ -22,12 +22,14 @@ const MOST_GATHERED: usize = 64 * 1024;
 
 /// Pieces that wait for others to go with them. They never wait beyond one callback of the loop.
 struct Gathered {
+    /// What precedes `bytes`, when large bodies are among the pieces.
+    chunks: Vec<Chunk>,
     bytes: Vec<u8>,
     destination: Option<(Id, Rc<dyn Transport>)>,
 }
 
 thread_local! {
-    static GATHERED: RefCell<Gathered> = const { RefCell::new(Gathered { bytes: Vec::new(), destination: None }) };
+    static GATHERED: RefCell<Gathered> = const { RefCell::new(Gathered { chunks: Vec::new(), bytes: Vec::new(), destination: None }) };
     /// The connection whose pipelined requests are being answered.
     static BATCH: Cell<Id> = const { Cell::new(0) };
     /// Something may be waiting for a connection that scripts can reach as a socket.
@@ -36,9 +38,18 @@ thread_local! {
 
 impl Gathered {
     fn write_to(&mut self, transport: &dyn Transport) -> io::Result<()> {
+        if !self.chunks.is_empty() {
+            self.seal_bytes();
+            return transport.write_chunks(std::mem::take(&mut self.chunks));
+        }
         let outcome = if self.bytes.is_empty() { Ok(()) } else { transport.write(&self.bytes) };
         self.bytes.clear();
         outcome
+    }
+
+    fn seal_bytes(&mut self) {
+        self.chunks.push(Box::new(self.bytes.to_vec()));
+        self.bytes.clear();
     }
 
     fn flush(&mut self) {
@@ -137,17 +148,23 @@ pub fn send<'s>(
         }
         gathered.destination = None;
         gathered.bytes.extend_from_slice(prefix.0);
-        if bytes.len() > SMALL_BODY {
-            let keep = || PinnedBytes::from_js(scope, body, &mut ()).ok();
+        let mut keep = || PinnedBytes::from_js(scope, body, &mut ()).ok();
+        if bytes.len() <= SMALL_BODY {
+            gathered.bytes.extend_from_slice(bytes);
+        } else if has_more || !gathered.chunks.is_empty() {
+            gathered.seal_bytes();
+            gathered.chunks.push(keep().map_or_else(|| Box::new(bytes.to_vec()) as Chunk, |pinned| Box::new(pinned)));
+        } else {
             return gathered.write_around(&*transport, bytes, suffix.0, keep);
         }
-        gathered.bytes.extend_from_slice(bytes);
         gathered.bytes.extend_from_slice(suffix.0);
-        if (has_more || BATCH.get() == id) && gathered.bytes.len() < MOST_GATHERED {
+        // A script may change its buffer once the write has returned, so only copies can wait beyond that.
+        let may_wait = gathered.chunks.is_empty();
+        if (has_more || (may_wait && BATCH.get() == id)) && gathered.bytes.len() < MOST_GATHERED {
             gathered.destination = Some((id, transport.clone()));
             return Ok(());
         }
-        if burst::hold(id, &transport, &gathered.bytes) {
+        if may_wait && burst::hold(id, &transport, &gathered.bytes) {
             gathered.bytes.clear();
         }
         gathered.write_to(&*transport)
