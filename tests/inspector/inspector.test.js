@@ -5,10 +5,10 @@ const { EventEmitter, once } = require('node:events');
 const fs = require('node:fs');
 const http = require('node:http');
 const { Session } = require('node:inspector/promises');
-const os = require('node:os');
 const { test } = require('node:test');
 const { pathToFileURL } = require('node:url');
 const vm = require('node:vm');
+const { scratch } = require('../support/scratch.js');
 
 const script = `${__dirname}/fixtures/server.ts`;
 
@@ -69,10 +69,10 @@ test('a script can talk to its own inspector', async () => {
   session.disconnect();
 });
 
-test('--cpu-prof writes a profile at exit', () => {
-  using folder = fs.mkdtempDisposableSync(`${os.tmpdir()}/profile-`);
-  execFileSync(process.execPath, ['--cpu-prof', '--cpu-prof-name=out', '-e', 'process.exit()'], { cwd: folder.path });
-  assert.strictEqual(JSON.parse(fs.readFileSync(`${folder.path}/out`)).nodes[0].callFrame.functionName, '(root)');
+test('--cpu-prof writes a profile at exit', (t) => {
+  const at = scratch(t);
+  execFileSync(process.execPath, ['--cpu-prof', '--cpu-prof-name=out', '-e', 'process.exit()'], { cwd: at() });
+  assert.strictEqual(JSON.parse(fs.readFileSync(at('out'))).nodes[0].callFrame.functionName, '(root)');
 });
 
 test('a debugger reaches a worker through the main thread', async (t) => {

@@ -8,8 +8,8 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
 const { scratch } = require('../support/scratch.js');
-const { until } = require('../serve/fixtures/harness.js');
-const { freePort } = require('../tier2/processes.js');
+const { freePort } = require('../support/sockets.js');
+const { until } = require('../support/waiting.js');
 
 const DOCS = path.join(__dirname, '../../docs');
 const FIXED_PORTS = ['3000', '9100', '9229'];

@@ -8,19 +8,11 @@ const path = require('node:path');
 const { buffer, text } = require('node:stream/consumers');
 const { test } = require('node:test');
 const { Worker } = require('node:worker_threads');
-const { event, listen, pattern } = require('./support.js');
+const { event, freePort, listen, pattern } = require('../support/sockets.js');
 const { scratch } = require('../support/scratch.js');
 
 const echo = () => net.createServer((socket) => socket.pipe(socket));
 const connect = (port, options) => net.connect({ port, host: '127.0.0.1', ...options });
-
-async function closedPort() {
-  const server = net.createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 test('more than the kernel holds arrives whole, and is counted', async (t) => {
   const sent = pattern(8 << 20);
@@ -59,7 +51,7 @@ test('a half-open server answers after the end of the request', async (t) => {
 });
 
 test('a refusal names the place, and one for every address is gathered', async () => {
-  const port = await closedPort();
+  const port = await freePort();
   const single = await event(connect(port), 'error');
   assert.equal(single.message, `connect ECONNREFUSED 127.0.0.1:${port}`);
   const addresses = ['127.0.0.1', '127.0.0.2'].map((address) => ({ address, family: 4 }));

@@ -7,7 +7,7 @@ const net = require('node:net');
 const { buffer, text } = require('node:stream/consumers');
 const { test } = require('node:test');
 const { setImmediate: nextTurn } = require('node:timers/promises');
-const { event, listen, pattern } = require('./support.js');
+const { event, listen, pattern } = require('../support/sockets.js');
 
 const COUNT = 40;
 

@@ -2,7 +2,8 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { test } = require('node:test');
 const { untilDealtInTurn } = require('../cluster/support.js');
-const { Service, isAlive, until } = require('./fixtures/harness.js');
+const { Service, isAlive } = require('./fixtures/harness.js');
+const { until } = require('../support/waiting.js');
 
 const TWO = ['--workers', '2'];
 

@@ -4,7 +4,8 @@ const http2 = require('node:http2');
 const net = require('node:net');
 const { text } = require('node:stream/consumers');
 const { test } = require('node:test');
-const { Service, until } = require('./fixtures/harness.js');
+const { Service } = require('./fixtures/harness.js');
+const { until } = require('../support/waiting.js');
 
 const PREFACE = 'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n';
 const [DATA, HEADERS, SETTINGS, GOAWAY] = [0, 1, 4, 7];

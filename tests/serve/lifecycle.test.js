@@ -3,7 +3,8 @@ const { spawnSync } = require('node:child_process');
 const http = require('node:http');
 const os = require('node:os');
 const { test } = require('node:test');
-const { Service, isAlive, until } = require('./fixtures/harness.js');
+const { Service, isAlive } = require('./fixtures/harness.js');
+const { until } = require('../support/waiting.js');
 
 const ONE = ['--workers', '1'];
 

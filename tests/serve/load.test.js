@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { Service, until } = require('./fixtures/harness.js');
+const { Service } = require('./fixtures/harness.js');
+const { until } = require('../support/waiting.js');
 
 for (const keepAlive of [true, false]) {
   test(`20 reloads under 64 connections ${keepAlive ? 'with' : 'without'} keep-alive fail no request`, async (t) => {

@@ -3,7 +3,8 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
 const { scratch } = require('../support/scratch.js');
-const { Service, until } = require('./fixtures/harness.js');
+const { Service } = require('./fixtures/harness.js');
+const { until } = require('../support/waiting.js');
 
 const APP = `
   const answer = require('./built/answer');

@@ -7,7 +7,8 @@ const os = require('node:os');
 const path = require('node:path');
 const { test } = require('node:test');
 const { scratch } = require('../support/scratch.js');
-const { freePort, launch, listening } = require('./processes.js');
+const { launch, listening } = require('./processes.js');
+const { freePort } = require('../support/sockets.js');
 
 const checkout = path.join(__dirname, '../..');
 const downloads = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'), 'rondo');

@@ -5,7 +5,8 @@ const fs = require('node:fs');
 const { test } = require('node:test');
 const puppeteer = require('puppeteer-core');
 const { scratch } = require('../support/scratch.js');
-const { freePort, launch, listening } = require('./processes.js');
+const { launch, listening } = require('./processes.js');
+const { freePort } = require('../support/sockets.js');
 
 const NAME = '<script>window.hasRun = true</script>';
 const SCENES = { 'Low tide': 200, 'Gröna dalen': 130, 'Violet hour': 275, Dunes: 35, 'Winter pass': 225, Закат: 355 };

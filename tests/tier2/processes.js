@@ -15,14 +15,6 @@ async function launch(t, command, values, env) {
   return child;
 }
 
-async function freePort() {
-  const server = net.createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
-
 /** Waits until `child` accepts connections there. */
 async function listening(child, ...address) {
   while (child.exitCode === null) {
@@ -35,4 +27,4 @@ async function listening(child, ...address) {
   throw new Error(`${child.spawnfile} ended with ${child.exitCode}`);
 }
 
-module.exports = { freePort, launch, listening };
+module.exports = { launch, listening };

@@ -6,7 +6,8 @@ const fs = require('node:fs');
 const { test } = require('node:test');
 const { scratch } = require('../support/scratch.js');
 const { clientOf } = require('../web/client.js');
-const { freePort, launch, listening } = require('./processes.js');
+const { launch, listening } = require('./processes.js');
+const { freePort } = require('../support/sockets.js');
 
 const nginxConfiguration = (folder, port, upstreams) => `
   daemon off; master_process off; pid ${folder}.pid; error_log stderr;

@@ -8,7 +8,7 @@ const { duplexPair, Transform } = require('node:stream');
 const { buffer, text } = require('node:stream/consumers');
 const { test } = require('node:test');
 const tls = require('node:tls');
-const { event, listen, pattern } = require('../net/support.js');
+const { event, listen, pattern } = require('../support/sockets.js');
 const { ca, fixture, identity } = require('./support.js');
 
 const connect = (port, options) => tls.connect({ port, host: '127.0.0.1', ca, ...options });

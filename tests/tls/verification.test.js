@@ -8,7 +8,7 @@ const { text } = require('node:stream/consumers');
 const { test } = require('node:test');
 const tls = require('node:tls');
 const { promisify } = require('node:util');
-const { event, listen } = require('../net/support.js');
+const { event, listen } = require('../support/sockets.js');
 const { ca, fixturePath, identity } = require('./support.js');
 
 const connect = (port, options) => tls.connect({ port, host: '127.0.0.1', ca, ...options });

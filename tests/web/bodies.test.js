@@ -2,11 +2,11 @@ const assert = require('node:assert/strict');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const { test } = require('node:test');
-const { setImmediate: turn } = require('node:timers/promises');
 const zlib = require('node:zlib');
 const web = require('rondo:web');
 const { scratch } = require('../support/scratch.js');
 const { serve } = require('./client.js');
+const { until } = require('../support/waiting.js');
 
 const JSON_TYPE = 'application/json';
 const FORM = 'application/x-www-form-urlencoded';
@@ -27,10 +27,6 @@ async function poster(t, ...parsers) {
 }
 
 const part = (disposition, data) => `--b\r\nContent-Disposition: form-data; ${disposition}\r\n\r\n${data}\r\n`;
-
-async function until(condition) {
-  while (!condition()) await turn();
-}
 
 test('each parser takes its own type, in any charset, with a BOM or compressed', async (t) => {
   const post = await poster(t, web.json(), web.urlencoded({ extended: true }), web.xml(), web.text(), web.raw());

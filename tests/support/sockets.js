@@ -1,5 +1,5 @@
-'use strict';
 const { once } = require('node:events');
+const net = require('node:net');
 
 /** Makes `server` listen on loopback until the test ends, and gives its port. */
 async function listen(t, server) {
@@ -11,6 +11,14 @@ async function listen(t, server) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return server.address().port;
+}
+
+async function freePort() {
+  const server = net.createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
 }
 
 /** Like `once`, but an `error` is not a failure. */
@@ -25,4 +33,4 @@ function pattern(length) {
   return bytes;
 }
 
-module.exports = { event, listen, pattern };
+module.exports = { event, freePort, listen, pattern };
