@@ -16,8 +16,8 @@ use crate::{current, lock};
 
 /// The helper earns the time that it may spend looking for work by working, and saves up no more than this.
 const PATIENCE: Duration = Duration::from_micros(200);
-/// The rest that follows a waking which did not pay.
-const REST: Duration = Duration::from_millis(20);
+/// The rest that follows a waking which did not pay. It doubles with each one in a row.
+const SHORTEST_REST: Duration = Duration::from_micros(500);
 /// An errand that keeps a loop waiting for this long shows that the helper has lost its core.
 const STALL: Duration = Duration::from_millis(1);
 /// A rest of so many times the stall bounds what a busy machine loses to stalls.
@@ -137,9 +137,13 @@ fn rest_for(length: Duration) {
 }
 
 fn serve() {
+    let mut rest = SHORTEST_REST;
     loop {
         if work_while_it_pays() < PATIENCE {
-            rest_for(REST);
+            rest_for(rest);
+            rest = (rest * 2).min(LONGEST_REST);
+        } else {
+            rest = SHORTEST_REST;
         }
         IS_ASLEEP.store(true, Ordering::SeqCst);
         while QUEUED.load(Ordering::SeqCst) == 0 && IS_ASLEEP.load(Ordering::SeqCst) {

@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 
 use rondo_reactor::current;
 use rondo_reactor::errand::{Chore, Errand};
+use smallbox::SmallBox;
 
 use super::dispatch::{Request, report_later};
 
@@ -17,11 +18,14 @@ const POOL_JOB_SIZE: usize = 64;
 pub trait Member: Send {
     fn try_cache(&mut self);
 
-    /// Calls back with what the cache had, or else starts the blocking call.
-    fn conclude(self: Box<Self>, callback: Request);
+    /// Calls back with what the cache had, or else starts the blocking call. This is the last call.
+    fn conclude(&mut self, callback: Request);
 }
 
-struct Batch(Vec<Box<dyn Member>>);
+/// A batch is one allocation. With one for each member, freeing what another core has touched costs more than a stat.
+pub type InlineMember = SmallBox<dyn Member, [usize; 44]>;
+
+struct Batch(Vec<InlineMember>);
 
 impl Chore for Batch {
     fn run(&mut self) {
@@ -31,7 +35,7 @@ impl Chore for Batch {
 
 #[derive(Default)]
 struct Gathering {
-    members: Vec<Box<dyn Member>>,
+    members: Vec<InlineMember>,
     callbacks: Vec<Request>,
     is_for_pool: bool,
 }
@@ -44,7 +48,7 @@ thread_local! {
 }
 
 /// The caller must see to it that [`submit`] follows.
-pub fn add(member: Box<dyn Member>, callback: Request, is_flood: bool) {
+pub fn add(member: InlineMember, callback: Request, is_flood: bool) {
     let size = if is_flood { POOL_JOB_SIZE } else { ERRAND_SIZE };
     let count = GATHERING.with_borrow_mut(|Gathering { members, callbacks, is_for_pool }| {
         if members.is_empty() {
@@ -66,8 +70,8 @@ pub fn submit() {
     }
     let Gathering { members, callbacks, is_for_pool } = GATHERING.take();
     let mut batch = Batch(members);
-    let conclude = move |Batch(members)| {
-        members.into_iter().zip(callbacks).for_each(|(member, callback)| member.conclude(callback));
+    let conclude = move |Batch(mut members)| {
+        members.iter_mut().zip(callbacks).for_each(|(member, callback)| member.conclude(callback));
     };
     if is_for_pool {
         let work = move || {

@@ -78,7 +78,7 @@ pub fn list_tree(done: Done, root: FilePath, as_text: bool) -> Reply<Vec<(Conten
     perform(done, move || {
         let (mut waiting, mut listings) = (VecDeque::from([PathBuf::new()]), Vec::new());
         while let Some(relative) = waiting.pop_front() {
-            let folder = if listings.is_empty() { root.0.clone() } else { root.join(&relative) };
+            let folder = if listings.is_empty() { root.to_path_buf() } else { root.join(&relative) };
             let entries = entries_of(&folder)?;
             let leads_on = |(name, kind): &&(OsString, u8)| {
                 *kind == FOLDER

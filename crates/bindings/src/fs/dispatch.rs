@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 use rondo_engine::{Callback, FromJs, IntoJs, Null, Result, Scope, Value, binding, enter};
 use rondo_reactor::errand::is_help_at_hand;
 use rondo_reactor::{Phase, current};
+use smallbox::smallbox;
 
 use super::burst::{self, Member, SHORTEST_BURST};
 use super::spare_buffers;
@@ -87,40 +88,30 @@ pub fn look_up<Subject: Send + 'static, T: Outcome>(
         burst::settle();
         return work(&subject).map(Some);
     };
-    let mut query = Query { subject, from_cache, work, outcome: None };
+    let mut query = Query { call: Some((subject, work)), from_cache, outcome: None };
     if CHANGES_UNDER_WAY.get() > 0 {
-        query.finish(callback);
+        query.conclude(callback);
         return Ok(None);
     }
     let is_flood = !may_skip_pool();
     if is_flood || (CALLS_THIS_TURN.get() >= SHORTEST_BURST && is_help_at_hand()) {
         count_call();
-        burst::add(Box::new(query), callback, is_flood);
+        burst::add(smallbox!(query), callback, is_flood);
     } else {
         query.try_cache();
-        query.finish(callback);
+        match query.outcome.take() {
+            Some(outcome) => complete_later(callback, outcome),
+            None => query.conclude(callback),
+        }
     }
     Ok(None)
 }
 
 struct Query<Subject, T, Quick, Slow> {
-    subject: Subject,
+    /// Taken if it must go to the pool.
+    call: Option<(Subject, Slow)>,
     from_cache: Quick,
-    work: Slow,
     outcome: Option<Result<T>>,
-}
-
-impl<Subject: Send + 'static, T: Outcome, Quick, Slow> Query<Subject, T, Quick, Slow>
-where
-    Slow: FnOnce(&Subject) -> Result<T> + Send + 'static,
-{
-    fn finish(self, callback: Request) {
-        let Self { subject, work, outcome, .. } = self;
-        match outcome {
-            Some(outcome) => complete_later(callback, outcome),
-            None => current().spawn_blocking(move || work(&subject), |outcome| complete_later(callback, outcome)),
-        }
-    }
 }
 
 impl<Subject: Send + 'static, T: Outcome, Quick, Slow> Member for Query<Subject, T, Quick, Slow>
@@ -129,15 +120,16 @@ where
     Slow: FnOnce(&Subject) -> Result<T> + Send + 'static,
 {
     fn try_cache(&mut self) {
-        if BYTES_THIS_TURN.get() < BYTES_PER_TURN {
-            self.outcome = (self.from_cache)(&self.subject);
+        if let Some((subject, _)) = self.call.as_ref().filter(|_| BYTES_THIS_TURN.get() < BYTES_PER_TURN) {
+            self.outcome = (self.from_cache)(subject);
         }
     }
 
-    fn conclude(self: Box<Self>, callback: Request) {
-        match self.outcome {
-            Some(outcome) => complete(&callback, outcome),
-            None => self.finish(callback),
+    fn conclude(&mut self, callback: Request) {
+        if let Some(outcome) = self.outcome.take() {
+            complete(&callback, outcome);
+        } else if let Some((subject, work)) = self.call.take() {
+            current().spawn_blocking(move || work(&subject), |outcome| complete_later(callback, outcome));
         }
     }
 }

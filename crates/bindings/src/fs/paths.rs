@@ -1,5 +1,7 @@
 //! Single calls on a path.
 
+use std::path::PathBuf;
+
 use rondo_engine::binding;
 use rondo_reactor::sys::fs::{self as sys, Descriptor, Sharing, Timestamp, cached};
 
@@ -83,9 +85,10 @@ pub fn rmdir(done: Done, path: FilePath) -> Reply<()> {
     change(done, move || sys::remove_dir(&*path).at("rmdir", &path))
 }
 
-fn template(mut prefix: FilePath) -> FilePath {
-    prefix.0.as_mut_os_string().push("XXXXXX");
-    prefix
+fn template(prefix: FilePath) -> PathBuf {
+    let mut template = prefix.to_path_buf();
+    template.as_mut_os_string().push("XXXXXX");
+    template
 }
 
 #[binding]

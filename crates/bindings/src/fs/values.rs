@@ -1,14 +1,15 @@
 //! How paths, descriptors, contents and failures cross into and out of JavaScript.
 
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::io;
 use std::ops::Deref;
 use std::os::fd::OwnedFd;
-use std::os::unix::ffi::OsStringExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use rondo_engine::{Error, FromJs, IntoJs, PinnedBytes, Result, Scope, Value};
 use rondo_reactor::sys::fs::Descriptor;
+use smallvec::{SmallVec, ToSmallVec};
 
 use super::spare_buffers;
 use crate::buffer::{Encoding, bytes_to_text};
@@ -28,20 +29,20 @@ macro_rules! argument {
     };
 }
 
-/// A string or bytes.
-pub struct FilePath(pub PathBuf);
+/// A string or bytes. Most need no allocation.
+pub struct FilePath(SmallVec<[u8; 128]>);
 
 argument!(FilePath, |scope, value| Ok(Self(if value.is_string() {
-    String::from_js(scope, value, &mut ())?.into()
+    <&str>::from_js(scope, value, &mut Default::default())?.as_bytes().to_smallvec()
 } else {
-    OsString::from_vec(Vec::from_js(scope, value, &mut ())?).into()
+    Vec::from_js(scope, value, &mut ())?.into()
 })));
 
 impl Deref for FilePath {
     type Target = Path;
 
     fn deref(&self) -> &Path {
-        &self.0
+        OsStr::from_bytes(&self.0).as_ref()
     }
 }
 

@@ -153,7 +153,7 @@ pub fn begin_upload(
     depth: usize,
 ) -> Verdict<Id> {
     let receiver = Receiver {
-        folder: folder.0,
+        folder: folder.to_path_buf(),
         file_size,
         file_count,
         text_size,
