@@ -18,6 +18,13 @@ export type Output = string | ArrayBuffer;
 export function finish(state: DigestState, length: number, encoding: number): string | ArrayBuffer;
 export function copyDigestState(state: DigestState): DigestState;
 export function hash(id: number, data: string | Bytes, length: number, encoding: number): string | ArrayBuffer;
+export function hashText(
+  id: number,
+  key: string | undefined,
+  text: string,
+  textEncoding: number,
+  encoding: number,
+): string | ArrayBuffer;
 export function hashLater(
   id: number,
   key: Bytes | undefined,

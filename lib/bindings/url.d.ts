@@ -8,6 +8,8 @@ export function domainToAscii(domain: string): string;
 export function domainToUnicode(domain: string): string;
 
 export function percentDecode(input: string | Uint8Array): ArrayBuffer;
+/** The fields of a query, decoded and joined. `places` gets their count, and then where each ends. */
+export function decodeForm(query: string, mostPairs: number, places: Int32Array): string;
 /** A name or value of `application/x-www-form-urlencoded`. */
 export function decodeField(text: string): string;
 export function encodeField(text: string, isLegacy: boolean): string;

@@ -10,7 +10,6 @@ type Convert = (text: string) => string;
 
 const malformed = defineError(URIError, 'ERR_INVALID_URI', 'URI malformed');
 const DEFAULT_MAX_KEYS = 1000;
-const NEEDS_ESCAPE = /[^\w!'()*.~-]/;
 const SURROGATE_AND_NEXT = /[\ud800-\udfff](.?)/gs;
 
 function unescapeBuffer(text: string, plusIsSpace?: boolean): Buffer {
@@ -33,7 +32,6 @@ function forcePair(both: string, next: string): string {
 
 function escape(value: unknown): string {
   const text = typeof value === 'object' ? String(value) : `${value}`;
-  if (!NEEDS_ESCAPE.test(text)) return text;
   return native.encodeField(text.isWellFormed() ? text : text.replace(SURROGATE_AND_NEXT, forcePair), true);
 }
 
@@ -109,7 +107,7 @@ function parse(query?: unknown, between?: string, equals?: string, options?: Par
   if (typeof query !== 'string' || query === '') return parsed;
   const maxKeys = typeof options?.maxKeys === 'number' ? options.maxKeys : DEFAULT_MAX_KEYS;
   const chosen = typeof options?.decodeURIComponent === 'function' ? options.decodeURIComponent : querystring.unescape;
-  const maxPairs = maxKeys > 0 ? maxKeys : Infinity;
+  const maxPairs = maxKeys > 0 ? maxKeys : query.length;
   const isUsual = chosen === unescape && (!between || between === '&') && (!equals || equals === '=');
   const fields = isUsual
     ? parseForm(query, maxPairs)

@@ -92,3 +92,30 @@ test('random values are fresh, in range, and in memory of their own', () => {
     false,
   ]);
 });
+
+test('a digest does not depend on how its key and its input were given', () => {
+  const hashOf = (name, ...parts) => crypto.hash(name, Buffer.concat(parts), 'buffer');
+  for (const name of ['sha1', 'sha256', 'md5']) {
+    for (const key of ['', 'clé', 'k'.repeat(64), 'k'.repeat(65), 'k'.repeat(300)]) {
+      for (const text of ['', 'naïve 漢', 'x'.repeat(5000)]) {
+        // RFC 2104.
+        const block = Buffer.concat([key.length > 64 ? hashOf(name, Buffer.from(key)) : Buffer.from(key)], 64);
+        const pad = (byte) => block.map((each) => each ^ byte);
+        const expected = hashOf(name, pad(0x5c), hashOf(name, pad(0x36), Buffer.from(text)));
+        const [waiting, overtaken] = [key, Buffer.from(key)].map((given) =>
+          crypto.createHmac(name, given).update(text),
+        );
+        const inParts = crypto
+          .createHmac(name, key)
+          .update(text.slice(0, 3))
+          .update(Buffer.from(text.slice(3)));
+        const inHex = crypto.createHmac(name, key).update(Buffer.from(text).toString('hex'), 'hex');
+        for (const hmac of [waiting, overtaken, inParts, inHex]) assert.deepEqual(hmac.digest(), expected);
+      }
+    }
+    const original = crypto.createHash(name).update('a');
+    assert.equal(original.copy().update('b').digest('hex'), crypto.hash(name, 'ab'));
+    assert.equal(original.digest('hex'), crypto.hash(name, 'a'));
+  }
+  assert.equal(crypto.hash('sha1', 'abc'), 'a9993e364706816aba3e25717850c26c9cd0d89d');
+});

@@ -2,6 +2,7 @@ const assert = require('node:assert/strict');
 const querystring = require('node:querystring');
 const { test } = require('node:test');
 const url = require('node:url');
+const { seeded } = require('../support/random.js');
 
 process.noDeprecation = true;
 
@@ -77,4 +78,40 @@ test('URLPattern', () => {
   assert.equal(pattern.pathname, '/books/:id(\\d+)/:page?');
   assert.ok(new URLPattern('/A/*', 'http://h', { ignoreCase: true }).test({ pathname: '/a/b/c', baseURL: 'http://h' }));
   for (const bad of ['/relative', 'http://h/:a/:a', 'http://h/(']) assert.throws(() => new URLPattern(bad), TypeError);
+});
+
+test('the short way for plain URLs gives what the parser does', () => {
+  const { below, pick } = seeded('plain');
+  const some = (pieces, most) => Array.from({ length: below(most) }, () => pick(pieces)).join('');
+  const any = () => String.fromCharCode(below(130));
+  const partsOf = (parsed) => parsed && Object.keys(URL.prototype).map((name) => `${parsed[name]}`);
+  for (let round = 0; round < 10_000; round++) {
+    const host = some(['a', 'b.c', 'b.c', '.', '-', '_', '1', '0x', 'xn--', 'A', any()], 4);
+    const port = pick(['', '', '', '', ':', ':80', ':443', ':0', ':081', ':8080', ':65536']);
+    const origin = `${pick(['http', 'https'])}://${host}${port}`;
+    const tail = some(['/', '/', '/a', 'b', '/.', '/..', '.', '%2e', '%2E', '%', '?', '#', ' ', 'é', any(), any()], 8);
+    // The parser skips a leading tab, and the short way does not.
+    assert.deepEqual(partsOf(URL.parse(origin + tail)), partsOf(URL.parse(`\t${origin}${tail}`)), origin + tail);
+    const base = pick([origin, 'http://u:p@127.0.0.1:81/p?q#h']);
+    assert.deepEqual(partsOf(URL.parse(tail, base)), partsOf(URL.parse(`\t${tail}`, base)), `${tail} on ${base}`);
+  }
+});
+
+test('a query is split and decoded as the standard says', () => {
+  const { below, pick } = seeded('query');
+  const pieces = ['a', '&', '=', '+', '%', '%2', '%26', '%3d', '%C3', '%a9', '%F0%9F', '%98%80', '%ff', 'é', '😀'];
+  const decode = (field) => {
+    const bytes = Buffer.from(field.replaceAll('+', ' ')).toString('latin1');
+    return Buffer.from(bytes.replace(/%[\da-f]{2}/gi, unescape), 'latin1').toString();
+  };
+  for (let round = 0; round < 3000; round++) {
+    const query = Array.from({ length: below(round === 0 ? 50_000 : 12) }, () => pick(pieces)).join('');
+    const pairs = query.split('&').filter(Boolean);
+    const expected = pairs.map((pair) => /^([^=]*)=?(.*)$/.exec(pair).slice(1).map(decode));
+    const params = new URLSearchParams(query);
+    assert.deepEqual([...params], expected);
+    assert.deepEqual([...new URLSearchParams(`${params}`)], expected);
+  }
+  assert.equal(new URLSearchParams('a&'.repeat(3000) + 'b').size, 3001);
+  assert.deepEqual({ ...querystring.parse('a&&b&c', '', '', { maxKeys: 3 }) }, { a: '', b: '' });
 });

@@ -131,3 +131,22 @@ test('a data listener may reset the stream, to stop output that has grown too la
   assert.equal(`${await once(inflate, 'data')}`, 'abc');
   inflate.on('error', () => {}).destroy();
 });
+
+test('whole calls and streams read each other, and a whole call still names each fault', async () => {
+  const input = Buffer.from(JSON.stringify(Array.from({ length: 900 }, (_, id) => ({ id, square: id * id }))));
+  const through = (stream, bytes) => buffer(stream.end(bytes));
+  for (const level of [-1, 1, 9]) {
+    assert.deepEqual(await through(zlib.createGunzip(), zlib.gzipSync(input, { level })), input);
+    assert.deepEqual(await through(zlib.createInflate(), zlib.deflateSync(input, { level })), input);
+    assert.deepEqual(await through(zlib.createInflateRaw(), zlib.deflateRawSync(input, { level })), input);
+  }
+  const packed = await through(zlib.createGzip(), input);
+  assert.deepEqual(zlib.gzipSync(input).subarray(0, 10), packed.subarray(0, 10));
+  assert.deepEqual(zlib.gunzipSync(packed, { maxOutputLength: input.length }), input);
+  assert.deepEqual(zlib.unzipSync(Buffer.concat([packed, packed])), Buffer.concat([input, input]));
+  assert.throws(() => zlib.gunzipSync(packed, { maxOutputLength: input.length - 1 }), { code: 'ERR_BUFFER_TOO_LARGE' });
+  assert.throws(() => zlib.gzipSync(input, { maxOutputLength: 100 }), { code: 'ERR_BUFFER_TOO_LARGE' });
+  assert.throws(() => zlib.gunzipSync(packed.subarray(0, -9)), { message: 'unexpected end of file' });
+  assert.throws(() => zlib.gunzipSync(packed.with(-5, ~packed.at(-5))), { message: 'incorrect data check' });
+  assert.throws(() => zlib.gunzipSync(packed.with(-4, ~packed.at(-4))), { message: 'incorrect length check' });
+});

@@ -1,9 +1,8 @@
 //! The one way to reach the bytes of a typed array, right on both supplies of V8.
 
-use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
-use crate::{Error, FromJs, IntoJs, Result, Scope, Value};
+use crate::{Error, FromJs, IntoJs, Result, Scope, Value, layout};
 
 /// The shared V8 keeps typed arrays of up to this size inside its heap, where they move.
 const LARGEST_ON_HEAP: usize = 64;
@@ -12,13 +11,28 @@ const LARGEST_ON_HEAP: usize = 64;
 pub struct SmallCopy([u8; LARGEST_ON_HEAP]);
 
 impl Default for SmallCopy {
+    #[inline]
     fn default() -> Self {
         Self([0; LARGEST_ON_HEAP])
     }
 }
 
 /// Where the bytes of a view or a buffer are; in `copy` if they are in V8's heap.
+#[inline]
 fn locate(value: Value, copy: &mut SmallCopy) -> Result<NonNull<[u8]>> {
+    match layout::typed_array_contents(value) {
+        Some(contents) if !contents.is_on_heap => Ok(contents.bytes),
+        Some(contents) if contents.bytes.len() <= LARGEST_ON_HEAP => {
+            let copy = &mut copy.0[..contents.bytes.len()];
+            // SAFETY: V8 has not run since the bytes were found.
+            copy.copy_from_slice(unsafe { contents.bytes.as_ref() });
+            Ok(copy.into())
+        }
+        _ => ask_for_bytes(value, copy).inspect(|&bytes| layout::learn_typed_arrays(value, bytes)),
+    }
+}
+
+fn ask_for_bytes(value: Value, copy: &mut SmallCopy) -> Result<NonNull<[u8]>> {
     let (start, length) = if let Ok(view) = value.try_cast::<v8::ArrayBufferView>() {
         // SAFETY: the storage is as large as any array that either supply keeps in its heap.
         unsafe { view.get_contents_raw_parts(&mut copy.0) }
@@ -39,7 +53,15 @@ fn store_of_buffer(value: Value) -> Result<v8::SharedRef<v8::BackingStore>> {
 }
 
 /// Like [`locate`], but first moves the bytes out of V8's heap, so that writes are not lost.
+#[inline]
 fn locate_in_place(scope: &Scope, value: Value) -> Result<NonNull<[u8]>> {
+    match layout::typed_array_contents(value) {
+        Some(contents) if !contents.is_on_heap => Ok(contents.bytes),
+        _ => move_off_heap(scope, value),
+    }
+}
+
+fn move_off_heap(scope: &Scope, value: Value) -> Result<NonNull<[u8]>> {
     if let Ok(view) = value.try_cast::<v8::ArrayBufferView>()
         && !view.has_buffer()
     {
@@ -161,71 +183,5 @@ impl<'s> IntoJs<'s> for &[u8] {
         let buffer = v8::ArrayBuffer::new(scope, self.len()).into();
         <&mut [u8]>::from_js(scope, buffer, &mut ())?.copy_from_slice(self);
         Ok(buffer)
-    }
-}
-
-/// A string with one byte for each character. From JavaScript, higher bits are dropped.
-#[derive(Clone, Copy)]
-pub struct Latin1<'a>(pub &'a [u8]);
-
-impl<'s> IntoJs<'s> for Latin1<'_> {
-    #[inline]
-    fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-        let fits = self.0.len() <= v8::String::MAX_LENGTH;
-        let string = fits.then(|| v8::String::new_from_one_byte(scope, self.0, v8::NewStringType::Normal));
-        string.flatten().map(Into::into).ok_or_else(Error::string_too_long)
-    }
-}
-
-impl<'s, 'a> FromJs<'s, 'a> for Latin1<'a> {
-    type Storage = TextStorage;
-
-    #[inline]
-    fn from_js(scope: &mut Scope<'s, '_>, value: Value<'s>, storage: &'a mut TextStorage) -> Result<Self> {
-        let string = v8::Local::<v8::String>::from_js(scope, value, &mut ())?;
-        let room = storage.room(string.length());
-        string.write_one_byte_uninit_v2(scope, 0, room, v8::WriteFlags::empty());
-        // SAFETY: V8 filled all of `room`.
-        Ok(Self(unsafe { room.assume_init_ref() }))
-    }
-}
-
-/// UTF-8, with each lone surrogate replaced.
-impl<'s, 'a> FromJs<'s, 'a> for &'a str {
-    type Storage = TextStorage;
-
-    #[inline]
-    fn from_js(scope: &mut Scope<'s, '_>, value: Value<'s>, storage: &'a mut TextStorage) -> Result<Self> {
-        let string = v8::Local::<v8::String>::from_js(scope, value, &mut ())?;
-        let at_most = string.length() * 3;
-        let room = storage.room(if at_most <= STACK_TEXT { at_most } else { string.utf8_length(scope) });
-        let length = string.write_utf8_uninit_v2(scope, room, v8::WriteFlags::kReplaceInvalidUtf8, None);
-        // SAFETY: V8 wrote `length` bytes of valid UTF-8.
-        Ok(unsafe { str::from_utf8_unchecked(room[..length].assume_init_ref()) })
-    }
-}
-
-const STACK_TEXT: usize = 2048;
-
-/// Room for a string argument: on the stack unless it is long.
-pub struct TextStorage {
-    short: [MaybeUninit<u8>; STACK_TEXT],
-    long: Vec<u8>,
-}
-
-impl Default for TextStorage {
-    #[inline]
-    fn default() -> Self {
-        Self { short: [MaybeUninit::uninit(); STACK_TEXT], long: Vec::new() }
-    }
-}
-
-impl TextStorage {
-    fn room(&mut self, length: usize) -> &mut [MaybeUninit<u8>] {
-        if length <= STACK_TEXT {
-            return &mut self.short[..length];
-        }
-        self.long.reserve_exact(length);
-        &mut self.long.spare_capacity_mut()[..length]
     }
 }

@@ -1,6 +1,6 @@
 //! Arguments of bindings. No conversion coerces, so none runs a script's code behind a borrowed slice.
 
-use crate::{Error, Result, Scope, Value};
+use crate::{Error, Result, Scope, Value, layout};
 
 pub trait FromJs<'s, 'a>: Sized {
     /// Room on the caller's stack that the converted value may borrow.
@@ -26,7 +26,16 @@ const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 #[inline]
 fn number(value: Value) -> Result<f64> {
+    layout::small_integer(value).map_or_else(|| boxed_number(value), |small| Ok(small.into()))
+}
+
+fn boxed_number(value: Value) -> Result<f64> {
     value.try_cast::<v8::Number>().map(|number| number.value()).map_err(|_| Error::wrong_type("of type number"))
+}
+
+#[inline]
+fn wrapped_integer(value: Value) -> Result<i32> {
+    layout::small_integer(value).map_or_else(|| Ok(boxed_number(value)? as i64 as i32), Ok)
 }
 
 #[inline]
@@ -40,11 +49,11 @@ fn safe_integer(value: Value, minimum: f64) -> Result<i64> {
 }
 
 from_js!(Value<'s>, |_, value| Ok(value));
-from_js!(bool, |scope, value| Ok(value.boolean_value(scope)));
+from_js!(bool, |scope, value| Ok(layout::boolean(value).unwrap_or_else(|| value.boolean_value(scope))));
 from_js!(f64, |_, value| number(value));
 // These two wrap around, as they do in a fast call.
-from_js!(i32, |_, value| Ok(number(value)? as i64 as i32));
-from_js!(u32, |_, value| Ok(number(value)? as i64 as u32));
+from_js!(i32, |_, value| wrapped_integer(value));
+from_js!(u32, |_, value| Ok(wrapped_integer(value)? as u32));
 from_js!(i64, |_, value| safe_integer(value, -MAX_SAFE_INTEGER));
 from_js!(u64, |_, value| Ok(safe_integer(value, 0.0)? as u64));
 from_js!(usize, |_, value| Ok(safe_integer(value, 0.0)? as usize));
@@ -62,7 +71,9 @@ fn list<'s, T: for<'a> FromJs<'s, 'a, Storage = ()>>(scope: &mut Scope<'s, '_>, 
     let array = v8::Local::<v8::Array>::from_js(scope, value, &mut ())?;
     (0..array.length())
         .map(|index| {
-            let item = array.get_index(scope, index).ok_or(Error::Thrown)?;
+            let item = crate::plain::item(scope, value, index)
+                .or_else(|| array.get_index(scope, index))
+                .ok_or(Error::Thrown)?;
             T::from_js(scope, item, &mut ())
         })
         .collect()
@@ -76,19 +87,13 @@ macro_rules! handles {
     )*};
 }
 
-handles!(
-    Array,
-    ArrayBuffer,
-    ArrayBufferView,
-    BigInt,
-    Function,
-    Object,
-    Promise,
-    Proxy,
-    SharedArrayBuffer,
-    String,
-    Symbol
-);
+handles!(Array, ArrayBuffer, ArrayBufferView, BigInt, Function, Object, Promise, Proxy, SharedArrayBuffer, Symbol);
+
+from_js!(v8::Local<'s, v8::String>, |_, value| {
+    // SAFETY: it is a string.
+    let string = layout::is_string(value).then(|| unsafe { v8::Local::cast_unchecked(value) });
+    string.ok_or_else(|| Error::wrong_type("of type String"))
+});
 
 /// `null` and `undefined` are `None`.
 impl<'s, 'a, T: FromJs<'s, 'a>> FromJs<'s, 'a> for Option<T> {
@@ -96,6 +101,6 @@ impl<'s, 'a, T: FromJs<'s, 'a>> FromJs<'s, 'a> for Option<T> {
 
     #[inline]
     fn from_js(scope: &mut Scope<'s, '_>, value: Value<'s>, storage: &'a mut T::Storage) -> Result<Self> {
-        if value.is_null_or_undefined() { Ok(None) } else { T::from_js(scope, value, storage).map(Some) }
+        if layout::is_null_or_undefined(value) { Ok(None) } else { T::from_js(scope, value, storage).map(Some) }
     }
 }

@@ -1,15 +1,15 @@
 //! Results of bindings and arguments of callbacks.
 
-use crate::{Error, Result, Scope, Value};
+use crate::{Error, Frame, Result, Scope, Value};
 
 pub trait IntoJs<'s>: Sized {
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>>;
 
     #[doc(hidden)]
     #[inline]
-    fn into_return_value(self, scope: &mut Scope<'s, '_>, mut slot: v8::ReturnValue) {
+    fn into_return_value(self, scope: &mut Scope<'s, '_>, frame: Frame) {
         match self.into_js(scope) {
-            Ok(value) => slot.set(value),
+            Ok(value) => frame.give(value),
             Err(error) => error.throw(scope),
         }
     }
@@ -30,14 +30,39 @@ macro_rules! into_js {
     )*};
 }
 
-into_js!(() => |scope, ()| v8::undefined(scope));
+/// A small integer is returned without a handle.
+macro_rules! integers {
+    ($($type:ty),*) => {$(
+        impl<'s> IntoJs<'s> for $type {
+            #[inline]
+            fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+                Ok(i32::try_from(self).map_or_else(|_| v8::Number::new(scope, self as f64).into(), |small| v8::Integer::new(scope, small).into()))
+            }
+
+            #[inline]
+            fn into_return_value(self, scope: &mut Scope<'s, '_>, frame: Frame) {
+                i32::try_from(self).map_or_else(|_| (self as f64).into_return_value(scope, frame), |small| frame.give_integer(small));
+            }
+        }
+    )*};
+}
+
+integers!(u16, i32, u32, i64, u64, usize);
+
+impl<'s> IntoJs<'s> for () {
+    #[inline]
+    fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        Ok(v8::undefined(scope).into())
+    }
+
+    /// A call's result starts as `undefined`.
+    #[inline]
+    fn into_return_value(self, _: &mut Scope<'s, '_>, _: Frame) {}
+}
+
 into_js!(Null => |scope, Null| v8::null(scope));
 into_js!(bool => |scope, value| v8::Boolean::new(scope, value));
-into_js!(i32 => |scope, value| v8::Integer::new(scope, value));
-into_js!(u16 => |scope, value| v8::Integer::new(scope, value.into()));
-into_js!(u32 => |scope, value| v8::Integer::new_from_unsigned(scope, value));
 into_js!(f64 => |scope, value| v8::Number::new(scope, value));
-into_js!(i64, u64, usize => |scope, value| v8::Number::new(scope, value as f64));
 into_js!(&str => |scope, text| v8::String::new(scope, text).ok_or_else(Error::string_too_long)?);
 into_js!(String, std::borrow::Cow<'_, str> => |scope, text| (&*text).into_js(scope)?);
 
@@ -65,6 +90,14 @@ impl<'s, T: IntoJs<'s>> IntoJs<'s> for Result<T> {
     #[inline]
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
         self?.into_js(scope)
+    }
+
+    #[inline]
+    fn into_return_value(self, scope: &mut Scope<'s, '_>, frame: Frame) {
+        match self {
+            Ok(value) => value.into_return_value(scope, frame),
+            Err(error) => error.throw(scope),
+        }
     }
 }
 

@@ -165,6 +165,9 @@ export const Buffer = function Buffer(value: unknown, encodingOrOffset?: unknown
   return alloc(value);
 } as unknown as BufferConstructor;
 
+/** Cheaper than `instanceof`, which walks the chain of prototypes, but false for a subclass. */
+export const isPlainBuffer = (value: unknown): value is Buffer => value?.constructor === Buffer;
+
 Object.assign(Buffer, statics, { prototype: FastBuffer.prototype });
 Object.setPrototypeOf(Buffer, Uint8Array);
 Object.defineProperty(Buffer, Symbol.species, { value: FastBuffer, configurable: true });

@@ -136,6 +136,7 @@ export function fromText(text: string, encoding: number): Buffer {
     return written === 0 ? new FastBuffer() : takeFromPool(written);
   }
   const buffer = new FastBuffer(room);
-  const written = native.writeText(text, buffer, 0, room, encoding);
+  const isAscii = encoding === UTF8 && room === text.length;
+  const written = native.writeText(text, buffer, 0, room, isAscii ? LATIN1 : encoding);
   return written === room ? buffer : new FastBuffer(buffer.buffer, 0, written);
 }

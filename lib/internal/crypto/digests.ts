@@ -2,7 +2,7 @@
 
 import * as native from 'binding:crypto';
 import type { Buffer } from '../buffer/buffer.ts';
-import { encodingCode, UNKNOWN } from '../buffer/encodings.ts';
+import { encodingCode, UNKNOWN, UTF8 } from '../buffer/encodings.ts';
 import { invalidArgType } from '../errors/common.ts';
 import { type Bytes, fromOutput, inputEncoding, VIEW_OR_TEXT_TYPES } from './bytes.ts';
 import { invalidDigest } from './errors.ts';
@@ -17,6 +17,8 @@ export interface Digest {
 
 /** OpenSSL 3.4 took away these defaults, which Node keeps. */
 const DEFAULT_SIZES: Record<string, number | undefined> = { 'SHAKE-128': 16, 'SHAKE-256': 32 };
+/** A longer one is not worth keeping alive. */
+const LONGEST_WAITING_TEXT = 4096;
 const MOST_SPELLINGS = 256;
 const bySpelling = new Map<string, Digest>();
 
@@ -42,28 +44,55 @@ const outputEncoding = (encoding: unknown) => (encoding ? encodingCode(encoding)
 /** The one whose state is in the context that the binding keeps; see crates/bindings/src/crypto/digest.rs. */
 let newest: Digesting | undefined;
 
+/** Strings cannot change, so a key and a first input that are text wait: most digests then take one native call. */
 export class Digesting {
   digest: Digest;
   length: number;
   isFinished = false;
+  #isStarted = false;
   #state: native.DigestState;
+  #key: string | undefined;
+  #text = '';
+  #textEncoding = UTF8;
 
   /** With a key, this is an HMAC. */
   constructor(digest: Digest, length: number, key?: string | Bytes, copied?: Digesting) {
     this.digest = digest;
     this.length = length;
-    if (copied !== undefined) {
-      this.#state = native.copyDigestState(copied.#state);
-      return;
-    }
+    if (copied !== undefined) this.#copy(copied);
+    else if (typeof key === 'object' || digest.isExtendable) this.#start(key);
+    else this.#key = key;
+  }
+
+  #copy(original: Digesting): void {
+    if (!original.#isStarted) original.#start(original.#key);
+    this.#state = native.copyDigestState(original.#state);
+    this.#isStarted = true;
+  }
+
+  #start(key: string | Bytes | undefined): void {
     if (newest !== undefined) newest.#state = native.copyDigestState(undefined);
     newest = undefined;
-    if (key === undefined) native.startHash(digest.id);
-    else native.startHmac(digest.id, key);
+    if (key === undefined) native.startHash(this.digest.id);
+    else native.startHmac(this.digest.id, key);
     newest = this;
+    this.#isStarted = true;
+    if (this.#text !== '') native.absorbText(undefined, this.#text, this.#textEncoding);
+    this.#text = '';
+    this.#key = undefined;
   }
 
   absorb(data: unknown, encoding?: unknown): void {
+    if (typeof data === 'string' && !this.#isStarted && this.#text === '' && data.length <= LONGEST_WAITING_TEXT) {
+      this.#textEncoding = inputEncoding(data, encoding);
+      this.#text = data;
+    } else {
+      this.#absorbNow(data, encoding);
+    }
+  }
+
+  #absorbNow(data: unknown, encoding: unknown): void {
+    if (!this.#isStarted) this.#start(this.#key);
     if (typeof data === 'string') native.absorbText(this.#state, data, inputEncoding(data, encoding));
     else if (ArrayBuffer.isView(data)) native.absorb(this.#state, data);
     else throw invalidArgType('data', VIEW_OR_TEXT_TYPES, data);
@@ -74,7 +103,9 @@ export class Digesting {
     const code = outputEncoding(encoding);
     this.isFinished = true;
     if (newest === this) newest = undefined;
-    const output = native.finish(this.#state, this.length, code);
+    const output = this.#isStarted
+      ? native.finish(this.#state, this.length, code)
+      : native.hashText(this.digest.id, this.#key, this.#text, this.#textEncoding, code);
     return code === UNKNOWN ? fromOutput(output) : (output as string);
   }
 }

@@ -256,6 +256,9 @@ export const EventEmitter = callable(
   },
 );
 
+/** `EventEmitter.init` until node:domain wraps it. */
+export const plainInit = EmitterMembers.init;
+
 const prototype: EventEmitter = EventEmitter.prototype;
 Object.assign(prototype, {
   _events: undefined,

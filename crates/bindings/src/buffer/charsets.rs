@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 
 use encoding_rs::{Decoder, DecoderResult};
-use rondo_engine::{Error, Result, Scope, Value, binding};
+use rondo_engine::{Error, Result, Scope, Value, binding, simd};
 
-use super::text::{Encoding, bytes_to_text, utf16_to_text, with_room};
+use super::{Encoding, bytes_to_text, utf16_to_text, with_room};
 use crate::owned::Owned;
 
 fn charset(label: &str) -> Option<&'static encoding_rs::Encoding> {
@@ -25,7 +25,7 @@ pub fn decode_utf8<'s>(
     keeps_bom: bool,
 ) -> Result<Option<Value<'s>>> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).filter(|_| !keeps_bom).unwrap_or(bytes);
-    if is_fatal && simdutf8::basic::from_utf8(bytes).is_err() {
+    if is_fatal && !simd::is_utf8(bytes) {
         return Ok(None);
     }
     bytes_to_text(scope, bytes, Encoding::Utf8).map(Some)

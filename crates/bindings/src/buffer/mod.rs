@@ -4,22 +4,13 @@ mod binary_text;
 mod bytes;
 mod charsets;
 mod objects;
+mod room;
 mod text;
-#[cfg(target_arch = "x86_64")]
-mod vector;
-
-#[cfg(not(target_arch = "x86_64"))]
-mod vector {
-    pub fn nothing<Text: ?Sized, Unit>(_: &Text, _: &mut [Unit]) -> (usize, usize) {
-        (0, 0)
-    }
-
-    pub use {nothing as latin1_to_utf8, nothing as utf8_to_utf16, nothing as utf16_to_utf8};
-}
 
 use rondo_engine::{Subsystem, subsystem};
 
-pub use text::{Encoding, bytes_to_text, with_room, with_text_bytes};
+pub use room::with_room;
+pub use text::{Encoding, bytes_to_text, utf16_to_text, with_text_bytes};
 
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "buffer",
@@ -56,6 +47,8 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
 /// The part of `start..end` that lies within `length`. A script can shrink a buffer after it was measured.
 #[inline]
 fn clamp(start: f64, end: f64, length: usize) -> std::ops::Range<usize> {
-    let end = (end as usize).min(length);
-    (start as usize).min(end)..end
+    // A conversion to a signed integer is one instruction.
+    let index = |number: f64| (number as i64).max(0) as usize;
+    let end = index(end).min(length);
+    index(start).min(end)..end
 }

@@ -1,10 +1,11 @@
 //! Between strings and bytes, in each of Buffer's encodings.
 
 use encoding_rs::mem;
-use rondo_engine::{Error, IntoJs, Latin1, Result, Scope, Value, binding};
-use v8::{ValueView, ValueViewData};
+use rondo_engine::{Error, IntoJs, Latin1, Result, Scope, Value, binding, simd, with_characters};
+use v8::ValueViewData;
 
-use super::{binary_text, clamp, vector};
+use super::room::{check_length, with_room, with_uninit};
+use super::{binary_text, clamp};
 
 /// Numbered as in `lib/internal/buffer/encodings.ts`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,39 +34,41 @@ impl From<i32> for Encoding {
     }
 }
 
-/// Text up to this length is converted on the stack.
-const SHORT: usize = 256;
-
-/// Lends `work` zeroed room for `length` items.
-#[inline]
-pub fn with_room<T: Copy + Default, R>(length: usize, work: impl FnOnce(&mut [T]) -> R) -> R {
-    if length <= SHORT { work(&mut [T::default(); SHORT][..length]) } else { work(&mut vec![T::default(); length]) }
-}
-
-pub(super) fn check_length(characters: usize) -> Result {
-    if characters > v8::String::MAX_LENGTH { Err(Error::string_too_long()) } else { Ok(()) }
-}
-
-pub(super) fn utf16_to_text<'s>(scope: &mut Scope<'s, '_>, units: &[u16]) -> Result<Value<'s>> {
+pub fn utf16_to_text<'s>(scope: &mut Scope<'s, '_>, units: &[u16]) -> Result<Value<'s>> {
     check_length(units.len())?;
     let text = v8::String::new_from_two_byte(scope, units, v8::NewStringType::Normal);
     text.map(Into::into).ok_or_else(Error::string_too_long)
 }
 
+/// How much of a text shows whether all of it is likely to be Latin-1.
+const SAMPLE: usize = 256;
+/// The first byte of the first character beyond Latin-1.
+const FIRST_WIDE_LEAD: u8 = 0xc4;
+
 /// Malformed UTF-8 is replaced as the Encoding Standard says.
+fn utf8_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8]) -> Result<Value<'s>> {
+    check_length(bytes.len() / 3)?;
+    if bytes[..bytes.len().min(SAMPLE)].iter().fold(0, |highest, &byte| byte.max(highest)) < FIRST_WIDE_LEAD
+        && let Some(text) =
+            with_uninit(bytes.len(), |room| Some(Latin1(simd::utf8_to_latin1(bytes, room)?).into_js(scope)))
+    {
+        return text;
+    }
+    with_uninit(bytes.len(), |room| Some(utf16_to_text(scope, simd::utf8_to_utf16(bytes, room)?))).unwrap_or_else(
+        || {
+            with_room(bytes.len() + 1, |units| {
+                let count = mem::convert_utf8_to_utf16(bytes, units);
+                utf16_to_text(scope, &units[..count])
+            })
+        },
+    )
+}
+
 pub fn bytes_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], encoding: Encoding) -> Result<Value<'s>> {
     match encoding {
         Encoding::Latin1 => Latin1(bytes).into_js(scope),
-        Encoding::Utf8 | Encoding::Ascii if bytes.is_ascii() => Latin1(bytes).into_js(scope),
-        Encoding::Utf8 => {
-            check_length(bytes.len() / 3)?;
-            with_room(bytes.len() + 1, |units| {
-                let valid = (bytes.len() > SHORT).then(|| simdutf8::basic::from_utf8(bytes).ok()).flatten();
-                let (read, written) = vector::utf8_to_utf16(valid.unwrap_or_default(), units);
-                let count = written + mem::convert_utf8_to_utf16(&bytes[read..], &mut units[written..]);
-                utf16_to_text(scope, &units[..count])
-            })
-        }
+        Encoding::Utf8 | Encoding::Ascii if simd::is_ascii(bytes) => Latin1(bytes).into_js(scope),
+        Encoding::Utf8 => utf8_to_text(scope, bytes),
         Encoding::Ascii => {
             check_length(bytes.len())?;
             Latin1(&bytes.iter().map(|byte| byte & 0x7f).collect::<Vec<_>>()).into_js(scope)
@@ -78,8 +81,8 @@ pub fn bytes_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], encoding: Enco
                 utf16_to_text(scope, units)
             })
         }
-        Encoding::Base64 => binary_text::to_base64(scope, bytes, &base64_simd::STANDARD),
-        Encoding::Base64Url => binary_text::to_base64(scope, bytes, &base64_simd::URL_SAFE_NO_PAD),
+        Encoding::Base64 => binary_text::to_base64(scope, bytes, false),
+        Encoding::Base64Url => binary_text::to_base64(scope, bytes, true),
         Encoding::Hex => binary_text::to_hex(scope, bytes),
     }
 }
@@ -88,25 +91,41 @@ pub fn bytes_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], encoding: Enco
 #[inline]
 fn to_utf8(text: ValueViewData, target: &mut [u8]) -> (usize, usize) {
     match text {
-        ValueViewData::OneByte(ascii) if ascii.len() <= target.len() && ascii.is_ascii() => {
-            (ascii.len(), copy_what_fits(ascii, target))
-        }
         ValueViewData::OneByte(latin1) => {
-            in_two_steps(latin1, target, vector::latin1_to_utf8, mem::convert_latin1_to_utf8_partial)
+            in_shares(latin1, target, |_, room| room / 2, simd::latin1_to_utf8, mem::convert_latin1_to_utf8_partial)
         }
         ValueViewData::TwoByte(units) => {
-            in_two_steps(units, target, vector::utf16_to_utf8, mem::convert_utf16_to_utf8_partial)
+            let is_trail = |unit: &u16| unit & 0xfc00 == 0xdc00;
+            let share =
+                |rest: &[u16], room: usize| (room / 3).saturating_sub(rest.get(room / 3).is_some_and(is_trail).into());
+            in_shares(units, target, share, simd::utf16_to_utf8, mem::convert_utf16_to_utf8_partial)
         }
     }
 }
 
-type Step<Unit> = fn(&[Unit], &mut [u8]) -> (usize, usize);
-
+/// simdutf needs room for the worst case, so it takes the `share` of the text that surely fits, again and again.
+/// `careful` takes what is left when room runs short, or when a surrogate is alone.
 #[inline]
-fn in_two_steps<Unit>(text: &[Unit], target: &mut [u8], bulk: Step<Unit>, rest: Step<Unit>) -> (usize, usize) {
-    let (read, written) = bulk(text, target);
-    let (more_read, more_written) = rest(&text[read..], &mut target[written..]);
-    (read + more_read, written + more_written)
+fn in_shares<Unit>(
+    text: &[Unit],
+    target: &mut [u8],
+    share: impl Fn(&[Unit], usize) -> usize,
+    bulk: impl Fn(&[Unit], &mut [u8]) -> Option<usize>,
+    careful: impl Fn(&[Unit], &mut [u8]) -> (usize, usize),
+) -> (usize, usize) {
+    const SMALLEST_SHARE: usize = 16;
+    let (mut read, mut written) = (0, 0);
+    while read < text.len() {
+        let (rest, room) = (&text[read..], &mut target[written..]);
+        let count = share(rest, room.len()).min(rest.len());
+        let Some(bytes) = (count >= SMALLEST_SHARE.min(rest.len())).then(|| bulk(&rest[..count], room)).flatten()
+        else {
+            let (more_read, more_written) = careful(rest, room);
+            return (read + more_read, written + more_written);
+        };
+        (read, written) = (read + count, written + bytes);
+    }
+    (read, written)
 }
 
 fn to_utf16(units: impl Iterator<Item = u16>, target: &mut [u8]) -> usize {
@@ -130,8 +149,7 @@ fn text_to_bytes(text: ValueViewData, target: &mut [u8], encoding: Encoding) -> 
 
 fn narrow_text_to_bytes(text: &[u8], target: &mut [u8], encoding: Encoding) -> usize {
     match encoding {
-        Encoding::Base64 => binary_text::from_base64(text, target, &base64_simd::STANDARD_NO_PAD),
-        Encoding::Base64Url => binary_text::from_base64(text, target, &base64_simd::URL_SAFE_NO_PAD),
+        Encoding::Base64 | Encoding::Base64Url => binary_text::from_base64(text, target),
         Encoding::Hex => binary_text::from_hex(text, target),
         _ => copy_what_fits(text, target),
     }
@@ -144,23 +162,24 @@ pub(super) fn copy_what_fits(source: &[u8], target: &mut [u8]) -> usize {
 }
 
 /// Lends `work` the bytes of a string; ASCII is not even copied. `work` must not use V8.
+#[inline]
 pub fn with_text_bytes<R>(
     scope: &mut Scope,
     text: v8::Local<v8::String>,
     encoding: Encoding,
     work: impl FnOnce(&[u8]) -> R,
 ) -> R {
-    let length = text.length();
-    let view = ValueView::new(scope, text);
-    let at_most = match (encoding, view.data()) {
-        (Encoding::Utf8, ValueViewData::OneByte(ascii)) if ascii.is_ascii() => return work(ascii),
-        (Encoding::Utf8, ValueViewData::TwoByte(_)) => length * 3,
-        (Encoding::Utf8 | Encoding::Utf16, _) => length * 2,
-        _ => length,
-    };
-    with_room(at_most, |room| {
-        let count = text_to_bytes(view.data(), room, encoding);
-        work(&room[..count])
+    with_characters(scope, text, |characters| {
+        let at_most = match (encoding, &characters) {
+            (Encoding::Utf8, ValueViewData::OneByte(ascii)) if simd::is_ascii(ascii) => return work(ascii),
+            (Encoding::Utf8 | Encoding::Utf16, ValueViewData::OneByte(latin1)) => latin1.len() * 2,
+            (_, ValueViewData::OneByte(latin1)) => latin1.len(),
+            (_, ValueViewData::TwoByte(units)) => units.len() * if encoding == Encoding::Utf8 { 3 } else { 2 },
+        };
+        with_room(at_most, |room| {
+            let count = text_to_bytes(characters, room, encoding);
+            work(&room[..count])
+        })
     })
 }
 
@@ -180,7 +199,7 @@ pub fn write_text(
 ) -> u32 {
     let range = clamp(offset, offset + room, target.len());
     // A string has under 2^29 units, so the count fits.
-    text_to_bytes(ValueView::new(scope, text).data(), &mut target[range], code.into()) as u32
+    with_characters(scope, text, |characters| text_to_bytes(characters, &mut target[range], code.into())) as u32
 }
 
 /// The length of the string that [`read_text`] would make.
@@ -194,33 +213,37 @@ pub fn text_length(bytes: &[u8], code: i32) -> usize {
         }
         Encoding::Utf16 => bytes.len() / 2,
         Encoding::Latin1 | Encoding::Ascii => bytes.len(),
-        Encoding::Base64 => base64_simd::STANDARD.encoded_length(bytes.len()),
-        Encoding::Base64Url => base64_simd::URL_SAFE_NO_PAD.encoded_length(bytes.len()),
+        Encoding::Base64 => simd::base64_length(bytes.len(), false),
+        Encoding::Base64Url => simd::base64_length(bytes.len(), true),
         Encoding::Hex => bytes.len() * 2,
     }
 }
 
 #[binding(fast)]
 pub fn utf8_length(scope: &mut Scope, text: v8::Local<v8::String>) -> u32 {
-    text.utf8_length(scope) as u32
+    let of_latin1 = with_characters(scope, text, |characters| match characters {
+        ValueViewData::OneByte(latin1) => Some(simd::utf8_length_of_latin1(latin1)),
+        ValueViewData::TwoByte(_) => None,
+    });
+    of_latin1.unwrap_or_else(|| text.utf8_length(scope)) as u32
 }
 
 #[binding(fast)]
 pub fn encode_into(scope: &mut Scope, text: v8::Local<v8::String>, target: &mut [u8], counts: &mut [f64]) {
     if let [read, written] = counts {
-        let (units, bytes) = to_utf8(ValueView::new(scope, text).data(), target);
+        let (units, bytes) = with_characters(scope, text, |characters| to_utf8(characters, target));
         (*read, *written) = (units as f64, bytes as f64);
     }
 }
 
 #[binding(fast)]
 pub fn is_utf8(bytes: &[u8]) -> bool {
-    simdutf8::basic::from_utf8(bytes).is_ok()
+    simd::is_utf8(bytes)
 }
 
 #[binding(fast)]
 pub fn is_ascii(bytes: &[u8]) -> bool {
-    bytes.is_ascii()
+    simd::is_ascii(bytes)
 }
 
 #[binding(fast)]

@@ -9,8 +9,8 @@ use std::sync::OnceLock;
 use rondo_engine::{Callback, Error, FromJs, IntoJs, Latin1, Result, Scope, Value, binding};
 
 use super::Outcome;
+use super::digester::{Algorithm, Digester};
 use super::failure::{now, run};
-use super::ffi::digest::{Algorithm, Digester};
 use crate::buffer::{Encoding, bytes_to_text, with_text_bytes};
 use crate::owned::Owned;
 
@@ -20,8 +20,8 @@ type State = Owned<RefCell<Digester>>;
 static ALGORITHMS: [OnceLock<Algorithm>; 128] = [const { OnceLock::new() }; 128];
 
 thread_local! {
-    static NEWEST: RefCell<Option<Digester>> = const { RefCell::new(None) };
-    static ONE_SHOT: RefCell<Option<Digester>> = const { RefCell::new(None) };
+    static NEWEST: RefCell<Digester> = RefCell::default();
+    static ONE_SHOT: RefCell<Digester> = RefCell::default();
 }
 
 fn algorithm(id: u32) -> Result<&'static Algorithm> {
@@ -29,18 +29,10 @@ fn algorithm(id: u32) -> Result<&'static Algorithm> {
 }
 
 #[inline]
-fn in_slot<R>(slot: &mut Option<Digester>, work: impl FnOnce(&mut Digester) -> Outcome<R>) -> Outcome<R> {
-    match slot {
-        Some(digester) => work(digester),
-        None => work(slot.insert(Digester::new()?)),
-    }
-}
-
-#[inline]
 fn with_digester<R>(state: Option<State>, work: impl FnOnce(&mut Digester) -> Outcome<R>) -> Outcome<R> {
     match state {
         Some(state) => work(&mut state.borrow_mut()),
-        None => NEWEST.with_borrow_mut(|slot| in_slot(slot, work)),
+        None => NEWEST.with_borrow_mut(work),
     }
 }
 
@@ -73,13 +65,14 @@ fn with_bytes<'s>(scope: &mut Scope<'s, '_>, input: Value<'s>, work: impl FnOnce
 /// Its index, OpenSSL's name for it, its size, and whether it is extendable.
 #[binding]
 pub fn find_digest(name: &str) -> Option<(usize, &'static str, usize, bool)> {
-    let fetched = Algorithm::fetch(name)?;
-    let name = fetched.name().to_owned();
+    let fetched = Algorithm::find(name)?;
+    let name = fetched.facts().0.to_owned();
     let mut fetched = Some(fetched);
     for (index, slot) in ALGORITHMS.iter().enumerate() {
         let known = slot.get_or_init(|| fetched.take().expect("a filled slot ends the search"));
-        if known.name() == name {
-            return Some((index, known.name(), known.size(), known.is_extendable()));
+        let (known_name, size, is_extendable) = known.facts();
+        if known_name == name {
+            return Some((index, known_name, size, is_extendable));
         }
     }
     None
@@ -87,12 +80,12 @@ pub fn find_digest(name: &str) -> Option<(usize, &'static str, usize, bool)> {
 
 #[binding(fast)]
 pub fn start_hash(scope: &mut Scope, id: u32) -> Result {
-    now(scope, || with_digester(None, |digester| digester.start_hash(algorithm(id)?)))
+    now(scope, || with_digester(None, |digester| digester.start(algorithm(id)?, None)))
 }
 
 #[binding(fast)]
 pub fn start_hmac<'s>(scope: &mut Scope<'s, '_>, id: u32, key: Value<'s>) -> Result {
-    let start = |key: &[u8]| with_digester(None, |digester| digester.start_hmac(algorithm(id)?, key));
+    let start = |key: &[u8]| with_digester(None, |digester| digester.start(algorithm(id)?, Some(key)));
     with_bytes(scope, key, start).map_err(|failure| failure.throw(scope))
 }
 
@@ -121,11 +114,29 @@ pub fn copy_digest_state(scope: &mut Scope, state: Option<State>) -> Result<Stat
 #[binding]
 pub fn hash<'s>(scope: &mut Scope<'s, '_>, id: u32, data: Value<'s>, length: u32, encoding: i32) -> Result<Value<'s>> {
     let whole = |digester: &mut Digester| {
-        digester.start_hash(algorithm(id)?)?;
+        digester.start(algorithm(id)?, None)?;
         with_bytes(scope, data, |bytes| digester.absorb(bytes))?;
         digester.finish(length as usize, |bytes| output(scope, bytes, encoding))
     };
-    ONE_SHOT.with_borrow_mut(|slot| in_slot(slot, whole)).map_err(|failure| failure.throw(scope))?
+    ONE_SHOT.with_borrow_mut(whole).map_err(|failure| failure.throw(scope))?
+}
+
+/// A hash, or with a key an HMAC, of one text.
+#[binding]
+pub fn hash_text<'s>(
+    scope: &mut Scope<'s, '_>,
+    id: u32,
+    key: Option<&str>,
+    text: v8::Local<v8::String>,
+    text_encoding: i32,
+    encoding: i32,
+) -> Result<Value<'s>> {
+    let whole = |digester: &mut Digester| {
+        digester.start(algorithm(id)?, key.map(str::as_bytes))?;
+        with_text_bytes(scope, text, text_encoding.into(), |bytes| digester.absorb(bytes))?;
+        digester.finish(0, |bytes| output(scope, bytes, encoding))
+    };
+    ONE_SHOT.with_borrow_mut(whole).map_err(|failure| failure.throw(scope))?
 }
 
 /// A hash, or with a key an HMAC, for WebCrypto.
@@ -139,12 +150,9 @@ pub fn hash_later(
     done: Option<Callback>,
 ) -> Result<Option<Vec<u8>>> {
     let whole = move |digester: &mut Digester| {
-        match key {
-            Some(key) => digester.start_hmac(algorithm(id)?, &key)?,
-            None => digester.start_hash(algorithm(id)?)?,
-        }
+        digester.start(algorithm(id)?, key.as_deref())?;
         digester.absorb(&data)?;
         digester.finish(length as usize, <[u8]>::to_vec)
     };
-    run(scope, done, || whole(&mut Digester::new()?))
+    run(scope, done, move || whole(&mut Digester::default()))
 }

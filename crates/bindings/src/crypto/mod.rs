@@ -4,6 +4,7 @@ mod certificates;
 mod cipher;
 mod derivation;
 mod digest;
+mod digester;
 mod exchange;
 mod failure;
 mod ffi;
@@ -50,6 +51,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         digest::find_digest,
         digest::start_hash,
         digest::start_hmac,
+        digest::hash_text,
         digest::absorb,
         digest::absorb_text,
         digest::finish,

@@ -2,6 +2,7 @@
 
 mod escapes;
 mod parse;
+mod plain;
 
 use rondo_engine::{Subsystem, subsystem};
 
@@ -14,6 +15,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         parse::domain_to_ascii,
         parse::domain_to_unicode,
         escapes::percent_decode,
+        escapes::decode_form,
         escapes::decode_field,
         escapes::encode_field,
     ]

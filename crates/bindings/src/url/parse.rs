@@ -3,20 +3,18 @@
 use std::cell::RefCell;
 
 use ada_url::{Idna, SchemeType, Url};
-use rondo_engine::{IntoJs, Latin1, Result, Scope, Value, binding};
+use rondo_engine::{FromJs, IntoJs, Latin1, Result, Scope, Value, binding, is_flat};
 
-use crate::buffer::{Encoding, with_text_bytes};
-
-/// Beyond any string's length, and still a small integer to V8.
-const ABSENT: u32 = (1 << 30) - 1;
+use super::plain::{self, ABSENT, PATH, Places};
 
 /// A server resolves every request's path against one base, which need not be parsed each time.
 #[derive(Default)]
 struct LastBase {
     text: String,
-    /// The base up to its path, if it is an HTTP URL; the input is appended here.
-    joined: String,
-    prefix_length: usize,
+    /// The base's, if it is an HTTP URL.
+    places: Option<Places>,
+    /// The base up to its path; the input is appended here.
+    joined: Vec<u8>,
 }
 
 thread_local! {
@@ -26,48 +24,41 @@ thread_local! {
 /// Bases and inputs longer than this are not kept.
 const LONGEST_KEPT: usize = 4096;
 
-fn resolve(input: &str, base: &str) -> Option<Url> {
-    // The parser skips tabs and line ends, so they could hide the second slash that starts a host.
-    let is_rooted_path =
-        matches!(input.as_bytes(), [b'/', rest @ ..] if !matches!(rest, [b'/' | b'\\' | b'\t' | b'\n' | b'\r', ..]));
-    if !is_rooted_path || input.len() + base.len() > LONGEST_KEPT {
-        return Url::parse(input, Some(base)).ok();
-    }
-    LAST_BASE.with_borrow_mut(|last| {
-        if last.text != base {
+impl LastBase {
+    /// The href and its places, for a plain path from the root of an HTTP URL.
+    fn resolve(&mut self, input: &str, base: &str) -> Option<(&[u8], Places)> {
+        if !input.starts_with('/') || input.starts_with("//") || input.len() + base.len() > LONGEST_KEPT {
+            return None;
+        }
+        if self.text != base {
             let url = Url::parse(base, None).ok()?;
-            let is_http = matches!(url.scheme_type(), SchemeType::Http | SchemeType::Https);
-            let prefix_length = url.components().pathname_start.filter(|_| is_http).unwrap_or(0) as usize;
-            *last = LastBase { text: base.to_owned(), joined: url.href().to_owned(), prefix_length };
+            let places = matches!(url.scheme_type(), SchemeType::Http | SchemeType::Https).then(|| places_of(&url));
+            *self = Self { text: base.to_owned(), places, joined: url.href().into() };
         }
-        if last.prefix_length == 0 {
-            return Url::parse(input, Some(base)).ok();
-        }
-        last.joined.truncate(last.prefix_length);
-        last.joined.push_str(input);
-        Url::parse(&last.joined, None).ok()
-    })
+        let places = self.places?;
+        self.joined.truncate(places[PATH] as usize);
+        self.joined.extend_from_slice(input.as_bytes());
+        let found = plain::from_path(&self.joined, places).or_else(|| {
+            self.joined.truncate(places[PATH] as usize);
+            plain::tidy(&mut self.joined, input.as_bytes(), places)
+        });
+        Some((&self.joined, found?))
+    }
 }
 
-/// In the order that `lib/whatwg/url/context.ts` reads.
-fn report(url: &Url, places: &mut [u32]) {
+fn places_of(url: &Url) -> Places {
     let parts = url.components();
     let [path, search, hash, port] =
         [parts.pathname_start, parts.search_start, parts.hash_start, parts.port].map(|part| part.unwrap_or(ABSENT));
     let scheme = url.scheme_type() as u32;
-    if let Some(places) = places.first_chunk_mut() {
-        *places = [
-            parts.protocol_end,
-            parts.username_end,
-            parts.host_start,
-            parts.host_end,
-            path,
-            search,
-            hash,
-            port,
-            scheme,
-        ];
-    }
+    [parts.protocol_end, parts.username_end, parts.host_start, parts.host_end, path, search, hash, port, scheme]
+}
+
+/// An href is ASCII.
+#[inline]
+fn report<'s>(scope: &mut Scope<'s, '_>, href: &[u8], found: Places, places: &mut Places) -> Result<Value<'s>> {
+    *places = found;
+    Latin1(href).into_js(scope)
 }
 
 #[binding]
@@ -77,15 +68,28 @@ pub fn parse<'s>(
     base: Option<&str>,
     places: &mut [u32],
 ) -> Result<Option<Value<'s>>> {
-    let parsed = with_text_bytes(scope, given, Encoding::Utf8, |bytes| {
-        let input = str::from_utf8(bytes).ok()?;
-        let url = base.map_or_else(|| Url::parse(input, None).ok(), |base| resolve(input, base))?;
-        Some((url.href() == input, url))
-    });
-    let Some((is_unchanged, url)) = parsed else { return Ok(None) };
-    report(&url, places);
-    // An href is ASCII.
-    if is_unchanged { Ok(Some(given.into())) } else { Latin1(url.href().as_bytes()).into_js(scope).map(Some) }
+    let Some(places) = places.first_chunk_mut() else { return Ok(None) };
+    let mut storage = Default::default();
+    let input = <&str>::from_js(scope, given.into(), &mut storage)?;
+    let quickly = match base {
+        Some(base) => LAST_BASE
+            .with_borrow_mut(|last| last.resolve(input, base).map(|(href, found)| report(scope, href, found, places))),
+        None => plain::origin(input.as_bytes()).and_then(|origin| {
+            if let Some(found) = plain::from_path(input.as_bytes(), origin) {
+                *places = found;
+                return Some(if is_flat(given) { Ok(given.into()) } else { Latin1(input.as_bytes()).into_js(scope) });
+            }
+            let (start, tail) = input.as_bytes().split_at(origin[PATH] as usize);
+            let mut href = Vec::with_capacity(input.len() + 1);
+            href.extend_from_slice(start);
+            plain::tidy(&mut href, tail, origin).map(|found| report(scope, &href, found, places))
+        }),
+    };
+    quickly
+        .or_else(|| {
+            Url::parse(input, base).ok().map(|url| report(scope, url.href().as_bytes(), places_of(&url), places))
+        })
+        .transpose()
 }
 
 #[binding(fast)]
@@ -107,7 +111,7 @@ pub fn change(href: &str, field: u32, value: &str, places: &mut [u32]) -> Option
         7 => url.set_search(Some(value)),
         _ => url.set_hash(Some(value)),
     }
-    report(&url, places);
+    *places.first_chunk_mut()? = places_of(&url);
     Some(url.href().to_owned())
 }
 

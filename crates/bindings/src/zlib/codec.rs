@@ -114,7 +114,7 @@ pub struct Progress {
 
 const LEAST_ROOM: usize = 1024;
 /// An estimate may come from the input, which need not be honest.
-const MOST_ROOM_AT_FIRST: usize = 64 << 20;
+pub const MOST_ROOM_AT_FIRST: usize = 64 << 20;
 
 /// Works through `input`, and stops early once the output has `limit` bytes.
 #[allow(unsafe_code)]

@@ -3,6 +3,7 @@
 mod brotli;
 mod codec;
 mod deflate;
+mod one_pass;
 mod zstd;
 
 use std::cell::RefCell;
@@ -80,6 +81,9 @@ fn return_codec((settings, mut codec): Opened) {
 }
 
 fn convert_whole(settings: Settings, input: &[u8], flush: i32, limit: usize) -> Result<Progress> {
+    if let Some(output) = one_pass::convert(&settings, input, flush, limit) {
+        return Ok(Progress { output, consumed: input.len(), ..Progress::default() });
+    }
     let mut opened = borrow_codec(settings)?;
     let progress = run(&mut *opened.1, input, flush, limit);
     return_codec(opened);

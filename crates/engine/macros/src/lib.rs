@@ -25,10 +25,9 @@ pub fn binding(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let scope = takes_scope.then(|| quote!(scope,));
     let call = quote!(super::#name(#scope #(#arguments),*));
 
-    let conversions = arguments
-        .iter()
-        .zip(0i32..)
-        .map(|(argument, index)| convert(argument, quote!(arguments.get(#index)), quote!(return error.throw(scope))));
+    let conversions = arguments.iter().zip(0usize..).map(|(argument, index)| {
+        convert(argument, quote!(frame.argument(scope, #index)), quote!(return error.throw(scope)))
+    });
     let fast = match attribute.to_string().as_str() {
         "" => Ok(quote!(None)),
         "fast" => fast_form(&function, &types, &arguments, &call, takes_scope),
@@ -46,11 +45,10 @@ pub fn binding(attribute: TokenStream, item: TokenStream) -> TokenStream {
             use rondo_engine::{Binding, FromJs, IntoJs, v8};
 
             unsafe extern "C" fn slow(info: *const v8::FunctionCallbackInfo) {
-                let info = unsafe { &*info };
+                let (frame, info) = unsafe { (rondo_engine::Frame::new(info), &*info) };
                 v8::callback_scope!(unsafe scope, info);
-                let arguments = v8::FunctionCallbackArguments::from_function_callback_info(info);
                 #(#conversions)*
-                IntoJs::into_return_value(#call, scope, v8::ReturnValue::from_function_callback_info(info));
+                IntoJs::into_return_value(#call, scope, frame);
             }
 
             pub const BINDING: Binding = Binding { name: #js_name, slow, fast: #fast };
@@ -62,7 +60,8 @@ pub fn binding(attribute: TokenStream, item: TokenStream) -> TokenStream {
 fn convert(argument: &syn::Ident, value: Tokens, on_error: Tokens) -> Tokens {
     quote! {
         let mut storage = Default::default();
-        let #argument = match FromJs::from_js(scope, #value, &mut storage) {
+        let value = #value;
+        let #argument = match FromJs::from_js(scope, value, &mut storage) {
             Ok(value) => value,
             Err(error) => #on_error,
         };

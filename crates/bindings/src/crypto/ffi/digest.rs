@@ -13,7 +13,6 @@ unsafe extern "C" {
 }
 
 const EVP_MD_FLAG_XOF: c_ulong = 2;
-const LONGEST_KEPT_KEY: usize = 256;
 const LONGEST_DIGEST: usize = sys::EVP_MAX_MD_SIZE as usize;
 
 /// A hash function. Fetching one takes locks and look-ups, so it is kept.
@@ -60,28 +59,18 @@ enum Mode {
     Hmac,
 }
 
-/// A hash or an HMAC under way.
-pub struct Digester {
+pub struct Contexts {
     hash: Boxed<sys::EVP_MD_CTX>,
     hmac: Boxed<sys::HMAC_CTX>,
     mode: Mode,
-    /// What `hmac` was last started with.
-    keyed_for: Option<&'static Algorithm>,
-    key: Vec<u8>,
 }
 
-impl Digester {
+impl Contexts {
     pub fn new() -> Outcome<Self> {
         // SAFETY: each context is new, and is given the function that frees it.
         unsafe {
             let hash = Boxed::new(sys::EVP_MD_CTX_new(), sys::EVP_MD_CTX_free)?;
-            Ok(Self {
-                hash,
-                hmac: Boxed::new(sys::HMAC_CTX_new(), sys::HMAC_CTX_free)?,
-                mode: Mode::Idle,
-                keyed_for: None,
-                key: Vec::new(),
-            })
+            Ok(Self { hash, hmac: Boxed::new(sys::HMAC_CTX_new(), sys::HMAC_CTX_free)?, mode: Mode::Idle })
         }
     }
 
@@ -93,23 +82,15 @@ impl Digester {
         Ok(())
     }
 
-    /// HMAC keeps a bare pointer to the digest, hence `'static`.
-    pub fn start_hmac(&mut self, algorithm: &'static Algorithm, key: &[u8]) -> Outcome {
+    /// `None` starts afresh with the last key. HMAC keeps a bare pointer to the digest, hence `'static`.
+    pub fn start_hmac(&mut self, keying: Option<(&'static Algorithm, &[u8])>) -> Outcome {
         self.mode = Mode::Idle;
-        let (context, length) = (self.hmac.as_ptr(), super::c_int_length(key)?);
-        // A server signs with one key again and again, and OpenSSL can start afresh from its prepared pads.
-        let is_same = self.keyed_for.take().is_some_and(|last| std::ptr::eq(last, algorithm))
-            && self.key.len() == key.len()
-            && openssl::memcmp::eq(&self.key, key);
-        let (given, digest) =
-            if is_same { (null(), null()) } else { (key.as_ptr(), algorithm.0.as_ptr().cast_const()) };
+        let (digest, key, length) = match keying {
+            Some((algorithm, key)) => (algorithm.0.as_ptr().cast_const(), key.as_ptr(), super::c_int_length(key)?),
+            None => (null(), null(), 0),
+        };
         // SAFETY: live objects. Null means "as last time"; an empty slice is not null.
-        check(unsafe { sys::HMAC_Init_ex(context, given.cast(), length, digest, null_mut()) })?;
-        if key.len() <= LONGEST_KEPT_KEY {
-            self.key.fill(0);
-            key.clone_into(&mut self.key);
-            self.keyed_for = Some(algorithm);
-        }
+        check(unsafe { sys::HMAC_Init_ex(self.hmac.as_ptr(), key.cast(), length, digest, null_mut()) })?;
         self.mode = Mode::Hmac;
         Ok(())
     }

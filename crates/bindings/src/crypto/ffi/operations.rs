@@ -13,27 +13,28 @@ use super::key::{Key, context_for};
 use super::params::Params;
 use super::{Boxed, Outcome, c_string, check, errors, sized_output};
 
+/// Declares functions that have one signature.
+macro_rules! alike {
+    ($($name:ident),* => $parameters:tt) => {
+        unsafe extern "C" {
+            $(fn $name $parameters -> c_int;)*
+        }
+    };
+}
+
+alike!(EVP_DigestSignInit_ex, EVP_DigestVerifyInit_ex => (
+    context: *mut EVP_MD_CTX,
+    inner: *mut *mut EVP_PKEY_CTX,
+    digest: *const c_char,
+    library: *mut c_void,
+    properties: *const c_char,
+    key: *mut EVP_PKEY,
+    params: *const OSSL_PARAM,
+));
+alike!(EVP_PKEY_encapsulate_init, EVP_PKEY_decapsulate_init => (context: *mut EVP_PKEY_CTX, params: *const OSSL_PARAM));
+
 unsafe extern "C" {
-    fn EVP_DigestSignInit_ex(
-        context: *mut EVP_MD_CTX,
-        inner: *mut *mut EVP_PKEY_CTX,
-        digest: *const c_char,
-        library: *mut c_void,
-        properties: *const c_char,
-        key: *mut EVP_PKEY,
-        params: *const OSSL_PARAM,
-    ) -> c_int;
-    fn EVP_DigestVerifyInit_ex(
-        context: *mut EVP_MD_CTX,
-        inner: *mut *mut EVP_PKEY_CTX,
-        digest: *const c_char,
-        library: *mut c_void,
-        properties: *const c_char,
-        key: *mut EVP_PKEY,
-        params: *const OSSL_PARAM,
-    ) -> c_int;
     fn DH_compute_key_padded(secret: *mut u8, peer: *const sys::BIGNUM, own: *mut sys::DH) -> c_int;
-    fn EVP_PKEY_encapsulate_init(context: *mut EVP_PKEY_CTX, params: *const OSSL_PARAM) -> c_int;
     fn EVP_PKEY_encapsulate(
         context: *mut EVP_PKEY_CTX,
         wrapped: *mut u8,
@@ -41,7 +42,6 @@ unsafe extern "C" {
         secret: *mut u8,
         secret_size: *mut usize,
     ) -> c_int;
-    fn EVP_PKEY_decapsulate_init(context: *mut EVP_PKEY_CTX, params: *const OSSL_PARAM) -> c_int;
     fn EVP_PKEY_decapsulate(
         context: *mut EVP_PKEY_CTX,
         secret: *mut u8,

@@ -1,0 +1,138 @@
+//! HTTP URLs that the parser would leave as they are, which most are, or would only tidy. Any doubt goes to the parser.
+
+use ada_url::SchemeType;
+use percent_encoding::percent_encode_byte;
+
+/// Beyond any string's length, and still a small integer to V8.
+pub const ABSENT: u32 = (1 << 30) - 1;
+
+/// ada's components, in the order that `lib/whatwg/url/context.ts` reads.
+pub type Places = [u32; 9];
+
+pub const PATH: usize = 4;
+const SEARCH: usize = 5;
+const HASH: usize = 6;
+
+const IN_HOST: u8 = 1;
+const IN_PATH: u8 = 2;
+const IN_SEARCH: u8 = 4;
+const IN_HASH: u8 = 8;
+
+/// The parts in which each byte stands for itself.
+static PLAIN: [u8; 256] = {
+    let mut table = [0; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        table[byte as usize] = match byte {
+            b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.' | b'_' => IN_HOST | IN_PATH | IN_SEARCH | IN_HASH,
+            0..=b' ' | b'"' | b'<' | b'>' | 0x7f => 0,
+            b'#' => IN_HASH,
+            b'`' => IN_SEARCH,
+            b'\'' => IN_PATH | IN_HASH,
+            b'/' | b'?' | b'\\' | b'^' | b'{' | b'|' | b'}' => IN_SEARCH | IN_HASH,
+            _ => IN_PATH | IN_SEARCH | IN_HASH,
+        };
+        byte += 1;
+    }
+    table
+};
+
+#[inline]
+fn skip(href: &[u8], mut at: usize, part: u8) -> usize {
+    while href.get(at).is_some_and(|&byte| PLAIN[usize::from(byte)] & part != 0) {
+        at += 1;
+    }
+    at
+}
+
+#[inline]
+fn may_be_dots(segment: &[u8]) -> bool {
+    matches!(segment, [b'.'] | [b'.', b'.'] | [b'.', b'%', ..] | [b'%', b'2', b'e' | b'E', ..])
+}
+
+/// Appends `text`, escaping the bytes that all parts escape. `None` if any other is not plain in `part`.
+fn push_escaped(href: &mut Vec<u8>, text: &[u8], part: u8) -> Option<()> {
+    for &byte in text {
+        match byte {
+            _ if PLAIN[usize::from(byte)] & part != 0 => href.push(byte),
+            b' ' | b'"' | b'<' | b'>' | 0x80.. => href.extend_from_slice(percent_encode_byte(byte).as_bytes()),
+            _ => return None,
+        }
+    }
+    Some(())
+}
+
+/// Appends a path from the root, a query and a fragment to `href`, with escapes added and `.` and `..` resolved.
+pub fn tidy(href: &mut Vec<u8>, tail: &[u8], places: Places) -> Option<Places> {
+    let root = href.len();
+    let (path, rest) = tail.split_at(tail.iter().position(|byte| b"?#".contains(byte)).unwrap_or(tail.len()));
+    let mut segments =
+        path.strip_prefix(b"/").or(path.is_empty().then_some(path))?.split(|&byte| byte == b'/').peekable();
+    while let Some(segment) = segments.next() {
+        if segment == b".." {
+            href.truncate(root + href[root..].iter().rposition(|&byte| byte == b'/').unwrap_or(0));
+        }
+        let is_dots = matches!(segment, b"." | b"..");
+        if !is_dots || segments.peek().is_none() {
+            href.push(b'/');
+        }
+        if !is_dots {
+            push_escaped(href, (!may_be_dots(segment)).then_some(segment)?, IN_PATH)?;
+        }
+    }
+    push_escaped(href, rest, IN_SEARCH | IN_HASH)?;
+    // The parser trims spaces from the end.
+    from_path(href, places).filter(|_| !tail.ends_with(b" "))
+}
+
+/// Adds the places of the query and the fragment to those of an `href` whose path is at `places[PATH]`.
+#[inline]
+pub fn from_path(href: &[u8], mut places: Places) -> Option<Places> {
+    let mut at = places[PATH] as usize;
+    href.get(at).filter(|&&byte| byte == b'/')?;
+    while let Some([b'/', segment @ ..]) = href.get(at..) {
+        let length = skip(segment, 0, IN_PATH);
+        if may_be_dots(&segment[..length]) {
+            return None;
+        }
+        at += 1 + length;
+    }
+    for (mark, place, part) in [(b'?', SEARCH, IN_SEARCH), (b'#', HASH, IN_HASH)] {
+        places[place] = ABSENT;
+        if href.get(at) == Some(&mark) {
+            places[place] = at as u32;
+            at = skip(href, at + 1, part);
+        }
+    }
+    (at == href.len()).then_some(places)
+}
+
+/// A name that is no address, and needs no IDNA.
+#[inline]
+fn is_plain_host(host: &[u8]) -> bool {
+    let last_label = host.iter().rposition(|&byte| byte == b'.').map_or(0, |dot| dot + 1);
+    host.get(last_label).is_some_and(u8::is_ascii_lowercase) && !host.windows(2).any(|pair| pair == b"--")
+}
+
+/// The places of what comes before the path.
+#[inline]
+pub fn origin(href: &[u8]) -> Option<Places> {
+    let (host_start, scheme, usual_port) = match href {
+        [b'h', b't', b't', b'p', b's', b':', b'/', b'/', ..] => (8, SchemeType::Https, 443),
+        [b'h', b't', b't', b'p', b':', b'/', b'/', ..] => (7, SchemeType::Http, 80),
+        _ => return None,
+    };
+    let host_end = skip(href, host_start, IN_HOST);
+    if !is_plain_host(&href[host_start..host_end]) {
+        return None;
+    }
+    let (mut port, mut path) = (ABSENT, host_end);
+    if let [b':', digits @ ..] = &href[host_end..] {
+        let digits = &digits[..digits.iter().take_while(|digit| digit.is_ascii_digit()).count()];
+        let number = str::from_utf8(digits).ok()?.parse::<u16>().ok();
+        port = number.filter(|&number| digits[0] != b'0' && number != usual_port)?.into();
+        path += 1 + digits.len();
+    }
+    let (start, end) = (host_start as u32, host_end as u32);
+    Some([start - 2, start, start, end, path as u32, ABSENT, ABSENT, port, scheme as u32])
+}

@@ -1,0 +1,256 @@
+//! Plain data, read straight from V8's heap: primitives, and arrays and object literals that hold only values.
+//!
+//! Reading it runs no script and moves nothing. So a walk may give up at any point, unobserved, and leave the whole
+//! job to V8's API, which costs ten times as much. The layouts are the pinned V8's, as in `layout.rs`.
+
+use std::marker::PhantomData;
+
+use v8::ValueViewData;
+
+use crate::layout::{self, Tagged};
+use crate::{Scope, Value};
+
+const HEAP_NUMBER_TYPE: u16 = 0x82;
+const OBJECT_TYPE: u16 = 0x421;
+
+/// The offsets of fields, in bytes.
+mod offset {
+    pub const NUMBER_VALUE: usize = 8;
+    pub const OBJECT_PROPERTIES: usize = 8;
+    pub const OBJECT_ELEMENTS: usize = 16;
+    pub const ARRAY_LENGTH: usize = 24;
+    pub const STORE_LENGTH: usize = 8;
+    pub const STORE_ITEMS: usize = 16;
+    pub const MAP_SIZE_IN_WORDS: usize = 8;
+    pub const MAP_FIRST_FIELD_IN_WORDS: usize = 9;
+    pub const MAP_BITS_2: usize = 15;
+    pub const MAP_BITS_3: usize = 16;
+    pub const MAP_PROTOTYPE: usize = 24;
+    pub const MAP_DESCRIPTORS: usize = 40;
+    /// Each is a key, its details and a third word.
+    pub const DESCRIPTOR_ENTRIES: usize = 32;
+}
+
+/// The bits of a property's details that say: an accessor, not enumerable, or not in a field.
+const UNUSUAL_PROPERTY: i32 = 1 | 1 << 3 | 1 << 5;
+const FIELD_INDEX_SHIFT: u32 = 19;
+const TEN_BITS: u32 = 1023;
+
+/// A value that stays where it is for `'a`.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Still<'a>(Tagged, PhantomData<&'a ()>);
+
+pub enum Plain<'a> {
+    Undefined,
+    Null,
+    Boolean(bool),
+    Integer(i32),
+    Number(f64),
+    Text(Text<'a>),
+    List(&'a [Still<'a>]),
+    Numbers(&'a [f64]),
+    Record(Record<'a>),
+}
+
+/// `work` can borrow nothing, and so has no way to run V8.
+#[inline]
+pub fn with_still<const N: usize, T>(values: [Value; N], work: fn([Still; N]) -> T) -> T {
+    work(values.map(|value| Still::new(Tagged::of(value))))
+}
+
+/// An item of a plain array, if it is a primitive that has a word of its own.
+#[inline]
+pub(crate) fn item<'s>(scope: &Scope<'s, '_>, array: Value, index: u32) -> Option<Value<'s>> {
+    let array = Still::new(Tagged::of(array));
+    let Plain::List(items) = array.list(false)? else { return None };
+    let item = items
+        .get(index as usize)
+        .filter(|item| item.0.instance_type().is_none_or(|kind| kind <= layout::ODDBALL_TYPE))?;
+    // SAFETY: a handle is the address of a tagged word, and copying one allocates nothing in the heap.
+    Some(v8::Local::new(scope, unsafe { std::mem::transmute::<&Still, Value>(item) }))
+}
+
+/// An object's map, which V8 shares among objects of one shape.
+#[derive(Clone, Copy)]
+struct Shape(Tagged);
+
+impl Shape {
+    #[inline]
+    fn of(value: Tagged) -> Option<Self> {
+        // SAFETY: every object starts with its map.
+        value.small_integer().is_none().then(|| Self(unsafe { value.field(0) }))
+    }
+
+    #[inline]
+    fn get<T>(self, offset: usize) -> T {
+        // SAFETY: callers name fields that every map has, with their types.
+        unsafe { self.0.field(offset) }
+    }
+
+    /// How many named properties there are, unless they are in a dictionary, as a proxy's count as being.
+    #[inline]
+    fn property_count(self) -> Option<usize> {
+        let bits: u32 = self.get(offset::MAP_BITS_3);
+        (bits >> 21 & 1 == 0).then_some((bits >> 10 & TEN_BITS) as usize)
+    }
+
+    #[inline]
+    fn prototype(self) -> Tagged {
+        self.get(offset::MAP_PROTOTYPE)
+    }
+
+    /// Of all objects, only each realm's `Object.prototype` has a prototype that is null for good.
+    #[inline]
+    fn is_of_a_literal(self) -> bool {
+        let is_root = |it: Self| it.get::<u8>(offset::MAP_BITS_2) & 2 != 0 && it.prototype().oddball_kind().is_some();
+        Self::of(self.prototype()).is_some_and(is_root)
+    }
+}
+
+impl<'a> Still<'a> {
+    #[inline]
+    fn new(value: Tagged) -> Self {
+        Self(value, PhantomData)
+    }
+
+    /// Equal for the same object or small integer, and for no other two values.
+    #[inline]
+    pub fn identity(self) -> usize {
+        self.0.0
+    }
+
+    /// The identity of an object's prototype, unless the object may be a proxy.
+    #[inline]
+    pub fn prototype(self) -> Option<usize> {
+        Shape::of(self.0).filter(|shape| shape.property_count().is_some()).map(|shape| shape.prototype().0)
+    }
+
+    #[inline(always)]
+    pub fn number(self) -> Option<f64> {
+        match self.0.instance_type() {
+            None => self.0.small_integer().map(f64::from),
+            // SAFETY: it is a boxed number.
+            Some(HEAP_NUMBER_TYPE) => Some(unsafe { self.0.field(offset::NUMBER_VALUE) }),
+            Some(_) => None,
+        }
+    }
+
+    /// `None` for all else, such as a date, an instance of a class, or a hole in an array.
+    #[inline(always)]
+    pub fn plain(self) -> Option<Plain<'a>> {
+        let Some(kind) = self.0.instance_type() else { return self.0.small_integer().map(Plain::Integer) };
+        match kind {
+            ..layout::FIRST_NON_STRING_TYPE => Some(Plain::Text(Text(self))),
+            HEAP_NUMBER_TYPE => self.number().map(Plain::Number),
+            layout::ODDBALL_TYPE => match self.0.oddball_kind()? {
+                kind @ (0 | 1) => Some(Plain::Boolean(kind == 1)),
+                3 => Some(Plain::Null),
+                4 => Some(Plain::Undefined),
+                _ => None,
+            },
+            OBJECT_TYPE => self.record().map(Plain::Record),
+            _ => self.list(true),
+        }
+    }
+
+    #[inline]
+    fn record(self) -> Option<Record<'a>> {
+        let shape = Shape::of(self.0).filter(|shape| shape.is_of_a_literal())?;
+        // SAFETY: an object has a store for its elements, and each kind of store starts with its length.
+        let room = unsafe { self.0.field::<Tagged>(offset::OBJECT_ELEMENTS).field::<Tagged>(offset::STORE_LENGTH) };
+        shape.property_count().filter(|_| room.0 == 0).map(|count| Record { object: self, shape, count })
+    }
+
+    #[inline]
+    fn is_array(self) -> bool {
+        // SAFETY: a handle is the address of a tagged word, and this question allocates nothing.
+        unsafe { &*std::ptr::from_ref(&self.0).cast::<v8::Value>() }.is_array()
+    }
+
+    #[inline]
+    fn list(self, takes_numbers: bool) -> Option<Plain<'a>> {
+        // Its one property is `length`.
+        let shape = Shape::of(self.0).filter(|shape| shape.property_count() == Some(1) && self.is_array())?;
+        // SAFETY: an array has these fields. With the kinds of element below, its store has room for its length.
+        unsafe {
+            let length = self.0.field::<Tagged>(offset::ARRAY_LENGTH).small_integer()? as usize;
+            let store = self.0.field::<Tagged>(offset::OBJECT_ELEMENTS);
+            match shape.get::<u8>(offset::MAP_BITS_2) >> 2 {
+                0..=3 => Some(Plain::List(std::slice::from_raw_parts(store.place(offset::STORE_ITEMS), length))),
+                4 | 5 if takes_numbers => {
+                    let numbers: &[f64] = std::slice::from_raw_parts(store.place(offset::STORE_ITEMS), length);
+                    // A hole among numbers is one of the NaNs.
+                    (!numbers.iter().any(|number| number.is_nan())).then_some(Plain::Numbers(numbers))
+                }
+                _ => None,
+            }
+        }
+    }
+
+    /// For an array or a typed array: true only if it has no properties but its items and its length.
+    #[inline]
+    pub fn is_bare_list(self) -> bool {
+        Shape::of(self.0).and_then(Shape::property_count).is_some_and(|count| count == usize::from(self.is_array()))
+    }
+
+    /// True only if no key is a symbol. V8 knows once it has listed the keys of an object of this shape.
+    #[inline]
+    pub fn lacks_symbols(self) -> bool {
+        let listed = |shape: Shape| (shape.get::<u32>(offset::MAP_BITS_3) & TEN_BITS) as usize;
+        Shape::of(self.0).is_some_and(|shape| shape.property_count() == Some(listed(shape)))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    object: Still<'a>,
+    shape: Shape,
+    count: usize,
+}
+
+impl<'a> Record<'a> {
+    /// Keys and values, in order. `None` stands for an accessor, a hidden property, or one whose key is a symbol.
+    #[inline]
+    pub fn fields(self) -> impl ExactSizeIterator<Item = Option<(Text<'a>, Still<'a>)>> {
+        let descriptors: Tagged = self.shape.get(offset::MAP_DESCRIPTORS);
+        let first = usize::from(self.shape.get::<u8>(offset::MAP_FIRST_FIELD_IN_WORDS));
+        let inside = usize::from(self.shape.get::<u8>(offset::MAP_SIZE_IN_WORDS)) - first;
+        // SAFETY: the map has `count` descriptors, and each field is where its details say.
+        (0..self.count).map(move |index| unsafe {
+            let [key, details] = descriptors.field::<[Tagged; 2]>(offset::DESCRIPTOR_ENTRIES + index * 24);
+            let details = details.small_integer().filter(|bits| bits & UNUSUAL_PROPERTY == 0)?;
+            key.string_type()?;
+            let place = (details as u32 >> FIELD_INDEX_SHIFT & TEN_BITS) as usize;
+            let object = self.object.0;
+            let value = match place.checked_sub(inside) {
+                None => object.field((first + place) * 8),
+                Some(at) => object.field::<Tagged>(offset::OBJECT_PROPERTIES).field(offset::STORE_ITEMS + at * 8),
+            };
+            Some((Text(Still::new(key)), Still::new(value)))
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Text<'a>(Still<'a>);
+
+impl<'a> Text<'a> {
+    /// Keys that are equal are the same object.
+    #[inline]
+    pub fn identity(self) -> usize {
+        self.0.identity()
+    }
+
+    /// The characters, if they are in one piece in the heap.
+    #[inline]
+    pub fn flat(self) -> Option<ValueViewData<'a>> {
+        self.0.0.flat_characters()
+    }
+
+    /// The two parts of a string that was made by joining them.
+    #[inline]
+    pub fn halves(self) -> Option<[Self; 2]> {
+        self.0.0.rope_parts().map(|parts| parts.map(|part| Self(Still::new(part))))
+    }
+}
