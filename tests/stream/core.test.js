@@ -121,3 +121,26 @@ test('misuse is reported with its code', async () => {
   const early = await new Promise((resolve) => finished(sink().destroy(), resolve));
   assert.equal(early.code, 'ERR_STREAM_PREMATURE_CLOSE');
 });
+
+test('a stream in mid-flow heeds what is changed while it flows', async () => {
+  const seen = [];
+  let count = 0;
+  const source = new Readable({
+    read() {
+      if (++count === 7) this.unshift('ff', 'hex');
+      this.push(count < 9 ? Buffer.of(count) : null);
+    },
+  });
+  const relay = new PassThrough();
+  const sink = new Writable({
+    write(chunk, _, done) {
+      seen.push(chunk.toString('latin1'));
+      if (seen.length === 2) relay.once('data', () => seen.push('listener'));
+      if (seen.length === 3) source.setEncoding('hex');
+      if (seen.length === 6) relay.push = (chunk) => Readable.prototype.push.call(relay, chunk && `(${chunk})`);
+      done();
+    },
+  });
+  await once(source.pipe(relay).pipe(sink), 'finish');
+  assert.deepEqual(seen, ['\x01', '\x02', '\x03', 'listener', '04', '05', '(ff)', '(06)', '(07)', '(08)']);
+});

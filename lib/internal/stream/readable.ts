@@ -18,6 +18,7 @@ import {
   admitSize,
   pushChunk,
   readChunk,
+  readNext,
   scheduleReadable,
   scheduleRefill,
   scheduleResume,
@@ -103,7 +104,8 @@ class ReadableMembers extends Stream {
 
   read(size?: number): unknown {
     const state = this._readableState;
-    return readChunk(this, state, size === undefined || size === 0 ? size : admitSize(state, size));
+    if (size === undefined) return readNext(this, state);
+    return readChunk(this, state, size === 0 ? size : admitSize(state, size));
   }
 
   setEncoding(encoding: string): this {

@@ -1,6 +1,6 @@
 // The reading side's engine: chunks come in by `push`, and go out by `read` or as `data` events.
 
-import { Buffer } from '../buffer/buffer.ts';
+import { Buffer, isPlainBuffer } from '../buffer/buffer.ts';
 import { asBuffer } from '../buffer/memory.ts';
 import { outOfRange } from '../errors/common.ts';
 import { EventEmitter } from '../events/emitter.ts';
@@ -38,11 +38,19 @@ const REFILL_GATE = READING_MORE | READING | CONSTRUCTED;
 const READ_GATE = READING | DESTROYED | ERRORED | CONSTRUCTED;
 const IN_READ = READING | SYNC;
 const SILENCED = ERROR_EMITTED | CLOSE_EMITTED;
+/** In mid-flow a chunk passes through, and no flag changes. */
+const PASSING = FLOWING | DATA_EMITTED;
+const PASSING_GATE = PASSING | UNUSUAL_PUSH | SYNC | READING | AWAITING_DRAIN;
+const TAKING_GATE = PASSING | ENDED | SILENCED | AWAITING_DRAIN;
 
 const plainEmit = EventEmitter.prototype.emit;
 
 function emitData(stream: Readable, state: ReadableState, chunk: unknown): void {
   state.flags |= DATA_EMITTED;
+  deliver(stream, state, chunk);
+}
+
+function deliver(stream: Readable, state: ReadableState, chunk: unknown): void {
   const pipe = state.latestPipe;
   if (pipe !== null && stream._events.data === pipe.onData && stream.emit === plainEmit) pipe.forward(chunk);
   else stream.emit('data', chunk);
@@ -50,10 +58,18 @@ function emitData(stream: Readable, state: ReadableState, chunk: unknown): void 
 
 export function pushChunk(stream: Readable, state: ReadableState, chunk: unknown, encoding?: string): boolean {
   const { flags } = state;
-  const size = (flags & OBJECT_MODE) !== 0 ? +(chunk !== null) : chunk instanceof Buffer ? chunk.length : 0;
-  if (size === 0 || (flags & UNUSUAL_PUSH) !== 0) return pushUnusual(stream, state, chunk, encoding);
+  const isObject = (flags & OBJECT_MODE) !== 0;
+  if (isObject ? chunk === null : !isPlainBuffer(chunk) || chunk.length === 0) {
+    return pushUnusual(stream, state, chunk, encoding);
+  }
+  if ((flags & PASSING_GATE) === PASSING && state.length === 0 && stream._events.data !== undefined) {
+    deliver(stream, state, chunk);
+    scheduleRefill(stream, state);
+    return state.hasRoom();
+  }
+  if ((flags & UNUSUAL_PUSH) !== 0) return pushUnusual(stream, state, chunk, encoding);
   state.flags = flags & ~READING;
-  return accept(stream, state, chunk, size, false);
+  return accept(stream, state, chunk, isObject ? 1 : (chunk as Buffer).length, false);
 }
 
 function pushUnusual(stream: Readable, state: ReadableState, chunk: unknown, encoding?: string): boolean {
@@ -217,6 +233,22 @@ export function admitSize(state: ReadableState, size: unknown): number | undefin
   return Number.isNaN(wanted) ? undefined : wanted;
 }
 
+/** `read()`, with a short way for a stream in mid-flow, which gives its chunks one by one. */
+export function readNext(stream: Readable, state: ReadableState): unknown {
+  const { flags, length, queue } = state;
+  if ((flags & TAKING_GATE) !== PASSING) return readChunk(stream, state, undefined);
+  if ((flags & EMITTED_READABLE) !== 0) state.flags = flags & ~EMITTED_READABLE;
+  const amount = length === 0 ? 0 : state.sizeOf(queue.first());
+  const hasMore = needsSource(state, amount) && askSource(stream, state);
+  if (!hasMore || (state.flags & TAKING_GATE) !== PASSING || queue.size === 0) {
+    return handOver(stream, state, undefined, hasMore ? state.available(undefined) : amount);
+  }
+  const chunk = queue.shift();
+  if ((state.length -= state.sizeOf(chunk)) === 0) state.flags |= NEED_READABLE;
+  deliver(stream, state, chunk);
+  return chunk;
+}
+
 export function readChunk(stream: Readable, state: ReadableState, wanted: number | undefined): unknown {
   if (wanted !== 0) state.flags &= ~EMITTED_READABLE;
   else if (announcesAtOnce(stream, state)) return null;
@@ -224,9 +256,17 @@ export function readChunk(stream: Readable, state: ReadableState, wanted: number
   let amount = state.available(wanted);
   if ((state.flags & ENDED) !== 0) {
     if (amount === 0) return readNothingAfterEnd(stream, state);
-  } else if (state.length - amount < state.highWaterMark || state.length === 0 || (state.flags & NEED_READABLE) !== 0) {
-    if (askSource(stream, state)) amount = state.available(wanted);
+  } else if (needsSource(state, amount) && askSource(stream, state)) {
+    amount = state.available(wanted);
   }
+  return handOver(stream, state, wanted, amount);
+}
+
+function needsSource({ length, highWaterMark, flags }: ReadableState, amount: number): boolean {
+  return length - amount < highWaterMark || length === 0 || (flags & NEED_READABLE) !== 0;
+}
+
+function handOver(stream: Readable, state: ReadableState, wanted: number | undefined, amount: number): unknown {
   const chunk = amount > 0 ? state.take(amount) : null;
   if (chunk === null || state.length === 0) noteShortage(stream, state, wanted !== amount);
   if (chunk !== null && (state.flags & SILENCED) === 0) emitData(stream, state, chunk);

@@ -5,6 +5,7 @@ import { Duplex } from './duplex.ts';
 import { ENDED } from './flags.ts';
 import { chosenHighWaterMark } from './side-state.ts';
 import { type Callback, ignore, type TransformCallback, type TransformOptions } from './types.ts';
+import { onWritten } from './writing.ts';
 
 const kRelay = Symbol('kRelay');
 
@@ -18,17 +19,22 @@ class Relay {
   readonly onTransformed: TransformCallback;
 
   constructor(stream: Transform) {
-    this.onTransformed = (error, output) => {
-      const { callback, lengthBefore } = this;
-      if (error) return callback(error);
-      if (output != null) stream.push(output);
-      const { flags, length, highWaterMark } = stream._readableState;
-      // A `push(null)` gets time to take effect before the next chunk comes.
-      if ((flags & ENDED) !== 0) nextTick(callback);
-      else if (length < highWaterMark || length === lengthBefore || stream._writableState.ended) callback();
-      else this.isHeld = true;
-    };
+    this.onTransformed = (error, output) => passOn(stream, error, output);
   }
+}
+
+function passOn(stream: Transform, error: Error | null | undefined, output: unknown): void {
+  const relay = stream[kRelay];
+  const { callback, lengthBefore } = relay;
+  if (error) return callback(error);
+  if (output !== undefined && output !== null) stream.push(output);
+  const { flags, length, highWaterMark } = stream._readableState;
+  const input = stream._writableState;
+  // A `push(null)` gets time to take effect before the next chunk comes.
+  if ((flags & ENDED) !== 0) nextTick(callback);
+  else if (length >= highWaterMark && length !== lengthBefore && !input.ended) relay.isHeld = true;
+  else if (callback === input.onwrite) onWritten(stream, input);
+  else callback();
 }
 
 function flushAndEnd(this: Transform, callback?: Callback): void {

@@ -1,6 +1,6 @@
 // The writing side's engine: one `_write` at a time, a queue behind it, and the way to `finish`.
 
-import { Buffer } from '../buffer/buffer.ts';
+import { Buffer, isPlainBuffer } from '../buffer/buffer.ts';
 import { asBuffer } from '../buffer/memory.ts';
 import { nextTick } from '../loop/ticks.ts';
 import {
@@ -62,8 +62,7 @@ export function writeChunk(stream: Sink, chunk: unknown, encoding: unknown, call
     if (chunk === null) throw nullValues();
     return submit(stream, state, chunk, 1, encoding as string, callback);
   }
-  if (encoding !== undefined || !(chunk instanceof Buffer))
-    return writeConverted(stream, state, chunk, encoding, callback);
+  if (encoding !== undefined || !isPlainBuffer(chunk)) return writeConverted(stream, state, chunk, encoding, callback);
   return submit(stream, state, chunk, chunk.length, 'buffer', callback);
 }
 
@@ -128,7 +127,7 @@ function beginWrite(state: WritableState, size: number, callback: Callback): voi
   state.writecb = callback;
 }
 
-function onWritten(stream: Sink, state: WritableState, error?: Error | null): void {
+export function onWritten(stream: Sink, state: WritableState, error?: Error | null): void {
   const { flags } = state;
   if ((flags & WRITING) === 0) return fail(stream, multipleCallback());
   state.flags = flags & ~WRITE_UNDER_WAY;
