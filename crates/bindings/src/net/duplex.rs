@@ -9,6 +9,7 @@ use rondo_engine::{Callback, binding, enter};
 use rondo_reactor::net::{Chunk, Done, Reader, Stream, Transport};
 use rondo_reactor::{Id, Phase, current};
 
+use super::UpperSide;
 use super::connection::{adopt, transport};
 
 /// What JavaScript is asked to do to its stream. It answers the first two with `duplexFinished`, in order.
@@ -29,7 +30,7 @@ enum Step {
 struct Duplex {
     this: Weak<Self>,
     command: Callback,
-    reader: RefCell<Option<Rc<dyn Reader>>>,
+    upper: UpperSide,
     /// Data, and last of all how the stream ended.
     incoming: RefCell<VecDeque<Result<Vec<u8>, i32>>>,
     outgoing: RefCell<VecDeque<Step>>,
@@ -37,11 +38,9 @@ struct Duplex {
     answer: Cell<Option<i32>>,
     write_error: Cell<i32>,
     queued: Cell<usize>,
-    totals: Cell<(u64, u64)>,
     is_reading: Cell<bool>,
     is_flowing: Cell<bool>,
     is_scheduled: Cell<bool>,
-    is_closed: Cell<bool>,
 }
 
 fn outcome(status: i32) -> io::Result<()> {
@@ -68,11 +67,11 @@ impl Duplex {
 
     fn deliver(&self) {
         while self.is_reading.get() {
-            let Some(reader) = self.reader.borrow().clone() else { break };
+            let Some(reader) = self.upper.reader() else { break };
             let Some(next) = self.incoming.borrow_mut().pop_front() else { break };
             match next {
                 Ok(bytes) => {
-                    self.totals.update(|(read, written)| (read + bytes.len() as u64, written));
+                    self.upper.count(bytes.len(), 0);
                     reader.data(&bytes);
                 }
                 Err(status) => {
@@ -82,7 +81,7 @@ impl Duplex {
             }
         }
         let is_reading = self.is_reading.get();
-        if !self.is_closed.get() && self.is_flowing.replace(is_reading) != is_reading {
+        if !self.upper.is_closed.get() && self.is_flowing.replace(is_reading) != is_reading {
             self.ask(if is_reading { RESUME } else { PAUSE }, None);
         }
     }
@@ -113,33 +112,24 @@ impl Duplex {
 
     fn push(&self, step: Step) {
         self.outgoing.borrow_mut().push_back(step);
-        if self.is_closed.get() { self.cancel() } else { self.schedule() }
+        if self.upper.is_closed.get() { self.cancel() } else { self.schedule() }
     }
 
     fn cancel(&self) {
-        let (steps, reader) = (self.outgoing.take(), self.reader.take());
-        current().defer(Phase::Close, move || {
-            for step in steps {
-                if let Step::End(done) | Step::Ending(done) | Step::Notify(done) = step {
-                    done(outcome(-libc::ECANCELED));
-                }
-            }
-            if let Some(reader) = reader {
-                reader.closed();
-            }
-        });
+        self.upper.cancel(self.outgoing.take().into_iter().filter_map(|step| match step {
+            Step::End(done) | Step::Ending(done) | Step::Notify(done) => Some(done),
+            _ => None,
+        }));
     }
 }
 
 impl Transport for Duplex {
     fn set_reader(&self, reader: Rc<dyn Reader>) {
-        if !self.is_closed.get() {
-            self.reader.replace(Some(reader));
-        }
+        self.upper.set_reader(reader);
     }
 
     fn has_reader(&self) -> bool {
-        self.reader.borrow().is_some()
+        self.upper.reader().is_some()
     }
 
     fn set_reading(&self, reading: bool) {
@@ -149,7 +139,7 @@ impl Transport for Duplex {
     }
 
     fn try_write(&self, slices: &[IoSlice]) -> io::Result<usize> {
-        outcome(if self.is_closed.get() { -libc::EBADF } else { self.write_error.get() })?;
+        outcome(if self.upper.is_closed.get() { -libc::EBADF } else { self.write_error.get() })?;
         let mut outgoing = self.outgoing.borrow_mut();
         let mut bytes = match outgoing.pop_back_if(|step| matches!(step, Step::Write(_))) {
             Some(Step::Write(unsent)) => unsent,
@@ -159,7 +149,7 @@ impl Transport for Duplex {
         slices.iter().for_each(|slice| bytes.extend_from_slice(slice));
         outgoing.extend((!bytes.is_empty()).then_some(Step::Write(bytes)));
         self.queued.update(|queued| queued + length);
-        self.totals.update(|(read, written)| (read, written + length as u64));
+        self.upper.count(0, length);
         self.schedule();
         Ok(length)
     }
@@ -182,7 +172,7 @@ impl Transport for Duplex {
     }
 
     fn close(&self) {
-        if !self.is_closed.replace(true) {
+        if !self.upper.is_closed.replace(true) {
             self.queued.set(0);
             self.incoming.take();
             self.cancel();
@@ -193,7 +183,7 @@ impl Transport for Duplex {
     fn set_referenced(&self, _: bool) {}
 
     fn totals(&self) -> (u64, u64) {
-        self.totals.get()
+        self.upper.totals()
     }
 
     fn stream(&self) -> Option<Rc<Stream>> {
@@ -214,17 +204,15 @@ pub fn create_duplex(command: Callback) -> u32 {
     adopt(Rc::new_cyclic(|this| Duplex {
         this: this.clone(),
         command,
-        reader: RefCell::default(),
+        upper: UpperSide::default(),
         incoming: RefCell::default(),
         outgoing: RefCell::default(),
         answer: Cell::default(),
         write_error: Cell::default(),
         queued: Cell::default(),
-        totals: Cell::default(),
         is_reading: Cell::default(),
         is_flowing: Cell::default(),
         is_scheduled: Cell::default(),
-        is_closed: Cell::default(),
     }))
 }
 

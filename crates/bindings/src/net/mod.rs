@@ -13,12 +13,14 @@ mod duplex;
 mod handles;
 mod server;
 mod socket;
+mod upper_side;
 
 pub use address::{address_parts, describe_address};
 pub use connection::{adopt, give_back, report_to, script_reader, take_over, transport};
 pub use handles::{descriptor, number, status};
 use rondo_engine::{Subsystem, subsystem};
 pub use server::{hand_to_script, inject, set_acceptor};
+pub use upper_side::UpperSide;
 
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "net",

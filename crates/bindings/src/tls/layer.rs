@@ -13,6 +13,7 @@ use rondo_reactor::{Phase, current};
 use super::callbacks::{Event, Negotiation};
 use super::context::Context;
 use super::session::{Session, Stop};
+use crate::net::UpperSide;
 use crate::owned::Owned;
 
 /// A large write is sent in pieces, while each is still in the processor's cache.
@@ -33,12 +34,11 @@ pub(super) struct Layer {
     /// Whose certificates and authorities apply.
     pub context: RefCell<Owned<Context>>,
     lower: RefCell<Option<Rc<dyn Transport>>>,
-    reader: RefCell<Option<Rc<dyn Reader>>>,
+    upper: UpperSide,
     postponed: RefCell<VecDeque<Postponed>>,
     postponed_bytes: Cell<usize>,
     /// How the input ended, until the reader has had all that came before.
     ending: Cell<Option<io::Result<()>>>,
-    totals: Cell<(u64, u64)>,
     pub is_started: Cell<bool>,
     /// A script is deciding something.
     pub is_held: Cell<bool>,
@@ -49,7 +49,6 @@ pub(super) struct Layer {
     is_scheduled: Cell<bool>,
     has_input_ended: Cell<bool>,
     is_shut_down: Cell<bool>,
-    is_closed: Cell<bool>,
 }
 
 fn errno(number: i32) -> io::Error {
@@ -64,11 +63,10 @@ impl Layer {
             negotiation,
             context: context.into(),
             lower: RefCell::default(),
-            reader: RefCell::default(),
+            upper: UpperSide::default(),
             postponed: RefCell::default(),
             postponed_bytes: Cell::default(),
             ending: Cell::default(),
-            totals: Cell::default(),
             is_started: Cell::default(),
             is_held: Cell::default(),
             is_approved: Cell::default(),
@@ -78,7 +76,6 @@ impl Layer {
             is_scheduled: Cell::default(),
             has_input_ended: Cell::default(),
             is_shut_down: Cell::default(),
-            is_closed: Cell::default(),
         })
     }
 
@@ -106,7 +103,7 @@ impl Layer {
     }
 
     fn may_run(&self) -> bool {
-        self.is_started.get() && !self.is_held.get() && !self.is_closed.get()
+        self.is_started.get() && !self.is_held.get() && !self.upper.is_closed.get()
     }
 
     /// Gives whether to carry on. Output waits for this, so that a peer that is refused hears no more.
@@ -166,7 +163,7 @@ impl Layer {
         if !self.is_approved.get() {
             return None;
         }
-        let Some(reader) = self.reader.borrow().clone().filter(|_| self.is_reading.get()) else {
+        let Some(reader) = self.upper.reader().filter(|_| self.is_reading.get()) else {
             // Even while paused a handshake must finish, or writes would wait for a read.
             let is_midway = !session.ssl().is_init_finished();
             let stop = if is_midway { session.peek() } else { None };
@@ -188,14 +185,14 @@ impl Layer {
         if has_new_peer {
             self.announce_events();
         }
-        if self.is_approved.get() && !self.is_closed.get() {
-            self.totals.update(|(read, written)| (read + plaintext.len() as u64, written));
+        if self.is_approved.get() && !self.upper.is_closed.get() {
+            self.upper.count(plaintext.len(), 0);
             reader.data(plaintext);
         }
     }
 
     fn deliver_ending(&self) {
-        let Some(reader) = self.reader.borrow().clone() else { return };
+        let Some(reader) = self.upper.reader() else { return };
         let Some(ending) = self.ending.take() else { return };
         self.is_reading.set(false);
         reader.end(ending);
@@ -256,22 +253,15 @@ impl Layer {
 
     fn postpone(&self, step: Postponed) {
         self.postponed.borrow_mut().push_back(step);
-        if self.is_closed.get() { self.cancel() } else { self.send_postponed() }
+        if self.upper.is_closed.get() { self.cancel() } else { self.send_postponed() }
     }
 
     fn cancel(&self) {
-        let (steps, reader) = (self.postponed.take(), self.reader.take());
         self.postponed_bytes.set(0);
-        current().defer(Phase::Close, move || {
-            for step in steps {
-                if let Postponed::Flush(done) | Postponed::Shutdown(done) = step {
-                    done(Err(errno(libc::ECANCELED)));
-                }
-            }
-            if let Some(reader) = reader {
-                reader.closed();
-            }
-        });
+        self.upper.cancel(self.postponed.take().into_iter().filter_map(|step| match step {
+            Postponed::Flush(done) | Postponed::Shutdown(done) => Some(done),
+            _ => None,
+        }));
     }
 }
 
@@ -295,13 +285,11 @@ impl Reader for Layer {
 
 impl Transport for Layer {
     fn set_reader(&self, reader: Rc<dyn Reader>) {
-        if !self.is_closed.get() {
-            self.reader.replace(Some(reader));
-        }
+        self.upper.set_reader(reader);
     }
 
     fn has_reader(&self) -> bool {
-        self.reader.borrow().is_some()
+        self.upper.reader().is_some()
     }
 
     fn set_reading(&self, reading: bool) {
@@ -315,11 +303,11 @@ impl Transport for Layer {
     }
 
     fn try_write(&self, slices: &[IoSlice]) -> io::Result<usize> {
-        if self.is_closed.get() || self.is_shut_down.get() {
-            return Err(errno(if self.is_closed.get() { libc::EBADF } else { libc::EPIPE }));
+        if self.upper.is_closed.get() || self.is_shut_down.get() {
+            return Err(errno(if self.upper.is_closed.get() { libc::EBADF } else { libc::EPIPE }));
         }
         let length = slices.iter().map(|slice| slice.len()).sum();
-        self.totals.update(|(read, written)| (read, written + length as u64));
+        self.upper.count(0, length);
         self.send_postponed();
         match slices {
             _ if !self.is_ready() => {
@@ -351,7 +339,7 @@ impl Transport for Layer {
     }
 
     fn close(&self) {
-        if !self.is_closed.replace(true) {
+        if !self.upper.is_closed.replace(true) {
             self.lower.take().inspect(|lower| lower.close());
             self.cancel();
         }
@@ -363,7 +351,7 @@ impl Transport for Layer {
     }
 
     fn totals(&self) -> (u64, u64) {
-        self.totals.get()
+        self.upper.totals()
     }
 
     fn stream(&self) -> Option<Rc<Stream>> {
