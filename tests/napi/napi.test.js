@@ -23,6 +23,33 @@ test('values and exceptions cross both ways', () => {
   assert.equal(addon.escape(), 'out');
 });
 
+test('numbers wrap around as they do in JavaScript', () => {
+  for (const value of [0, -1.9, 2 ** 31, 2 ** 32 + 5, -(2 ** 53), 1e30, NaN, -Infinity]) {
+    assert.equal(addon.toInt(value), value | 0);
+  }
+  assert.equal(addon.toInt('1'), undefined);
+});
+
+test('properties are found by the text of their names, in a buffer that is reused', () => {
+  const object = Object.fromEntries(Array.from({ length: 1000 }, (_, index) => [`é${index}`, index]));
+  for (const [name, value] of Object.entries(object)) {
+    for (let again = 0; again < 3; again++) assert.equal(addon.property.call(object, name), value);
+  }
+});
+
+test('a reference keeps its value only while it is counted', () => {
+  const source = `
+    const addon = require('./addon.node');
+    const kept = () => addon.referent()?.kept;
+    (() => addon.refer({ kept: 7 }))();
+    console.log(addon.hold(), addon.hold(), addon.letGo(), gc(), kept());
+    console.log(addon.letGo(), addon.letGo(), gc(), kept(), addon.hold(), addon.drop());`;
+  assert.equal(
+    app.run(['--expose-gc', '-e', source]).stdout,
+    '1 2 1 undefined 7\n0 undefined undefined undefined 0 0\n',
+  );
+});
+
 test('a class wraps native data and checks its receiver', () => {
   class Sub extends addon.Box {}
   assert.equal(new Sub(5).value(), 5);

@@ -164,8 +164,8 @@ pub struct Kept(#[allow(dead_code, reason = "read by the linker")] pub *const ()
 unsafe impl Sync for Kept {}
 
 /// Declares functions that take a `napi_env` first and return a status. Each body gets the `Env` and a
-/// scope. A `plain` one runs no JavaScript and throws nothing. A `js` one is refused while an
-/// exception is pending, and what it throws becomes the pending exception.
+/// scope. A `plain` one runs no JavaScript and throws nothing. A `guarded` one is also refused while an
+/// exception is pending. So is a `js` one, and what that throws becomes the pending exception.
 macro_rules! api {
     ($($mode:ident fn $name:ident($env:pat_param, $scope:pat_param $(, $argument:ident: $type:ty)*) $body:block)*) => {
         exported! {$(

@@ -105,5 +105,5 @@ pub fn load<'s>(
     let (initialize, version) = open(path, flags)?;
     let env = Env::new(scope, version, CString::new(url).unwrap_or_default());
     lifecycle::adopt(env);
-    env.call_addon(scope, || initialize(env, exports))
+    env.call_addon(|| initialize(env, exports))
 }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::num::NonZeroUsize;
 use std::ptr::{self, NonNull};
 
-use rondo_engine::{Error, ErrorClass, Scope, Value, v8};
+use rondo_engine::{Error, ErrorClass, FromJs, Scope, Value, v8};
 use rondo_reactor::{Mailbox, Remote};
 
 use crate::abi::{Data, Finalize, Handle, Items, Out, Outcome, Require, Status, expect};
@@ -229,7 +229,12 @@ api! {
 
     plain fn napi_get_buffer_info(_, scope, value: Handle<'s>, start: Out<Data>, length: Out<usize>) {
         let view = expect::<v8::ArrayBufferView>(value, Status::InvalidArg)?;
-        length.offer(view.byte_length());
+        if let Ok(bytes @ [_, ..]) = <&mut [u8]>::from_js(scope, view.into(), &mut ()) {
+            length.offer(bytes.len());
+            start.offer(bytes.as_mut_ptr().cast());
+            return Ok(());
+        }
+        length.offer(0);
         describe_view(scope, view, start, Out::UNWANTED, Out::UNWANTED)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::ffi::{CString, c_char};
+use std::mem::ManuallyDrop;
 use std::ptr;
 
 use rondo_engine::{Error, Result, Scope, enter, v8};
@@ -21,7 +22,8 @@ pub struct LastError {
 
 /// Never freed: an addon may keep the pointer for as long as it is loaded, which is for good.
 pub struct Env {
-    isolate: v8::UnsafeRawIsolatePtr,
+    /// It opens no handle scope, and only names the isolate and the context, so it serves every call.
+    scope: ManuallyDrop<Scope<'static, 'static>>,
     context: v8::Local<'static, v8::Context>,
     pub version: i32,
     pub file_url: CString,
@@ -41,9 +43,24 @@ pub fn is_inside_addon() -> bool {
     DEPTH.get() > 0
 }
 
+/// The crate's own method takes a lock.
+#[inline]
+fn is_terminating(scope: &Scope) -> bool {
+    unsafe extern "C" {
+        fn v8__Isolate__IsExecutionTerminating(isolate: v8::UnsafeRawIsolatePtr) -> bool;
+    }
+    // SAFETY: the isolate is live, and this is its thread.
+    unsafe { v8__Isolate__IsExecutionTerminating(scope.as_raw_isolate_ptr()) }
+}
+
 impl Env {
     pub fn new(scope: &mut Scope, version: i32, file_url: CString) -> &'static Self {
         let context = v8::Global::new(scope, scope.get_current_context()).into_raw();
+        // SAFETY: a global handle has the form of a local one, and this one is never released.
+        let context = unsafe { std::mem::transmute::<ptr::NonNull<v8::Context>, v8::Local<v8::Context>>(context) };
+        // SAFETY: the context is live, and `plain` says when the scope is used.
+        let storage = Box::leak(Box::new(unsafe { v8::CallbackScope::new(context) }));
+        let lasting = std::pin::Pin::static_mut(storage).init();
         let last_error = LastError {
             message: ptr::null(),
             engine_reserved: ptr::null_mut(),
@@ -51,10 +68,9 @@ impl Env {
             status: Status::Success,
         };
         Box::leak(Box::new(Self {
-            // SAFETY: the pointer is only stored here.
-            isolate: unsafe { scope.as_raw_isolate_ptr() },
-            // SAFETY: a global handle has the form of a local one, and this one is never released.
-            context: unsafe { std::mem::transmute::<ptr::NonNull<v8::Context>, v8::Local<v8::Context>>(context) },
+            // SAFETY: the scope is leaked, and this is the one reference to it.
+            scope: ManuallyDrop::new(unsafe { ptr::read(&*lasting) }),
+            context,
             version,
             file_url,
             last_error: Cell::new(last_error),
@@ -66,27 +82,42 @@ impl Env {
 
     /// Handles that `body` makes belong to the scope that the addon has open.
     #[inline]
+    pub fn with_scope<'s, T>(&self, body: impl FnOnce(&mut Scope<'s, '_>) -> T) -> T {
+        // SAFETY: an addon uses its `env` only on the isolate's thread, while the isolate lives, inside a handle
+        // scope that outlasts this call. Nothing writes to the pinned scope, so nested calls may share it.
+        body(&mut unsafe { std::mem::transmute_copy::<Scope, Scope<'s, '_>>(&self.scope) })
+    }
+
+    #[inline]
     pub fn plain<'s>(&'static self, body: impl FnOnce(&'static Self, &mut Scope<'s, '_>) -> Outcome) -> Status {
-        // SAFETY: an addon uses its `env` only on the isolate's thread, while the isolate lives. Asking V8
-        // for the isolate instead would be a tenth of the cost of a call.
-        let mut isolate = unsafe { v8::Isolate::from_raw_isolate_ptr_unchecked(self.isolate) };
-        v8::callback_scope!(unsafe scope, &mut isolate);
-        // SAFETY: only markers change. Addons are called in a context, inside a handle scope that outlasts this call.
-        let scope = unsafe { std::mem::transmute::<&mut v8::PinScope<()>, &mut Scope<'s, '_>>(scope) };
-        let status = body(self, scope).err().unwrap_or(Status::Success);
-        self.last_error.set(LastError { status, message: ptr::null(), ..self.last_error.get() });
+        let status = self.with_scope(|scope| body(self, scope)).err().unwrap_or(Status::Success);
+        self.note(status);
         status
     }
 
     #[inline]
-    pub fn js<'s>(&'static self, body: impl FnOnce(&'static Self, &mut Scope<'s, '_>) -> Outcome) -> Status {
+    fn note(&self, status: Status) {
+        if self.last_error.get().status != status {
+            self.last_error.set(LastError { status, message: ptr::null(), ..self.last_error.get() });
+        }
+    }
+
+    #[inline]
+    pub fn guarded<'s>(&'static self, body: impl FnOnce(&'static Self, &mut Scope<'s, '_>) -> Outcome) -> Status {
         self.plain(|env, scope| {
             if env.exception.borrow().is_some() {
                 return Err(Status::PendingException);
             }
-            if IS_ENDING.get() || scope.is_execution_terminating() {
+            if IS_ENDING.get() || is_terminating(scope) {
                 return Err(if env.version >= 10 { Status::CannotRunJs } else { Status::PendingException });
             }
+            body(env, scope)
+        })
+    }
+
+    #[inline]
+    pub fn js<'s>(&'static self, body: impl FnOnce(&'static Self, &mut Scope<'s, '_>) -> Outcome) -> Status {
+        self.guarded(|env, scope| {
             v8::tc_scope!(scope, scope);
             let outcome = body(env, scope);
             if !scope.has_caught() {
@@ -102,16 +133,19 @@ impl Env {
 
     /// Calls the addon, and throws the exception that it leaves pending.
     #[inline]
-    pub fn call_addon<T>(&self, scope: &mut Scope, call: impl FnOnce() -> T) -> Result<T> {
-        self.last_error.set(LastError { status: Status::Success, ..self.last_error.get() });
+    pub fn call_addon<T>(&self, call: impl FnOnce() -> T) -> Result<T> {
+        self.note(Status::Success);
         DEPTH.set(DEPTH.get() + 1);
         let outcome = call();
         DEPTH.set(DEPTH.get() - 1);
-        let Some(exception) = self.exception.take() else { return Ok(outcome) };
-        if !scope.is_execution_terminating() && !IS_ENDING.get() {
-            let exception = v8::Local::new(scope, exception);
-            scope.throw_exception(exception);
+        if self.exception.borrow().is_none() {
+            return Ok(outcome);
         }
+        self.with_scope(|scope| {
+            if let Some(exception) = self.exception.take().filter(|_| !is_terminating(scope) && !IS_ENDING.get()) {
+                scope.throw_exception(v8::Local::new(scope, exception));
+            }
+        });
         Err(Error::Thrown)
     }
 

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use rondo_engine::{Scope, Value, v8};
+use rondo_engine::{Frame, Scope, Value, v8};
 
 use crate::abi::{Data, Handle, Items, Out, Outcome, Require, Status, expect};
 use crate::env::Env;
@@ -13,6 +13,7 @@ use crate::strings::utf8;
 /// `napi_callback_info`.
 pub struct Call<'s> {
     arguments: v8::FunctionCallbackArguments<'s>,
+    frame: Frame,
     data: Data,
 }
 
@@ -25,11 +26,16 @@ struct Target {
     data: Data,
 }
 
-fn invoke<'s>(scope: &mut Scope<'s, '_>, arguments: v8::FunctionCallbackArguments<'s>, mut result: v8::ReturnValue) {
+/// V8 calls it with a handle scope open. Written raw, as the crate's wrapper makes a scope that is not needed.
+unsafe extern "C" fn invoke(info: *const v8::FunctionCallbackInfo) {
+    // SAFETY: V8 passes the call under way.
+    let (frame, info) = unsafe { (Frame::new(info), &*info) };
+    let arguments = v8::FunctionCallbackArguments::from_function_callback_info(info);
     // SAFETY: `carry` made the data, and frees the target only once the data is collected.
-    let Target { env, callback, data } = unsafe { &*arguments.data().cast::<v8::External>().value().cast() };
-    if let Ok(Some(value)) = env.call_addon(scope, || callback(env, &Call { arguments, data: *data })) {
-        result.set(value);
+    let Target { env, callback, data } =
+        unsafe { &*v8::Local::<v8::External>::cast_unchecked(arguments.data()).value().cast() };
+    if let Ok(Some(value)) = env.call_addon(|| callback(env, &Call { arguments, frame, data: *data })) {
+        v8::ReturnValue::<v8::Value>::from_function_callback_info(info).set(value);
     }
 }
 
@@ -54,9 +60,9 @@ pub fn function_of<'s>(
     let carrier = carry(env, scope, callback, data);
     match class {
         Some(class) => {
-            v8::FunctionTemplate::builder(invoke).data(carrier).signature(class).build(scope).get_function(scope)
+            v8::FunctionTemplate::builder_raw(invoke).data(carrier).signature(class).build(scope).get_function(scope)
         }
-        None => v8::Function::builder(invoke).data(carrier).build(scope),
+        None => v8::Function::builder_raw(invoke).data(carrier).build(scope),
     }
     .made()
 }
@@ -83,7 +89,7 @@ api! {
 
     js fn napi_define_class(env, scope, name: Items<u8>, length: usize, construct: Option<Callback>, data: Data, count: usize, properties: Items<Property<'s>>, result: Out<Handle<'s>>) {
         let carrier = carry(env, scope, construct.given()?, data);
-        let template = v8::FunctionTemplate::builder(invoke).data(carrier).build(scope);
+        let template = v8::FunctionTemplate::builder_raw(invoke).data(carrier).build(scope);
         template.set_class_name(utf8(scope, name, length)?);
         let (class, instances) = (template.get_function(scope).made()?, v8::Signature::new(scope, template));
         let prototype = expect(class.get(scope, v8::String::new(scope, "prototype").made()?.into()), Status::GenericFailure)?;
@@ -96,14 +102,16 @@ api! {
         result.give(class)
     }
 
-    plain fn napi_get_cb_info(_, _, call: Option<&Call<'s>>, count: Option<&Cell<usize>>, values: Out<Handle<'s>>, receiver: Out<Handle<'s>>, data: Out<Data>) {
+    plain fn napi_get_cb_info(_, scope, call: Option<&Call<'s>>, count: Option<&Cell<usize>>, values: Out<Handle<'s>>, receiver: Out<Handle<'s>>, data: Out<Data>) {
         let call = call.given()?;
         if values.is_wanted() {
-            // V8 gives `undefined` beyond the last argument, as Node-API wants.
-            (0..count.given()?.get()).for_each(|index| values.offer_at(index, Some(call.arguments.get(index as i32))));
+            // It is `undefined` beyond the last argument, as Node-API wants.
+            (0..count.given()?.get()).for_each(|index| values.offer_at(index, Some(call.frame.argument(scope, index))));
         }
         count.inspect(|count| count.set(call.arguments.length() as usize));
-        receiver.offer(Some(call.arguments.this().into()));
+        if receiver.is_wanted() {
+            receiver.offer(Some(call.arguments.this().into()));
+        }
         data.offer(call.data);
         Ok(())
     }

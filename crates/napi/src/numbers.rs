@@ -2,9 +2,22 @@
 
 use std::cell::Cell;
 
+use rondo_engine::plain::with_still;
 use rondo_engine::v8;
 
-use crate::abi::{Handle, Items, Out, Require, Status, expect};
+use crate::abi::{Handle, Items, Out, Outcome, Require, Status, expect};
+
+#[inline(always)]
+fn value_of(value: Handle) -> Outcome<f64> {
+    with_still([value.given()?], |[value]| value.number()).ok_or(Status::NumberExpected)
+}
+
+/// JavaScript's `ToUint32`. A cast saturates, and turns the NaN that an infinity leaves into 0.
+#[inline]
+fn low_bits(number: f64) -> u32 {
+    const WRAP: f64 = (1_u64 << 32) as f64;
+    (if number.abs() < WRAP { number } else { number % WRAP }) as i64 as u32
+}
 
 api! {
     plain fn napi_create_double(_, scope, value: f64, result: Out<Handle<'s>>) {
@@ -24,19 +37,19 @@ api! {
     }
 
     plain fn napi_get_value_double(_, _, value: Handle<'s>, result: Out<f64>) {
-        result.set(expect::<v8::Number>(value, Status::NumberExpected)?.value())
+        result.set(value_of(value)?)
     }
 
-    plain fn napi_get_value_int32(_, scope, value: Handle<'s>, result: Out<i32>) {
-        result.set(expect::<v8::Number>(value, Status::NumberExpected)?.int32_value(scope).made()?)
+    plain fn napi_get_value_int32(_, _, value: Handle<'s>, result: Out<i32>) {
+        result.set(low_bits(value_of(value)?) as i32)
     }
 
-    plain fn napi_get_value_uint32(_, scope, value: Handle<'s>, result: Out<u32>) {
-        result.set(expect::<v8::Number>(value, Status::NumberExpected)?.uint32_value(scope).made()?)
+    plain fn napi_get_value_uint32(_, _, value: Handle<'s>, result: Out<u32>) {
+        result.set(low_bits(value_of(value)?))
     }
 
     plain fn napi_get_value_int64(_, _, value: Handle<'s>, result: Out<i64>) {
-        let number = expect::<v8::Number>(value, Status::NumberExpected)?.value();
+        let number = value_of(value)?;
         result.set(if number.is_finite() { number as i64 } else { 0 })
     }
 

@@ -5,7 +5,7 @@ use rondo_engine::{Error, ErrorClass, Scope, v8};
 use crate::abi::{Data, Handle, Items, Out, Outcome, Require, Status, expect};
 use crate::env::Env;
 use crate::functions::{Callback, function_of};
-use crate::strings::key;
+use crate::keys::key;
 
 const WRITABLE: i32 = 1;
 const ENUMERABLE: i32 = 2;
@@ -38,11 +38,8 @@ impl<'s> Property<'s> {
         target: v8::Local<v8::Object>,
         class: Option<v8::Local<'s, v8::Signature>>,
     ) -> Outcome {
-        let name: v8::Local<v8::Name> = if self.utf8_name.is_null() {
-            expect(self.name, Status::NameExpected)?
-        } else {
-            key(scope, self.utf8_name)?.into()
-        };
+        let name = if self.utf8_name.is_null() { self.name } else { Some(key(scope, self.utf8_name)?) };
+        let name: v8::Local<v8::Name> = expect(name, Status::NameExpected)?;
         let mut function = |callback: Option<Callback>, class| match callback {
             Some(callback) => function_of(env, scope, callback, self.data, class).map(Into::into),
             None => Ok(v8::undefined(scope).into()),
@@ -66,7 +63,8 @@ impl<'s> Property<'s> {
 }
 
 pub fn to_object<'s>(scope: &Scope<'s, '_>, value: Handle<'s>) -> Outcome<v8::Local<'s, v8::Object>> {
-    value.given()?.to_object(scope).ok_or(Status::ObjectExpected)
+    let value = value.given()?;
+    value.try_cast().ok().or_else(|| value.to_object(scope)).ok_or(Status::ObjectExpected)
 }
 
 fn filter_of(bits: i32) -> v8::PropertyFilter {
@@ -122,7 +120,7 @@ api! {
         result.give(v8::Array::new(scope, length as i32))
     }
 
-    js fn napi_get_array_length(_, _, array: Handle<'s>, result: Out<u32>) {
+    guarded fn napi_get_array_length(_, _, array: Handle<'s>, result: Out<u32>) {
         result.set(expect::<v8::Array>(array, Status::ArrayExpected)?.length())
     }
 
@@ -164,15 +162,15 @@ api! {
     }
 
     js fn napi_set_named_property(_, scope, object: Handle<'s>, name: Items<u8>, value: Handle<'s>) {
-        to_object(scope, object)?.set(scope, key(scope, name)?.into(), value.given()?).map(drop).made()
+        to_object(scope, object)?.set(scope, key(scope, name)?, value.given()?).map(drop).made()
     }
 
     js fn napi_get_named_property(_, scope, object: Handle<'s>, name: Items<u8>, result: Out<Handle<'s>>) {
-        result.give(to_object(scope, object)?.get(scope, key(scope, name)?.into()).made()?)
+        result.give(to_object(scope, object)?.get(scope, key(scope, name)?).made()?)
     }
 
     js fn napi_has_named_property(_, scope, object: Handle<'s>, name: Items<u8>, result: Out<bool>) {
-        result.set(to_object(scope, object)?.has(scope, key(scope, name)?.into()).made()?)
+        result.set(to_object(scope, object)?.has(scope, key(scope, name)?).made()?)
     }
 
     js fn napi_set_element(_, scope, object: Handle<'s>, index: u32, value: Handle<'s>) {

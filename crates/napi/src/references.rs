@@ -1,17 +1,18 @@
 //! References, finalizers, and native data attached to objects.
 //!
-//! A `napi_ref` is a number that is never used again, so a stale one is an error and not a crash.
+//! A `napi_ref` is a slot's number and generation, so a stale one is an error and not a crash.
 
 use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
 
 use rondo_engine::{Scope, Value, v8};
 use rondo_reactor::Phase;
-use rustc_hash::FxHashMap;
+use slotmap::{DefaultKey, Key as _, KeyData, SlotMap};
 
 use crate::abi::{Data, Finalize, Handle, Out, Outcome, Require, Status, expect};
 use crate::env::Env;
 use crate::objects::to_object;
+use crate::roots::{Collection, Root};
 
 type Id = NonZeroUsize;
 
@@ -34,48 +35,91 @@ impl Finalizer {
 #[derive(Default)]
 struct Reference {
     count: u32,
-    strong: Option<v8::Global<v8::Value>>,
-    /// Primitives have none, and so are gone once their count is zero.
-    weak: Option<v8::Weak<v8::Value>>,
+    /// Weak while the count is zero. A primitive cannot be held so, and is then gone.
+    root: Option<Root>,
     finalizer: Option<Finalizer>,
     /// Whether the addon was given the id, and will delete it.
     is_lent: bool,
+    age: u64,
 }
 
 thread_local! {
-    static REFERENCES: RefCell<FxHashMap<Id, Reference>> = RefCell::default();
-    static LAST_ID: Cell<usize> = const { Cell::new(0) };
+    /// Never borrowed while V8 allocates, since the collector comes here too.
+    static REFERENCES: RefCell<SlotMap<DefaultKey, Reference>> = RefCell::default();
+    static MADE_SO_FAR: Cell<u64> = const { Cell::new(0) };
     static COLLECTED: RefCell<Vec<Id>> = const { RefCell::new(Vec::new()) };
     static KEYS: RefCell<[Option<v8::Global<v8::Private>>; 2]> = const { RefCell::new([None, None]) };
 }
 
-fn next_id() -> Id {
-    Id::MIN.saturating_add(LAST_ID.replace(LAST_ID.get() + 1))
+fn id_of(slot: DefaultKey) -> Id {
+    Id::new(slot.data().as_ffi() as usize).unwrap_or(Id::MAX)
 }
 
-fn store(id: Id, reference: Reference) -> Id {
-    REFERENCES.with_borrow_mut(|references| references.insert(id, reference));
-    id
+fn slot_of(id: Id) -> DefaultKey {
+    KeyData::from_ffi(id.get() as u64).into()
+}
+
+fn store(make: impl FnOnce(Id) -> Reference) -> Id {
+    let age = MADE_SO_FAR.replace(MADE_SO_FAR.get() + 1);
+    id_of(REFERENCES.with_borrow_mut(|all| all.insert_with_key(|slot| Reference { age, ..make(id_of(slot)) })))
 }
 
 fn with<T>(id: Option<Id>, change: impl FnOnce(&mut Reference) -> T) -> Outcome<T> {
-    REFERENCES.with_borrow_mut(|references| references.get_mut(&id?).map(change)).given()
+    REFERENCES.with_borrow_mut(|references| references.get_mut(slot_of(id?)).map(change)).given()
 }
 
 fn forget(id: Id) {
-    let _released = REFERENCES.with_borrow_mut(|references| references.remove(&id));
+    if let Some(root) = REFERENCES.with_borrow_mut(|references| references.remove(slot_of(id))?.root) {
+        root.release();
+    }
+}
+
+fn can_be_weak(value: Value) -> bool {
+    value.is_object() || value.is_symbol()
+}
+
+fn root_of(scope: &Scope, value: Value, id: Id, count: u32) -> Option<Root> {
+    match count {
+        0 => can_be_weak(value).then(|| Root::weak(scope, value, id.get(), on_collected)),
+        _ => Some(Root::strong(scope, value)),
+    }
+}
+
+extern "C" fn on_collected(collection: Collection) {
+    let Some(id) = Id::new(collection.tag()) else { return };
+    let has_finalizer = with(Some(id), |reference| {
+        reference.root.take().into_iter().for_each(Root::release);
+        reference.finalizer.is_some()
+    });
+    if has_finalizer == Ok(true) {
+        finalize_soon(id);
+    }
+}
+
+/// Gives the new count. That of a value that is gone stays zero.
+fn recount(scope: &Scope, id: Option<Id>, change: i32) -> Outcome<u32> {
+    let id = id.given()?;
+    with(Some(id), |reference| {
+        let count = reference.count.checked_add_signed(change).made()?;
+        if (count == 0 || reference.count == 0)
+            && let Some(old) = reference.root.take()
+        {
+            reference.root = root_of(scope, old.get(scope), id, count);
+            old.release();
+        }
+        reference.count = if reference.root.is_some() { count } else { 0 };
+        Ok(reference.count)
+    })?
 }
 
 /// Runs `finalizer` after `value` has been collected.
 pub fn track(scope: &mut Scope, value: Value, finalizer: Finalizer) -> Id {
-    let id = next_id();
-    let weak = v8::Weak::with_finalizer(scope, value, Box::new(move |_| finalize_soon(id)));
-    store(id, Reference { weak: Some(weak), finalizer: Some(finalizer), ..Reference::default() })
+    attach(scope, value, finalizer, Out::UNWANTED)
 }
 
 /// Keeps `finalizer` until [`finalize_soon`] or the end of the thread.
 pub fn hold(finalizer: Finalizer) -> Id {
-    store(next_id(), Reference { finalizer: Some(finalizer), ..Reference::default() })
+    store(|_| Reference { finalizer: Some(finalizer), ..Reference::default() })
 }
 
 /// A finalizer may call JavaScript, so it waits until the collector is done.
@@ -99,18 +143,23 @@ fn finalize(id: Id) {
 
 /// At the end of the thread, runs the finalizers that are left, the latest first.
 pub fn finalize_all() {
-    let mut ids: Vec<Id> = REFERENCES.with_borrow(|references| references.keys().copied().collect());
+    let mut ids: Vec<_> = REFERENCES.with_borrow(|all| all.iter().map(|(slot, it)| (it.age, id_of(slot))).collect());
     ids.sort_unstable();
-    ids.into_iter().rev().for_each(finalize);
+    ids.into_iter().rev().for_each(|(_, id)| finalize(id));
 }
 
 pub fn release_all() {
-    drop((REFERENCES.take(), KEYS.take()));
+    REFERENCES.with_borrow_mut(|all| all.drain().filter_map(|(_, it)| it.root).for_each(Root::release));
+    drop(KEYS.take());
 }
 
 fn attach(scope: &mut Scope, object: Value, finalizer: Finalizer, result: Out<Id>) -> Id {
-    let id = track(scope, object, finalizer);
-    let _ = with(Some(id), |reference| reference.is_lent = result.is_wanted());
+    let id = store(|id| Reference {
+        root: Some(Root::weak(scope, object, id.get(), on_collected)),
+        finalizer: Some(finalizer),
+        is_lent: result.is_wanted(),
+        ..Reference::default()
+    });
     result.offer(id);
     id
 }
@@ -131,7 +180,7 @@ fn private<'s>(scope: &mut Scope<'s, '_>, key: Key) -> v8::Local<'s, v8::Private
 fn wrap_of<'s>(scope: &mut Scope<'s, '_>, object: Handle<'s>) -> Outcome<Option<Id>> {
     let key = private(scope, Key::Wrap);
     let stored = expect::<v8::Object>(object, Status::InvalidArg)?.get_private(scope, key).made()?;
-    Ok(stored.try_cast::<v8::Number>().ok().and_then(|id| Id::new(id.value() as usize)))
+    Ok(stored.try_cast::<v8::External>().ok().and_then(|id| Id::new(id.value().addr())))
 }
 
 fn tag_value<'s>(scope: &Scope<'s, '_>, tag: Option<&[u64; 2]>) -> Outcome<Value<'s>> {
@@ -141,11 +190,8 @@ fn tag_value<'s>(scope: &Scope<'s, '_>, tag: Option<&[u64; 2]>) -> Outcome<Value
 api! {
     plain fn napi_create_reference(env, scope, value: Handle<'s>, count: u32, result: Out<Id>) {
         let value = value.given()?;
-        let can_be_weak = value.is_object() || value.is_symbol();
-        (can_be_weak || env.version >= 10).then_some(()).given()?;
-        let strong = (count > 0).then(|| v8::Global::new(scope, value));
-        let weak = can_be_weak.then(|| v8::Weak::new(scope, value));
-        result.set(store(next_id(), Reference { count, strong, weak, finalizer: None, is_lent: true }))
+        (env.version >= 10 || can_be_weak(value)).then_some(()).given()?;
+        result.set(store(|id| Reference { count, root: root_of(scope, value, id, count), is_lent: true, ..Reference::default() }))
     }
 
     plain fn napi_delete_reference(_, _, id: Option<Id>) {
@@ -153,37 +199,25 @@ api! {
     }
 
     plain fn napi_reference_ref(_, scope, id: Option<Id>, result: Out<u32>) {
-        with(id, |reference| {
-            reference.strong = reference.strong.take().or_else(|| reference.weak.as_ref()?.to_global(scope));
-            reference.count += u32::from(reference.strong.is_some());
-            result.offer(reference.count);
-        })
+        recount(scope, id, 1).map(|count| result.offer(count))
     }
 
-    plain fn napi_reference_unref(_, _, id: Option<Id>, result: Out<u32>) {
-        with(id, |reference| {
-            reference.count = reference.count.checked_sub(1).made()?;
-            reference.strong.take_if(|_| reference.count == 0);
-            result.offer(reference.count);
-            Ok(())
-        })?
+    plain fn napi_reference_unref(_, scope, id: Option<Id>, result: Out<u32>) {
+        recount(scope, id, -1).map(|count| result.offer(count))
     }
 
     plain fn napi_get_reference_value(_, scope, id: Option<Id>, result: Out<Handle<'s>>) {
-        result.set(with(id, |reference| match &reference.strong {
-            Some(value) => Some(v8::Local::new(scope, value)),
-            None => reference.weak.as_ref()?.to_local(scope),
-        })?)
+        result.set(with(id, |reference| reference.root.as_ref().map(|root| root.get(scope)))?)
     }
 
-    js fn napi_wrap(env, scope, object: Handle<'s>, data: Data, callback: Option<Finalize>, hint: Data, result: Out<Id>) {
+    guarded fn napi_wrap(env, scope, object: Handle<'s>, data: Data, callback: Option<Finalize>, hint: Data, result: Out<Id>) {
         wrap_of(scope, object)?.is_none().then_some(()).given()?;
         let id = attach(scope, object.given()?, Finalizer { env, callback, data, hint }, result);
         let key = private(scope, Key::Wrap);
-        to_object(scope, object)?.set_private(scope, key, v8::Number::new(scope, id.get() as f64).into()).map(drop).made()
+        to_object(scope, object)?.set_private(scope, key, v8::External::new(scope, std::ptr::without_provenance_mut(id.get())).into()).map(drop).made()
     }
 
-    js fn napi_unwrap(_, scope, object: Handle<'s>, result: Out<Data>) {
+    guarded fn napi_unwrap(_, scope, object: Handle<'s>, result: Out<Data>) {
         result.set(with(wrap_of(scope, object)?, |reference| reference.finalizer)?.given()?.data)
     }
 

@@ -3,14 +3,10 @@
 use rondo_engine::v8::NewStringType::{Internalized, Normal};
 use rondo_engine::{Scope, v8};
 
-use crate::abi::{Data, Finalize, Handle, Items, Out, Outcome, Require, Status, UNTIL_NUL, expect};
+use crate::abi::{Data, Finalize, Handle, Items, Out, Outcome, Require, Status, expect};
 
 pub fn utf8<'s>(scope: &Scope<'s, '_>, text: Items<u8>, length: usize) -> Outcome<v8::Local<'s, v8::String>> {
     v8::String::new_from_utf8(scope, text.text(length)?, Normal).made()
-}
-
-pub fn key<'s>(scope: &Scope<'s, '_>, name: Items<u8>) -> Outcome<v8::Local<'s, v8::String>> {
-    v8::String::new_from_utf8(scope, name.text(UNTIL_NUL)?, Internalized).made()
 }
 
 macro_rules! makers {

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use rondo_engine::{Value, v8};
@@ -28,6 +29,8 @@ enum Stage {
 struct Progress {
     stage: Mutex<Stage>,
     changed: Condvar,
+    /// Notifying is a system call even when nobody waits.
+    is_awaited: AtomicBool,
 }
 
 impl Progress {
@@ -36,7 +39,9 @@ impl Progress {
         let is_due = *stage == from;
         if is_due {
             *stage = to;
-            self.changed.notify_all();
+            if self.is_awaited.load(Relaxed) {
+                self.changed.notify_all();
+            }
         }
         is_due
     }
@@ -58,6 +63,8 @@ thread_local! {
 /// Cancels the work that has not begun, and waits for the rest: it uses data that is about to be freed.
 pub fn settle_all() {
     for progress in UNFINISHED.take() {
+        // The lock that `advance` takes publishes this.
+        progress.is_awaited.store(true, Relaxed);
         progress.advance(Stage::Queued, Stage::Cancelled);
         let waited = progress.changed.wait_while(lock(&progress.stage), |stage| *stage == Stage::Running);
         drop(waited.unwrap_or_else(PoisonError::into_inner));
