@@ -4,8 +4,9 @@ mod edits;
 mod erase;
 mod function_body;
 
-use std::thread;
+use std::panic::catch_unwind;
 
+use corosensei::stack::DefaultStack;
 use oxc_allocator::Allocator;
 use oxc_ast::ast::Program;
 use oxc_parser::{ParseOptions, Parser};
@@ -47,10 +48,8 @@ pub fn strip(source: &str) -> Result<String, Error> {
     let wanted = source.len().saturating_mul(STACK_PER_BYTE).clamp(SMALLEST_STACK, LARGEST_STACK);
     let mut sizes = std::iter::successors(Some(wanted), |size| Some(size / 2).filter(|half| *half >= SMALLEST_STACK));
     let work = || rewrite(source, Layout::KeepColumns, |_, _| Ok(()));
-    let outcome = thread::scope(|scope| {
-        let parser = sizes.find_map(|size| thread::Builder::new().stack_size(size).spawn_scoped(scope, work).ok())?;
-        parser.join().ok()
-    });
+    let stack = sizes.find_map(|size| DefaultStack::new(size).ok());
+    let outcome = stack.and_then(|stack| corosensei::on_stack(stack, || catch_unwind(work).ok()));
     outcome.unwrap_or_else(|| Err(Error::unsupported("The TypeScript parser could not run", 0)))
 }
 
