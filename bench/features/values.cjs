@@ -6,11 +6,19 @@ const { on, records, sum, times } = require('../inputs.cjs');
 
 const twins = (make) => (size) => [make(size), make(size)];
 const byName = (size) => new Map(records(size).map((record) => [record.name, record]));
+class Entry {
+  constructor(record) {
+    Object.assign(this, record, { made: new Date(record.id) });
+  }
+}
+
+const dated = (size) => records(size).map((record) => new Entry(record));
 const equal = ([one, other]) => (assert.deepStrictEqual(one, other), util.isDeepStrictEqual(one, [other]));
 
 exports.sizes = [5, 2000];
 exports.cases = {
   clone: on(records, (input) => structuredClone(input).at(-1).name),
+  'clone-instances': on(dated, (input) => structuredClone(input).at(-1).name),
   serialize: on(records, (input) => v8.deserialize(v8.serialize(input)).at(-1).name),
   json: on(records, (input) => JSON.parse(JSON.stringify(input)).at(-1).name),
   'deep-equal': on(twins(records), equal),
@@ -19,6 +27,7 @@ exports.cases = {
     twins((size) => new Set(records(size))),
     equal,
   ),
+  'deep-equal-instances': on(twins(dated), equal),
   inspect: on(records, (input) => util.inspect(input, { maxArrayLength: null }).length),
   'inspect-error': times((index) => util.inspect(new Error('failed', { cause: index })).indexOf('\n')),
   format: on(records, (input) =>

@@ -11,6 +11,8 @@ export function connectCloning(
   revive: (recipe: never, transferred: object[]) => object,
 ): void;
 export function structuredClone<T>(value: T, objects?: object[], buffers?: ArrayBuffer[]): T;
+/** Plain data in which no object is met twice. Reading it runs no script. */
+export function isPlainTree(value: unknown): boolean;
 export function markUncloneable(object: object): void;
 export function isDetachable(buffer: ArrayBuffer): boolean;
 

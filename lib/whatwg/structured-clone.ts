@@ -1,7 +1,11 @@
 import * as native from 'binding:serialize';
 import { missingArgs, wrongType } from '../internal/errors/common.ts';
-import { isIterable } from '../internal/values.ts';
+import { isIterable, isObject } from '../internal/values.ts';
 import { connectCloning, sortTransfers } from '../internal/worker/cloning.ts';
+
+const { isArray } = Array;
+const { toSpliced } = Array.prototype;
+const { hasOwnProperty } = Object.prototype;
 
 function unconvertible(what: string, kind: string): Error {
   return wrongType(`Failed to execute 'structuredClone': ${what} cannot be converted to ${kind}`);
@@ -14,10 +18,30 @@ function readTransfer(options: { transfer?: Iterable<unknown> }): unknown[] {
   return [...transfer];
 }
 
+/** Several times faster than writing the data out and reading it back, and its strings are shared. */
+function copyTree(tree: object): object {
+  if (isArray(tree)) {
+    const items: unknown[] = toSpliced.call(tree, 0, 0);
+    for (let index = 0; index < items.length; index++) {
+      const item = items[index];
+      if (isObject(item)) items[index] = copyTree(item);
+    }
+    return items;
+  }
+  const record: Record<string, unknown> = { ...tree };
+  for (const key in record) {
+    if (!hasOwnProperty.call(record, key)) continue;
+    const item = record[key];
+    if (isObject(item)) record[key] = copyTree(item);
+  }
+  return record;
+}
+
 export function structuredClone<T>(value: T, options: { transfer?: Iterable<unknown> } | null = null): T {
   if (arguments.length === 0) throw missingArgs('value');
   connectCloning();
   if (options !== null) return native.structuredClone(value, ...sortTransfers(readTransfer(options)));
-  const needsCopy = typeof value === 'object' || typeof value === 'function' || typeof value === 'symbol';
-  return needsCopy ? native.structuredClone(value) : value;
+  const needsCopy = isObject(value) || typeof value === 'function' || typeof value === 'symbol';
+  if (!needsCopy) return value;
+  return native.isPlainTree(value) ? (copyTree(value as object) as T) : native.structuredClone(value);
 }

@@ -22,6 +22,10 @@ const { getOwnPropertySymbols, getPrototypeOf, hasOwn, is, keys: enumerableKeys 
 const { propertyIsEnumerable, toString } = Object.prototype;
 const { isArray } = Array;
 const { includes } = Array.prototype;
+// What `native.likeness` knows of two objects.
+const ONE_PROTOTYPE = 1;
+const NO_SYMBOLS = 2;
+const BARE_LISTS = 4;
 const BOXES = [Number, String, Boolean, BigInt, Symbol];
 
 function withSymbols(keys: Key[], value: object): Key[] {
@@ -59,6 +63,8 @@ class Comparison {
   readonly #mode: number;
   /** The objects that are being compared, from each side by turns. There are few, so a list is faster than a set. */
   readonly #ancestors: object[] = [];
+  /** A native walk that gives up has been wasted, and those of the parts may repeat it. */
+  #walksToWaste = 8;
 
   constructor(mode: number) {
     this.#mode = mode;
@@ -70,6 +76,10 @@ class Comparison {
       if (is(actual, expected)) return true;
       // oxlint-disable-next-line eqeqeq
       return this.#mode === LOOSE && !isObject(actual) && !isObject(expected) && actual == expected;
+    }
+    if (this.#walksToWaste > 0) {
+      if (native.isSamePlainData(actual, expected)) return true;
+      this.#walksToWaste--;
     }
     const ancestors = this.#ancestors;
     let repeats = 0;
@@ -87,19 +97,21 @@ class Comparison {
   }
 
   #sameObjects(actual: object, expected: object): boolean {
-    if (this.#mode === STRICT && !haveSameClass(actual, expected)) return false;
+    const likeness = native.likeness(actual, expected);
+    if (this.#mode === STRICT && !(likeness & ONE_PROTOTYPE) && !haveSameClass(actual, expected)) return false;
     const tag = toString.call(actual);
     if (tag !== toString.call(expected) || isArray(actual) !== isArray(expected)) return false;
     if (isArray(actual))
-      return this.#sameItems(actual, expected as unknown[]) && this.#sameNamedProperties(actual, expected);
+      return this.#sameItems(actual, expected as unknown[]) && this.#sameNamedProperties(actual, expected, likeness);
     if (ArrayBuffer.isView(actual) || ArrayBuffer.isView(expected)) {
-      return this.#sameViews(actual, expected) && this.#sameNamedProperties(actual, expected);
+      return this.#sameViews(actual, expected) && this.#sameNamedProperties(actual, expected, likeness);
     }
     const isPlain = tag === '[object Object]' && getPrototypeOf(actual) === Object.prototype;
     if (!isPlain && !this.#sameInsides(actual, expected, tag)) return false;
     const actualKeys = enumerableKeys(actual);
     const expectedKeys = enumerableKeys(expected);
-    if (this.#mode === LOOSE) return this.#sameProperties(actual, expected, actualKeys, expectedKeys);
+    if (this.#mode === LOOSE || likeness & NO_SYMBOLS)
+      return this.#sameProperties(actual, expected, actualKeys, expectedKeys);
     return this.#sameProperties(actual, expected, withSymbols(actualKeys, actual), withSymbols(expectedKeys, expected));
   }
 
@@ -108,8 +120,8 @@ class Comparison {
     return this.#mode === LOOSE ? keys.filter((key) => typeof key === 'string') : keys;
   }
 
-  #sameNamedProperties(actual: object, expected: object): boolean {
-    if (!native.mayHaveNamedKeys(actual) && !native.mayHaveNamedKeys(expected)) return true;
+  #sameNamedProperties(actual: object, expected: object, likeness: number): boolean {
+    if (likeness & BARE_LISTS) return true;
     return this.#sameProperties(actual, expected, this.#namedKeys(actual), this.#namedKeys(expected));
   }
 

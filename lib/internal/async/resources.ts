@@ -1,5 +1,6 @@
 // The identity of async resources, which of them is running, and the hooks that hear of it.
 
+import * as native from 'binding:util';
 import { Immediate } from '../loop/immediates.ts';
 import { lastResort } from '../loop/uncaught.ts';
 import { process } from '../process/process.ts';
@@ -59,33 +60,17 @@ export function callbacksFor(resource: object): Record<Stage, Function[]> {
   return ofPromises !== ofAll && resource instanceof Promise ? ofPromises : ofAll;
 }
 
-/** Lets a class add its private field to any object, which costs far less than a WeakMap does. */
-const Existing = function (target: object) {
-  return target;
-} as unknown as new (target: object) => object;
+/** Made on first use. A key on the resource costs far less than a WeakMap does. */
+let kActivity: symbol | undefined;
+type Tagged = Record<symbol, Activity | undefined>;
 
-class Tagged extends Existing {
-  #activity: Activity | undefined;
-
-  static get(resource: object): Activity | undefined {
-    return #activity in resource ? resource.#activity : undefined;
-  }
-
-  static set(resource: object, activity: Activity | undefined): void {
-    (#activity in resource ? resource : new Tagged(resource)).#activity = activity;
-  }
-
-  /** V8 is slow to find that a private field is absent. */
-  static setLikelyNew(resource: object, activity: Activity): void {
-    try {
-      new Tagged(resource).#activity = activity;
-    } catch {
-      Tagged.set(resource, activity);
-    }
-  }
+export function activityOf(resource: object): Activity | undefined {
+  return (resource as Tagged)[(kActivity ??= native.privateSymbol())];
 }
 
-export const activityOf = Tagged.get;
+function setActivity(resource: object, activity: Activity | undefined): void {
+  (resource as Tagged)[(kActivity ??= native.privateSymbol())] = activity;
+}
 
 export function listeners(): readonly Listeners[] {
   return enabled;
@@ -140,13 +125,7 @@ export function tell(callbacks: Function[], id: number): void {
 /** Gives a resource an id, and tells no hook. */
 export function identify(resource: object, trigger = current().id): Activity {
   const activity = { id: nextAsyncId(), trigger, resource };
-  Tagged.set(resource, activity);
-  return activity;
-}
-
-export function identifyNew(promise: object, trigger = current().id): Activity {
-  const activity = { id: nextAsyncId(), trigger, resource: promise };
-  Tagged.setLikelyNew(promise, activity);
+  setActivity(resource, activity);
   return activity;
 }
 
@@ -226,7 +205,7 @@ export function runLast(resource: object, callback: Function, receiver: unknown,
 export function close(resource: object): void {
   const activity = activityOf(resource);
   if (activity === undefined) return;
-  Tagged.set(resource, undefined);
+  setActivity(resource, undefined);
   announceEnd(activity.id);
 }
 

@@ -5,7 +5,7 @@ import defer * as urls from '../../whatwg/url.ts';
 import { isInternalLoaded } from '../bootstrap/loader.ts';
 import * as kinds from '../util/kinds.ts';
 import { lengthOfTypedArray, sizeOfMap, sizeOfSet } from '../util/sizes.ts';
-import { type TypedArray, typedArrayName } from '../util/types.ts';
+import { typedArrayName } from '../util/types.ts';
 import * as contents from './contents.ts';
 import { describeError } from './errors.ts';
 import { describeClassless, describeFunction, findClass, title } from './naming.ts';
@@ -19,6 +19,7 @@ const BOXES = [Number, String, Boolean, BigInt, Symbol];
 
 function keysOf(value: object, withHidden: boolean): Key[] {
   const keys: Key[] = withHidden ? getOwnPropertyNames(value) : enumerableKeys(value);
+  if (native.lacksSymbols(value)) return keys;
   const symbols = getOwnPropertySymbols(value);
   for (let index = 0; index < symbols.length; index++) {
     if (withHidden || propertyIsEnumerable.call(value, symbols[index])) keys.push(symbols[index]);
@@ -90,7 +91,7 @@ export class Outline {
   }
 
   #asList(printer: Printer, list: unknown[] | object, kind: string, length: number, items: contents.Contents): void {
-    this.keys = native.namedKeys(list as TypedArray, printer.showHidden);
+    this.keys = !printer.showHidden && native.isBareList(list) ? [] : native.namedKeys(list, printer.showHidden);
     const isPlain = this.className === 'Array' && this.tag === '';
     this.open = isPlain ? '[' : `${title(this.className, this.tag, kind, `(${length})`)}[`;
     this.close = ']';

@@ -4,9 +4,11 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
+use rondo_engine::plain::with_still;
 use rondo_engine::{BufferMemory, Error, FromJs, Hook, Result, Scope, Value, binding};
 use v8::{Local, ValueDeserializerHelper, ValueSerializerHelper};
 
+use super::plain;
 use crate::worker::{Port, attach_port, detach_port};
 
 static REFUSE: Hook = Hook::new();
@@ -47,6 +49,12 @@ pub struct Outgoing<'s> {
 
 impl Message {
     pub fn pack<'s>(scope: &mut Scope<'s, '_>, Outgoing { value, objects, buffers }: Outgoing<'s>) -> Result<Self> {
+        if objects.is_none()
+            && buffers.is_none()
+            && let Some(bytes) = with_still([value], plain::write)
+        {
+            return Ok(Self { bytes, ..Self::default() });
+        }
         let buffers = buffers.unwrap_or_default().into_iter();
         let buffers: Vec<Local<v8::ArrayBuffer>> = buffers.filter_map(|buffer| buffer.try_cast().ok()).collect();
         let shared = Rc::<RefCell<Shared>>::default();

@@ -1,6 +1,7 @@
 //! V8's serialization: structured clones, and the classes of `node:v8`.
 
 mod message;
+mod plain;
 mod wire;
 
 pub use message::{Message, Outgoing};
@@ -13,6 +14,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         message::is_detachable,
         message::mark_uncloneable,
         message::structured_clone,
+        plain::is_plain_tree,
         wire::create_reader,
         wire::create_writer,
         wire::finish_reading,

@@ -1,5 +1,6 @@
 //! What only V8 can tell about a value or about the running code.
 
+mod equality;
 mod frames;
 mod kinds;
 mod text;
@@ -10,6 +11,10 @@ use rondo_engine::{Subsystem, subsystem};
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "util",
     [
+        equality::is_bare_list,
+        equality::is_same_plain_data,
+        equality::lacks_symbols,
+        equality::likeness,
         frames::call_sites,
         frames::caller_source,
         kinds::is_kind,
@@ -18,9 +23,9 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         values::constructor_name,
         values::external_address,
         values::mark_as_handled,
-        values::may_have_named_keys,
         values::named_keys,
         values::preview_entries,
+        values::private_symbol,
         values::promise_state,
         values::proxy_parts,
         values::same_bytes,

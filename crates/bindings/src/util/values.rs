@@ -51,10 +51,14 @@ pub fn named_keys<'s>(
     object.get_property_names(scope, choice).ok_or(Error::Thrown)
 }
 
-/// The common answer of `named_keys`, for a cheaper call. A proxy may have any, as its traps must not run here.
-#[binding(fast)]
-pub fn may_have_named_keys<'s>(scope: &mut Scope<'s, '_>, list: v8::Local<'s, v8::Object>) -> bool {
-    list.is_proxy() || !named_keys(scope, list, false).is_ok_and(|keys| keys.length() == 0)
+/// A key that no script can see, which V8 adds to any object, even a frozen one.
+#[binding]
+pub fn private_symbol<'s>(scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+    let template = v8::ObjectTemplate::new(scope);
+    let name = v8::String::empty(scope);
+    // A template is the API's one way to hand such a key to JavaScript.
+    template.set(name.into(), v8::Private::new(scope, None).into());
+    template.new_instance(scope).and_then(|holder| holder.get(scope, name.into())).ok_or(Error::Thrown)
 }
 
 #[binding]

@@ -1,0 +1,66 @@
+//! What a deep comparison can learn from the heap, without running script. Each answer of false means "not known".
+
+use rondo_engine::plain::{Plain, Still, with_still};
+use rondo_engine::{Value, binding};
+use v8::ValueViewData::{OneByte, TwoByte};
+
+/// This also ends the walk of a cycle.
+const MOST_DEPTH: u32 = 16;
+
+fn same(one: Still, other: Still, depth: u32) -> Option<bool> {
+    // Objects are walked even if they are the same, since Node tells apart cycles that close at different steps.
+    let values = (one.plain()?, other.plain()?);
+    let is_comparable = || depth < MOST_DEPTH && one.prototype() == other.prototype();
+    let are_same = |one, other| same(one, other, depth + 1) == Some(true);
+    Some(match values {
+        (Plain::Text(one), Plain::Text(other)) if one.identity() == other.identity() => true,
+        (Plain::Text(one), Plain::Text(other)) => match (one.flat()?, other.flat()?) {
+            (OneByte(one), OneByte(other)) => one == other,
+            (TwoByte(one), TwoByte(other)) => one == other,
+            _ => false,
+        },
+        (Plain::List(one), Plain::List(other)) => {
+            is_comparable() && one.len() == other.len() && one.iter().zip(other).all(|(&a, &b)| are_same(a, b))
+        }
+        (Plain::Numbers(one), Plain::Numbers(other)) => {
+            is_comparable() && one.iter().map(|it| it.to_bits()).eq(other.iter().map(|it| it.to_bits()))
+        }
+        (Plain::Record(one), Plain::Record(other)) => {
+            let (one, other) = (one.fields(), other.fields());
+            let is_alike = is_comparable() && one.len() == other.len();
+            is_alike
+                && one.zip(other).all(|fields| match fields {
+                    (Some((key, a)), Some((other_key, b))) => key.identity() == other_key.identity() && are_same(a, b),
+                    _ => false,
+                })
+        }
+        (Plain::Integer(_) | Plain::Number(_), _) => one.number()?.to_bits() == other.number()?.to_bits(),
+        _ => one.identity() == other.identity(),
+    })
+}
+
+/// Whether both are plain data, strictly equal, with their keys in the same order.
+#[binding(fast)]
+pub fn is_same_plain_data(one: Value, other: Value) -> bool {
+    with_still([one, other], |[one, other]| same(one, other, 0) == Some(true))
+}
+
+/// Bits, as in `lib/internal/assert/equality.ts`: one prototype, no symbols as keys, and both bare if they are lists.
+#[binding(fast)]
+pub fn likeness(one: Value, other: Value) -> u32 {
+    with_still([one, other], |[one, other]| {
+        u32::from(one.prototype().is_some() && one.prototype() == other.prototype())
+            | u32::from(one.lacks_symbols() && other.lacks_symbols()) << 1
+            | u32::from(one.is_bare_list() && other.is_bare_list()) << 2
+    })
+}
+
+#[binding(fast)]
+pub fn is_bare_list(list: Value) -> bool {
+    with_still([list], |[list]| list.is_bare_list())
+}
+
+#[binding(fast)]
+pub fn lacks_symbols(object: Value) -> bool {
+    with_still([object], |[object]| object.lacks_symbols())
+}

@@ -1,0 +1,55 @@
+// Plain data is compared natively. A proxy around each object leaves the same data to the general comparison.
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { isDeepStrictEqual } = require('node:util');
+const { LEAVES, randomData } = require('../support/data.js');
+const { seeded } = require('../support/random.js');
+
+function veiled(value) {
+  const isPlain = Array.isArray(value) || (value?.constructor === Object && Object.isExtensible(value));
+  return isPlain ? new Proxy(value, { get: (target, key) => veiled(target[key]) }) : value;
+}
+
+function check(one, other) {
+  const answer = isDeepStrictEqual(one, other);
+  assert.equal(answer, isDeepStrictEqual(veiled(one), veiled(other)));
+  return answer;
+}
+
+test('each kind of value equals its twin and no other', () => {
+  for (const [place, make] of LEAVES.entries()) {
+    for (const [otherPlace, makeOther] of LEAVES.entries()) {
+      const answer = check({ a: [make()] }, { a: [makeOther()] });
+      if (place === otherPlace) assert.ok(answer, `${make}`);
+    }
+  }
+  for (let seed = 0; seed < 300; seed++) {
+    assert.ok(check(randomData(seeded(seed)), randomData(seeded(seed))));
+    check(randomData(seeded(seed), 1), randomData(seeded(-seed), 1));
+  }
+});
+
+test('small differences are found', () => {
+  const symbol = Symbol();
+  const pairs = [
+    [[0], [-0]],
+    [
+      [0.5, 0],
+      [0.5, -0],
+    ],
+    [[undefined], Array(1)],
+    [[1], Object.assign([1], { named: 1 })],
+    [[1], Object.setPrototypeOf([1], Object.prototype)],
+    [{ a: 1 }, { b: 1 }],
+    [{ a: 1 }, { a: 1, 0: 1 }],
+    [{ a: 1 }, { a: 1, [symbol]: 1 }],
+    [
+      { a: 1, [symbol]: 1 },
+      { a: 1, [symbol]: 2 },
+    ],
+    [{ a: 1 }, require('node:vm').runInNewContext('({ a: 1 })')],
+    [new Uint8Array(1), Object.assign(new Uint8Array(1), { named: 1 })],
+  ];
+  for (const [one, other] of pairs) assert.ok(!isDeepStrictEqual(one, other) && !isDeepStrictEqual(other, one));
+  assert.ok(isDeepStrictEqual({ a: 1, b: 2 }, { b: 2, a: 1 }));
+});
