@@ -14,6 +14,27 @@ fn find(id: Id, statement: Id) -> Result<(*mut sqlite3, *mut sqlite3_stmt)> {
     with_connection(id, |connection| Some((connection.raw, *connection.statements.get(statement)?)))
 }
 
+/// Holds a connection's lock, so that each of SQLite's calls meanwhile takes it without an atomic operation.
+struct Locked(*mut ffi::sqlite3_mutex);
+
+impl Locked {
+    fn new(connection: *mut sqlite3) -> Self {
+        // SAFETY: the connection is live, and outlasts the binding that holds this.
+        unsafe {
+            let mutex = ffi::sqlite3_db_mutex(connection);
+            ffi::sqlite3_mutex_enter(mutex);
+            Self(mutex)
+        }
+    }
+}
+
+impl Drop for Locked {
+    fn drop(&mut self) {
+        // SAFETY: this thread entered it.
+        unsafe { ffi::sqlite3_mutex_leave(self.0) }
+    }
+}
+
 /// The statement's id and its parameters' names, or nothing if `sql` holds no statement.
 #[binding]
 pub fn prepare(scope: &mut Scope, id: Id, sql: &str) -> Result<Option<(Id, Vec<Option<String>>)>> {
@@ -97,6 +118,7 @@ pub fn run<'s>(
     as_bigint: bool,
 ) -> Result<(Value<'s>, Value<'s>)> {
     let (connection, statement) = find(id, statement)?;
+    let _locked = Locked::new(connection);
     bind(scope, (connection, statement), values)?;
     // SAFETY: both are live. A statement that changes rows does so in its first step.
     let (code, changes, row) = unsafe {
@@ -120,6 +142,7 @@ pub fn fetch<'s>(
     is_last: bool,
 ) -> Result<Vec<Value<'s>>> {
     let (connection, statement) = find(id, statement)?;
+    let _locked = Locked::new(connection);
     values.map(|values| bind(scope, (connection, statement), values)).transpose()?;
     let (mut cells, mut rows) = (Vec::new(), 0);
     // SAFETY: the statement is live, and its columns are read before it steps again.
