@@ -1,6 +1,6 @@
 // Timers as promises.
 
-import { AbortError, illegalConstructor, invalidThis } from '../errors/common.ts';
+import { abortedBy, illegalConstructor, invalidThis } from '../errors/common.ts';
 import { addAbortListener } from '../events/abort.ts';
 import { validateAbortSignal, validateBoolean, validateNumber, validateObject } from '../validators.ts';
 import { Immediate } from './immediates.ts';
@@ -15,15 +15,13 @@ interface TimerOptions {
 
 const NO_OPTIONS: TimerOptions = Object.freeze({ __proto__: null }) as TimerOptions;
 
-const abortError = (signal: Signal) => new AbortError(undefined, { cause: signal.reason });
-
 function check(delay: unknown, options: TimerOptions): void {
   if (delay !== undefined) validateNumber(delay, 'delay');
   if (options === NO_OPTIONS) return;
   validateObject(options, 'options');
   validateAbortSignal(options.signal, 'options.signal');
   if (options.ref !== undefined) validateBoolean(options.ref, 'options.ref');
-  if (options.signal?.aborted) throw abortError(options.signal);
+  if (options.signal?.aborted) throw abortedBy(options.signal);
 }
 
 type Start = (callback: Function, delay: number | undefined, values: unknown[]) => Timeout | Immediate;
@@ -36,7 +34,7 @@ function wait<T>(start: Start, delay: number | undefined, value: T, options: Tim
     check(delay, options);
     const { signal, ref } = options;
     const timer = start(signal ? () => (listening?.[Symbol.dispose](), resolve(value)) : resolve, delay, [value]);
-    const listening = signal && addAbortListener(signal, () => (timer[Symbol.dispose](), reject(abortError(signal))));
+    const listening = signal && addAbortListener(signal, () => (timer[Symbol.dispose](), reject(abortedBy(signal))));
     if (ref === false) timer.unref();
   });
 }
@@ -58,7 +56,7 @@ export async function* setInterval<T = void>(delay?: number, value?: T, options 
   using _listening = signal && addAbortListener(signal, () => (timer.close(), wake?.()));
   for (;;) {
     for (; owed > 0; owed--) yield value as T;
-    if (signal?.aborted) throw abortError(signal);
+    if (signal?.aborted) throw abortedBy(signal);
     await new Promise<void>((resolve) => (wake = resolve));
   }
 }

@@ -3,6 +3,7 @@
 import * as native from 'binding:timers';
 import { nextAsyncId, tracing } from '../async/tracing.ts';
 import { emitWarning } from '../process/warnings.ts';
+import { kInspect } from '../symbols.ts';
 import { validateFunction } from '../validators.ts';
 import { type AsyncContext, getContext, setContext } from './context.ts';
 import { callOn, invoke, runBetweenCallbacks } from './ticks.ts';
@@ -142,7 +143,7 @@ export class Timeout implements Waiter {
   }
 
   /** Its lane leads to many other timers. */
-  [Symbol.for('nodejs.util.inspect.custom')](_: number, options: object, inspect: Function): string {
+  [kInspect](_: number, options: object, inspect: Function): string {
     return inspect(this, { ...options, depth: 0, customInspect: false });
   }
 }

@@ -205,7 +205,7 @@ function refill(stream: Readable, state: ReadableState): void {
   state.readingMore = false;
 }
 
-export function flow(stream: Readable, state: ReadableState): void {
+function flow(stream: Readable, state: ReadableState): void {
   while ((state.flags & FLOWING) !== 0 && stream.read() !== null);
 }
 

@@ -1,10 +1,11 @@
 import { callable } from '../callable.ts';
 import { methodNotImplemented } from '../errors/common.ts';
 import { nextTick } from '../loop/ticks.ts';
+import { ignore } from '../values.ts';
 import { Duplex } from './duplex.ts';
 import { ENDED } from './flags.ts';
 import { chosenHighWaterMark } from './side-state.ts';
-import { type Callback, ignore, type TransformCallback, type TransformOptions } from './types.ts';
+import type { Callback, TransformCallback, TransformOptions } from './types.ts';
 import { onWritten } from './writing.ts';
 
 const kRelay = Symbol('kRelay');

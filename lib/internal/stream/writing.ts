@@ -3,6 +3,7 @@
 import { Buffer, isPlainBuffer } from '../buffer/buffer.ts';
 import { asBuffer } from '../buffer/memory.ts';
 import { nextTick } from '../loop/ticks.ts';
+import { ignore } from '../values.ts';
 import {
   alreadyFinished,
   invalidChunk,
@@ -27,7 +28,7 @@ import {
 } from './flags.ts';
 import { fail, recordError } from './lifecycle.ts';
 import { checkEncoding } from './side-state.ts';
-import { type AnyStream, type Callback, type DuplexOptions, ignore, type QueuedWrite } from './types.ts';
+import type { AnyStream, Callback, DuplexOptions, QueuedWrite } from './types.ts';
 import { type Acknowledgement, WritableState } from './writable-state.ts';
 
 // Joined here because each constant that a function names counts against V8's budget for inlining it.

@@ -1,9 +1,9 @@
 // `url.parse` and `url.format`, which are older and laxer than the URL Standard.
 
 import * as native from 'binding:url';
-import querystring, { type Query } from '../../node/querystring.ts';
 import { invalidArgValue } from '../errors/common.ts';
 import { invalidUrl } from './errors.ts';
+import { type Query, querystring } from './querystring.ts';
 
 export interface UrlParts {
   protocol: string | null;

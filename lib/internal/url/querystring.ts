@@ -1,0 +1,127 @@
+import * as native from 'binding:url';
+import type { Buffer } from '../buffer/buffer.ts';
+import { LATIN1 } from '../buffer/encodings.ts';
+import { FastBuffer, fromText } from '../buffer/memory.ts';
+import { defineError } from '../errors/coded.ts';
+import { parseForm } from './form.ts';
+
+export type Query = Record<string, string | string[]>;
+type Convert = (text: string) => string;
+
+const malformed = defineError(URIError, 'ERR_INVALID_URI', 'URI malformed');
+const DEFAULT_MAX_KEYS = 1000;
+const SURROGATE_AND_NEXT = /[\ud800-\udfff](.?)/gs;
+
+function unescapeBuffer(text: string, plusIsSpace?: boolean): Buffer {
+  return new FastBuffer(native.percentDecode(fromText(plusIsSpace ? text.replaceAll('+', ' ') : text, LATIN1)));
+}
+
+function unescape(text: string, plusIsSpace?: boolean): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return querystring.unescapeBuffer(text, plusIsSpace).toString();
+  }
+}
+
+/** Node pairs a lone surrogate with whatever follows it. */
+function forcePair(both: string, next: string): string {
+  if (next === '') throw malformed();
+  return String.fromCharCode(0xd800 | (both.charCodeAt(0) & 0x3ff), 0xdc00 | (next.charCodeAt(0) & 0x3ff));
+}
+
+function escape(value: unknown): string {
+  const text = typeof value === 'object' ? String(value) : `${value}`;
+  return native.encodeField(text.isWellFormed() ? text : text.replace(SURROGATE_AND_NEXT, forcePair), true);
+}
+
+function asText(value: unknown): string {
+  const isShown = typeof value === 'bigint' || typeof value === 'boolean' || Number.isFinite(value);
+  return typeof value === 'string' ? value : isShown ? `${value}` : '';
+}
+
+function stringify(
+  object?: unknown,
+  between?: string,
+  equals?: string,
+  options?: { encodeURIComponent?: Convert },
+): string {
+  if (typeof object !== 'object' || object === null) return '';
+  const encode = typeof options?.encodeURIComponent === 'function' ? options.encodeURIComponent : querystring.escape;
+  let query = '';
+  const separator = between || '&';
+  for (const key of Object.keys(object)) {
+    const value: unknown = (object as Query)[key];
+    const lead = `${encode(key)}${equals || '='}`;
+    const isList = Array.isArray(value);
+    for (let index = 0; index < (isList ? value.length : 1); index++) {
+      query += `${query === '' ? '' : separator}${lead}${encode(asText(isList ? value[index] : value))}`;
+    }
+  }
+  return query;
+}
+
+function decodeWith(decode: Convert): Convert {
+  return (field) => {
+    if (field === '') return field;
+    const text = field.replaceAll('+', '%20');
+    try {
+      return decode(text);
+    } catch {
+      return querystring.unescape(text, true);
+    }
+  };
+}
+
+/** As `parseForm`, with any separators. An empty one, as `[]` gives, never matches. */
+function parseCustom(query: string, between: string, equals: string, maxPairs: number, decode: Convert): string[] {
+  const pairs = between === '' ? [query] : query.split(between, Math.min(maxPairs, query.length + 1));
+  return pairs.filter(Boolean).flatMap((pair) => {
+    const at = pair.indexOf(equals);
+    return at < 0 ? [decode(pair), ''] : [decode(pair.slice(0, at)), decode(pair.slice(at + equals.length))];
+  });
+}
+
+function add(parsed: Query, name: string, value: string): void {
+  const earlier = parsed[name];
+  if (earlier === undefined) parsed[name] = value;
+  else if (Array.isArray(earlier)) earlier.push(value);
+  else parsed[name] = [earlier, value];
+}
+
+let isPrimed = false;
+
+/** An inline cache that has only ever seen one name misses on every fresh copy of it. Many names make it generic. */
+function prime(): void {
+  isPrimed = true;
+  for (let index = 0; index < 24; index++) add(Object.create(null), `name${index}`, '');
+}
+
+interface ParseOptions {
+  maxKeys?: number;
+  decodeURIComponent?: Convert;
+}
+
+function parse(query?: unknown, between?: string, equals?: string, options?: ParseOptions): Query {
+  const parsed: Query = Object.create(null);
+  if (typeof query !== 'string' || query === '') return parsed;
+  const maxKeys = typeof options?.maxKeys === 'number' ? options.maxKeys : DEFAULT_MAX_KEYS;
+  const chosen = typeof options?.decodeURIComponent === 'function' ? options.decodeURIComponent : querystring.unescape;
+  const maxPairs = maxKeys > 0 ? maxKeys : query.length;
+  const isUsual = chosen === unescape && (!between || between === '&') && (!equals || equals === '=');
+  const fields = isUsual
+    ? parseForm(query, maxPairs)
+    : parseCustom(
+        query,
+        String(between || '&'),
+        String(equals || '='),
+        maxPairs,
+        chosen === unescape ? (text) => native.decodeField(text) : decodeWith(chosen),
+      );
+  if (!isPrimed) prime();
+  for (let at = 0; at < fields.length; at += 2) add(parsed, fields[at], fields[at + 1]);
+  return parsed;
+}
+
+/** Programs replace `escape` and `unescape` on it. */
+export const querystring = { unescapeBuffer, unescape, escape, stringify, encode: stringify, parse, decode: parse };
