@@ -1,5 +1,6 @@
 'use strict';
 const assert = require('node:assert');
+const fs = require('node:fs');
 const { execFileSync } = require('node:child_process');
 const repl = require('node:repl');
 const { PassThrough } = require('node:stream');
@@ -66,6 +67,11 @@ test('history outlives a session', async (t) => {
     t.after(() => server.close());
     return promisify(server.setupHistory).call(server, file);
   };
-  (await open()).write('1 + 1\n');
-  assert.deepStrictEqual((await open()).history, ['1 + 1']);
+  (await open()).write('1 + 1\n[\n2,\n\n].length\n');
+  assert.strictEqual(fs.readFileSync(file, 'utf8'), '].length\r\r2,\r[\n1 + 1');
+  const later = await open();
+  assert.deepStrictEqual(later.history, ['[\n2,\n\n].length', '1 + 1']);
+  later.write('', { name: 'up' });
+  later.write(' + 6\n');
+  assert.strictEqual(later.last, 7);
 });

@@ -30,3 +30,20 @@ test('--watch restarts when a loaded file changes, also one that was broken', as
   await once(child, 'exit');
   assert.deepStrictEqual(lines, ['Failed', 'Restarting', 'mended', 'Completed']);
 });
+
+test('--test --watch runs again only the files that a change concerns, and those that are new', async (t) => {
+  const passing = (name, source = '') => `${source}; require('node:test')('${name}', () => {})`;
+  const at = scratch(t, { 'a.test.js': passing('a', "require('./part')"), 'b.test.js': passing('b'), 'part.js': '' });
+  const child = spawn(process.execPath, ['--test', '--watch', '--test-reporter=tap'], { cwd: at() });
+  t.after(() => child.kill('SIGKILL'));
+  const changes = [() => fs.writeFileSync(at('part.js'), '1'), () => fs.cpSync(at('b.test.js'), at('more/c.test.js'))];
+  const rounds = [''];
+  for await (const line of createInterface({ input: child.stdout })) {
+    rounds[rounds.length - 1] += /^ok \d+ - (.*)/.exec(line)?.[1] ?? '';
+    if (!line.startsWith('# duration_ms')) continue;
+    if (changes.length === 0) break;
+    changes.shift()();
+    rounds.push('');
+  }
+  assert.deepStrictEqual(rounds, ['ab', 'a', 'b']);
+});

@@ -52,7 +52,6 @@ class InterfaceMembers extends Editor {
   declare completer: Function | undefined;
   declare crlfDelay: number;
   declare escapeCodeTimeout: number;
-
   declare paused: boolean | undefined;
   declare closed: boolean | undefined;
   declare _decoder: InstanceType<typeof stringDecoder.StringDecoder>;

@@ -1,4 +1,4 @@
-// Keeps the REPL's history in a file, the latest line first.
+// Keeps the REPL's history in a file, the latest entry first. The file is the one that Node uses.
 
 import fs from '../../node/fs.ts';
 import os from '../../node/os.ts';
@@ -18,6 +18,10 @@ const NOT_KEPT = 'REPL session history will not be persisted.\n';
 const HOW_TO_KEEP =
   '\nPersistent history support disabled. Set the NODE_REPL_HISTORY environment\n' +
   'variable to a valid, user-writable path to enable.\n';
+
+/** In the file, an entry of several lines has them in reverse, with CR between them. */
+const toStored = (entry: string) => entry.split('\n').reverse().join('\r');
+const fromStored = (line: string) => line.split('\r').reverse().join('\n');
 
 function say(server: REPLServer, text: string): void {
   server._writeToOutput(text);
@@ -45,14 +49,14 @@ function keepIn(server: REPLServer, path: string): boolean {
   try {
     fs.appendFileSync(path, '', { mode: OWNER_ONLY });
     const lines = (fs.readFileSync(path, 'utf8') as string).replace(/^\ufeff/, '').split(/\r?\n/);
-    server.history = lines.filter(Boolean).slice(0, server.historySize);
+    server.history = lines.filter(Boolean).slice(0, server.historySize).map(fromStored);
   } catch {
     say(server, `\nError: Could not open history file.\n${NOT_KEPT}`);
     return false;
   }
-  server.on('history', function save(lines: string[]) {
+  server.on('history', function save(entries: string[]) {
     try {
-      fs.writeFileSync(path, lines.join('\n'));
+      fs.writeFileSync(path, entries.map(toStored).join('\n'));
       server.emit('flushHistory');
     } catch {
       server.removeListener('history', save);

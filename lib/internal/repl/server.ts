@@ -283,6 +283,16 @@ export class REPLServer extends Interface {
       this.#erasePreview = previews.showPreview(this);
   }
 
+  /** Input of several lines is one entry, which grows with each. */
+  override _addHistory(): string {
+    const { line } = this;
+    if (this.#buffered === '') return super._addHistory();
+    if (`${this.history[0]}\n` === this.#buffered) this.history.shift();
+    this.line = this.#buffered + line;
+    super._addHistory();
+    return (this.line = line);
+  }
+
   override close(): void {
     this.#whenFree(() => nextTick(() => super.close()));
   }

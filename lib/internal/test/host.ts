@@ -65,7 +65,6 @@ function endWithProcess(session: Session, written: Promise<unknown>): void {
     if (event === undefined && !session.isSuccess) process.exitCode ||= 1;
   });
   process.once('beforeExit', () => session.close());
-
   if (!session.settings.forceExit) return;
   session.whenDrained = async () => {
     await session.close();
