@@ -25,6 +25,6 @@ function followCallbacks(isWanted: boolean): void {
 
 /** Returns what to do once V8 has handled the command. */
 export function prepareFor({ method, params }: Message): (() => void) | undefined {
-  if (method === 'Debugger.setAsyncCallStackDepth') followCallbacks(Number(params?.maxDepth) > 0);
+  if (method?.endsWith('.setAsyncCallStackDepth')) followCallbacks(Number(params?.maxDepth) > 0);
   return params?.includeCommandLineAPI === true ? lendRequire() : undefined;
 }

@@ -3,6 +3,7 @@
 mod agent;
 mod context;
 mod inbox;
+mod protocol;
 mod server;
 mod websocket;
 mod workers;

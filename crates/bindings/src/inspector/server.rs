@@ -128,12 +128,13 @@ fn serve(stream: &Arc<TcpStream>, target: &Target) -> io::Result<()> {
     let path = path.map(|path| path.split('?').next().unwrap_or(path).trim_matches('/'));
     let body = match (path, field("sec-websocket-key")) {
         (Some(id), Some(key)) if id == target.id => return debug(stream, &mut reader, key, target),
-        (Some("json" | "json/list" | "json/version"), None) if !target.is_listed => {
+        (Some("json" | "json/list" | "json/version" | "json/protocol"), None) if !target.is_listed => {
             return respond(stream, "404 Not Found", "text/html", "");
         }
         (Some("json/version"), None) => {
             json!({ "Browser": format!("node.js/v{}", crate::process::NODE_VERSION), "Protocol-Version": "1.1" })
         }
+        (Some("json/protocol"), None) => super::protocol::description(),
         (Some("json" | "json/list"), None) => {
             let socket = format!("{host}/{}", target.id);
             let page =
