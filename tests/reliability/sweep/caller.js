@@ -103,7 +103,7 @@ const keepAlive = setInterval(ignore, 1000);
 main().then(
   () => clearInterval(keepAlive),
   (error) => {
-    console.error(error);
+    writeSync(2, `${error?.stack ?? error}\n`);
     process.exit(1);
   },
 );

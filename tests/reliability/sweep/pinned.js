@@ -13,7 +13,7 @@ const inspector = require('node:inspector');
 const net = require('node:net');
 const path = require('node:path');
 const tls = require('node:tls');
-const { Worker } = require('node:worker_threads');
+const { Worker, setEnvironmentData } = require('node:worker_threads');
 const { identity } = require('../../tls/support.js');
 const { HOST, close, ignore, withOwner } = require('./instances.js');
 
@@ -85,8 +85,10 @@ function processes() {
     'inspector.post': (given, done) =>
       inspect((session) => session.post('Runtime.getProperties', only('objectId ownProperties', given), done)),
     'inspector.postAny': (...values) => inspect((session) => session.post(...values)),
-    'process.umask': (mask) => process.umask(process.umask(mask)),
     'process.title': (title) => (process.title = title),
+    // These put back what they change, for the sake of later calls.
+    'worker_threads.setEnvironmentData': (key, value) => [setEnvironmentData(key, value), setEnvironmentData(key)],
+    'process.umask': (mask) => process.umask(process.umask(mask)),
     'process.exitCode': (code) => ([process.exitCode, process.exitCode] = [code, undefined]),
     'process.env': (name, value) => [(process.env[name] = value), process.env[name], delete process.env[name]],
   };

@@ -21,10 +21,8 @@ const PROCESS =
 const LEFT_OUT = new RegExp(
   `^(_.*|constructor|connect|createConnection|listen|bind|sendto|spawn|.*Membership|ClientRequest|WebSocket|Worker|
   setGlobalProxyFromEnv|setPriority|register|registerHooks|runMain|Module|enableCompileCache|setEngine|setFips|
-  loadExtension|setFlagsFromString|.*HeapSnapshot.*|queryObjects|start.*Profile|setInterval|setDefaultHighWaterMark|init)$`.replace(
-    /\s/g,
-    '',
-  ),
+  loadExtension|setFlagsFromString|.*HeapSnapshot.*|queryObjects|start.*Profile|setInterval|setDefaultHighWaterMark|
+  setEnvironmentData|init)$`.replace(/\s/g, ''),
 );
 const ALSO_LEFT_OUT = new Set([
   'http.get',
