@@ -34,9 +34,12 @@ export function setTypeOfService(id: number, value: number): number;
 /** `status` is a length, EOF or an errno. Bytes that fit in `tray` come there. */
 export function setReadHook(hook: (id: number, status: number, bytes?: ArrayBuffer) => void, tray: Uint8Array): void;
 export function setReading(id: number, reading: boolean): void;
-/** A write returns 0 if all is with the kernel, and 1 if some is queued. */
-export function writeBytes(id: number, bytes: ArrayBufferView): number;
-export function writeUtf8(id: number, text: string): number;
+/**
+ * A write returns 0 if all is with the kernel, and 1 if some is queued. If nobody will hear of its completion, it
+ * `isUnwatched`, and 0 may also mean that another thread is making it.
+ */
+export function writeBytes(id: number, bytes: ArrayBufferView, isUnwatched: boolean): number;
+export function writeUtf8(id: number, text: string, isUnwatched: boolean): number;
 export function writeLatin1(id: number, text: string): number;
 export function writeMany(id: number, pieces: (ArrayBufferView | string)[]): number;
 export function whenFlushed(id: number, done: Done): number;

@@ -43,14 +43,15 @@ for (const [name, follow] of Object.entries(sequels)) {
   });
 }
 
-test('a buffer may be used again once its write has called back', async (t) => {
+test('a buffer may be used again once nothing waits to be written', async (t) => {
   const pairs = await connectPairs(t);
   const expected = pattern(200_000);
   const received = Promise.all(pairs.map(({ peer }) => buffer(peer)));
   const piece = Buffer.alloc(4000);
   for (let at = 0; at < expected.length; at += piece.length) {
     expected.copy(piece, 0, at);
-    await Promise.all(pairs.map(({ client }) => new Promise((resolve) => client.write(piece, resolve))));
+    for (const { client } of pairs) client.write(piece);
+    while (pairs.some(({ client }) => client.writableLength > 0)) await nextTurn();
     piece.fill(0);
     await nextTurn();
   }
@@ -58,7 +59,7 @@ test('a buffer may be used again once its write has called back', async (t) => {
   for (const bytes of await received) assert.ok(bytes.subarray(1).equals(expected));
 });
 
-test('a write that has called back is not lost to a close, however full the socket is', async (t) => {
+test('a write that no longer waits is not lost to a close, however full the socket is', async (t) => {
   const pairs = await connectPairs(t);
   // The other writes of each turn only make it a busy one.
   const [{ client, peer }, ...others] = pairs;
@@ -66,12 +67,20 @@ test('a write that has called back is not lost to a close, however full the sock
   let confirmed = 1;
   while (client.writableLength === 0) {
     for (const other of others.slice(0, 10)) other.client.write('.');
-    client.write(piece, (error) => (confirmed += error ? 0 : piece.length));
+    client.write(piece);
+    if (client.writableLength === 0) confirmed += piece.length;
     await nextTurn();
   }
-  const promised = confirmed;
   client.destroy();
-  assert.ok((await buffer(peer)).length >= promised);
+  assert.ok((await buffer(peer)).length >= confirmed);
+});
+
+test('a write that fails says so to its callback', async (t) => {
+  const pairs = await connectPairs(t);
+  for (const { peer } of pairs) peer.resetAndDestroy();
+  const write = ({ client }) => new Promise((resolve) => client.on('error', () => {}).write('late', resolve));
+  const errors = await Promise.all(pairs.map(write));
+  assert.deepEqual(new Set(errors.map((error) => error?.code)), new Set(['ECONNRESET']));
 });
 
 test('a reset that a write runs into is reported', async (t) => {

@@ -121,11 +121,11 @@ export class StreamHandle {
     return 0;
   }
 
-  write(piece: Piece, encoding: string): number {
-    if (typeof piece !== 'string') return native.writeBytes(this.id, piece);
-    if (encoding === 'utf8' || encoding === 'utf-8') return native.writeUtf8(this.id, piece);
+  write(piece: Piece, encoding: string, isUnwatched = false): number {
+    if (typeof piece !== 'string') return native.writeBytes(this.id, piece, isUnwatched);
+    if (encoding === 'utf8' || encoding === 'utf-8') return native.writeUtf8(this.id, piece, isUnwatched);
     if (encoding === 'latin1' || encoding === 'binary') return native.writeLatin1(this.id, piece);
-    return native.writeBytes(this.id, Buffer.from(piece, encoding as never));
+    return native.writeBytes(this.id, Buffer.from(piece, encoding as never), isUnwatched);
   }
 
   writeAll(writes: { chunk: unknown; encoding: string }[]): number {

@@ -4,6 +4,7 @@ import { Buffer } from '../buffer/buffer.ts';
 import { errnoError } from '../errors/system.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { Duplex } from '../stream/duplex.ts';
+import { ENDING, HAS_CALLBACK, NEED_DRAIN } from '../stream/flags.ts';
 import type { Callback, QueuedWrite } from '../stream/types.ts';
 import { closedBeforeConnection, socketClosed } from './errors.ts';
 import { EOF, type Piece, QUEUED, type StreamHandle } from './handle.ts';
@@ -84,10 +85,19 @@ export function send(socket: Socket, data: Piece | QueuedWrite[], encoding: stri
   if (!handle) return done(socketClosed());
   socket._unrefTimer();
   const status =
-    encoding === undefined ? handle.writeAll(data as QueuedWrite[]) : handle.write(data as Piece, encoding);
+    encoding === undefined
+      ? handle.writeAll(data as QueuedWrite[])
+      : handle.write(data as Piece, encoding, isUnwatched(socket, done));
   if (status === 0) done();
   else if (status === QUEUED) waitForFlush(socket, handle, done);
   else done(errnoError(status, 'write'));
+}
+
+const WATCHED = HAS_CALLBACK | NEED_DRAIN | ENDING;
+
+/** Whether no callback and no event will tell the script that the present write is done. */
+function isUnwatched({ _writableState: state }: Socket, done: Callback): boolean {
+  return done === state.onwrite && (state.flags & WATCHED) === 0;
 }
 
 function waitForFlush(socket: Socket, handle: StreamHandle, done: Callback): void {

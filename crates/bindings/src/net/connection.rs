@@ -140,10 +140,13 @@ fn write_with(id: Id, write: impl FnOnce(&dyn Transport) -> io::Result<()>) -> i
 }
 
 #[binding(fast)]
-pub fn write_bytes<'s>(scope: &mut Scope<'s, '_>, id: u32, view: Value<'s>) -> Result<i32> {
+pub fn write_bytes<'s>(scope: &mut Scope<'s, '_>, id: u32, view: Value<'s>, is_unwatched: bool) -> Result<i32> {
     let mut storage = Default::default();
     let bytes = <&[u8]>::from_js(scope, view, &mut storage)?;
     Ok(write_with(id, |transport| {
+        if is_unwatched && transport.write_behind(bytes) {
+            return Ok(());
+        }
         let taken = transport.try_write(&[IoSlice::new(bytes)])?;
         if taken < bytes.len() {
             let pinned = PinnedBytes::from_js(scope, view, &mut ()).map_err(|_| io::ErrorKind::InvalidInput)?;
@@ -154,8 +157,12 @@ pub fn write_bytes<'s>(scope: &mut Scope<'s, '_>, id: u32, view: Value<'s>) -> R
 }
 
 #[binding(fast)]
-pub fn write_utf8(id: u32, text: &str) -> i32 {
-    write_with(id, |transport| transport.write(text.as_bytes()))
+pub fn write_utf8(id: u32, text: &str, is_unwatched: bool) -> i32 {
+    let bytes = text.as_bytes();
+    write_with(
+        id,
+        |transport| if is_unwatched && transport.write_behind(bytes) { Ok(()) } else { transport.write(bytes) },
+    )
 }
 
 #[binding(fast)]

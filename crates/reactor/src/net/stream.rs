@@ -43,7 +43,7 @@ pub struct Stream {
     bytes_read: Cell<u64>,
     bytes_written: Cell<u64>,
     last_active: Cell<Option<Instant>>,
-    /// A write that was left behind took the news of a reset from the socket, so the next read must give it.
+    /// A write that was left behind has failed. The next read or write must say so: the socket will not.
     late_failure: Cell<Option<Errno>>,
     is_connecting: Cell<bool>,
     is_reading: Cell<bool>,
@@ -229,27 +229,21 @@ impl Stream {
                 self.schedule();
             }
             Some(Ok(_)) => {}
-            // EPIPE follows an orderly end, which a read still finds, and the next write gets it again.
-            Some(Err(error)) => self.late_failure.set(Errno::from_io_error(&error).filter(|it| *it != Errno::PIPE)),
+            Some(Err(error)) => self.late_failure.set(Errno::from_io_error(&error)),
         }
         true
+    }
+
+    /// A stream that writes twice in a turn would only keep waiting for the helper.
+    fn settle_for_write(&self) {
+        if self.settle() {
+            self.behind.rule_out();
+        }
     }
 
     /// For what may happen beside a write that was left behind.
     fn lend_descriptor<T>(&self, body: impl FnOnce(&Descriptor) -> io::Result<T>) -> io::Result<T> {
         body(self.descriptor.borrow().as_ref().ok_or(Errno::BADF)?)
-    }
-
-    fn send(&self, slices: &[IoSlice]) -> io::Result<usize> {
-        self.lend_descriptor(|descriptor| {
-            // A read will report a failure; and a first write is too often followed by the close.
-            let may_stay_behind = self.is_reading.get() && self.trusts_short_read.get() && self.bytes_written.get() > 0;
-            let this = self.this.upgrade().filter(|_| may_stay_behind);
-            this.and_then(|this| self.behind.offer(this, descriptor, slices)).map(Ok).unwrap_or_else(|| {
-                self.behind.forget_room();
-                descriptor.write(slices)
-            })
-        })
     }
 
     fn take_late_failure(&self) -> io::Result<()> {
@@ -449,10 +443,7 @@ impl Transport for Stream {
     }
 
     fn try_write(&self, slices: &[IoSlice]) -> io::Result<usize> {
-        // A stream that writes twice in a turn would only keep waiting for the helper.
-        if self.settle() {
-            self.behind.rule_out();
-        }
+        self.settle_for_write();
         self.take_late_failure()?;
         let written = if self.is_shut_down.get() {
             return Err(Errno::PIPE.into());
@@ -461,10 +452,23 @@ impl Transport for Stream {
         } else if self.is_connecting.get() || self.queued() > 0 {
             0
         } else {
-            self.send(slices)?
+            self.with_descriptor(|descriptor| descriptor.write(slices))?
         };
         self.count_written(written);
         Ok(written)
+    }
+
+    fn write_behind(&self, bytes: &[u8]) -> bool {
+        self.settle_for_write();
+        // A read must be there to report a failure; and a first write is too often followed by the close.
+        let is_suitable = self.is_reading.get() && self.trusts_short_read.get() && self.bytes_written.get() > 0;
+        let is_possible = is_suitable && self.writes_at_once() && self.late_failure.get().is_none();
+        let Some(this) = self.this.upgrade().filter(|_| is_possible) else { return false };
+        let is_taken = self.lend_descriptor(|socket| Ok(self.behind.offer(this, socket, bytes))).unwrap_or(false);
+        if is_taken {
+            self.count_written(bytes.len());
+        }
+        is_taken
     }
 
     fn enqueue(&self, chunk: Chunk, offset: usize) {

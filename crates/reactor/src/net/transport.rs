@@ -64,6 +64,12 @@ pub trait Transport: Any {
     /// The descriptor's stream at the bottom, for addresses and socket options.
     fn stream(&self) -> Option<Rc<Stream>>;
 
+    /// Takes all of `bytes`, for another thread to write, or none. Only for a write whose completion is reported
+    /// to nobody: the kernel may not have it yet when this returns.
+    fn write_behind(&self, _bytes: &[u8]) -> bool {
+        false
+    }
+
     /// Writes now, and queues a copy of what does not fit.
     fn write(&self, bytes: &[u8]) -> io::Result<()> {
         let taken = self.try_write(&[IoSlice::new(bytes)])?;

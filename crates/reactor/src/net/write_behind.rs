@@ -1,7 +1,7 @@
 //! When a turn of the loop writes to many TCP connections, another core makes some of the system calls.
 //!
-//! A small `send` costs several times the JavaScript that asked for it. Such a write counts as taken at once, so it
-//! is left behind only when the kernel has said that there is room. It is settled before anything else touches its
+//! A small `send` costs several times the JavaScript that asked for it. A write is left behind only if nobody hears
+//! of its completion, and the kernel has said that there is room. It is settled before anything else touches its
 //! socket, before the loop moves on and before the process ends.
 
 use std::cell::{Cell, RefCell};
@@ -49,28 +49,27 @@ pub(super) struct WriteBehind {
 }
 
 impl WriteBehind {
-    /// Takes all of `slices` and gives their length, or else leaves them to be written at once.
-    pub fn offer(&self, stream: Rc<Stream>, socket: &Descriptor, slices: &[IoSlice]) -> Option<usize> {
-        let length: usize = slices.iter().map(|slice| slice.len()).sum();
-        let (cost, room) = (length + PACKET_OVERHEAD, usize::from(self.room.take()));
+    /// Tells whether it has taken `bytes`. If not, they are to be written at once.
+    pub fn offer(&self, stream: Rc<Stream>, socket: &Descriptor, bytes: &[u8]) -> bool {
+        let (cost, mut room) = (bytes.len() + PACKET_OVERHEAD, usize::from(self.room.take()));
         if self.is_ruled_out.get() || cost > ROOM_WHEN_WRITABLE || !is_in_burst() || !is_help_at_hand() {
-            return None;
+            return false;
         }
-        let ask_for_room = || socket.wait_until_writable(Some(Duration::ZERO)).ok()?.then_some(ROOM_WHEN_WRITABLE);
-        let room = if room >= cost { room } else { ask_for_room()? };
+        if room < cost {
+            let Ok(true) = socket.wait_until_writable(Some(Duration::ZERO)) else { return false };
+            room = ROOM_WHEN_WRITABLE;
+        }
         self.room.set((room - cost) as u16);
 
-        let mut bytes = Vec::with_capacity(length);
-        slices.iter().for_each(|slice| bytes.extend_from_slice(slice));
         let socket = Descriptor::borrow(socket.as_raw_fd(), Kind::Tcp);
-        self.errand.set(Some(Errand::start(Write { socket, bytes, outcome: Ok(0) })));
+        self.errand.set(Some(Errand::start(Write { socket, bytes: bytes.into(), outcome: Ok(0) })));
         UNSETTLED.with_borrow_mut(|streams| {
             if streams.is_empty() {
                 current().defer(Phase::Pending, settle_writes);
             }
             streams.push(stream);
         });
-        Some(length)
+        true
     }
 
     /// Waits for the write that was left behind, if any. Gives its bytes and how many of them the kernel took.
