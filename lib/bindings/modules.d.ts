@@ -30,7 +30,6 @@ export function packageScope(file: string): string | undefined;
 export function packageFolder(name: string, importer: string): string | undefined;
 /** 0 for a file, 1 for a folder, or a negative errno. */
 export function kindOf(path: string): number;
-export function realPath(path: string): string | undefined;
 export function forgetListings(): void;
 export function pathToUrl(path: string): string;
 export function urlToPath(url: string): string;

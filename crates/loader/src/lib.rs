@@ -43,8 +43,4 @@ impl Resolver {
     pub fn kind(&mut self, path: &str) -> Option<Kind> {
         self.files.kind(path)
     }
-
-    pub fn real_path(&mut self, path: &str) -> Option<String> {
-        self.files.real_path(path)
-    }
 }

@@ -44,7 +44,6 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         resolve::package_scope,
         resolve::package_type,
         resolve::path_to_url,
-        resolve::real_path,
         resolve::resolve_import,
         resolve::url_to_path,
         source::decode_mappings,

@@ -113,11 +113,6 @@ pub fn kind_of(path: &str) -> i32 {
 }
 
 #[binding]
-pub fn real_path(path: &str) -> Option<String> {
-    RESOLVER.with_borrow_mut(|resolver| resolver.real_path(path))
-}
-
-#[binding]
 pub fn forget_listings() {
     RESOLVER.with_borrow_mut(Resolver::forget_listings);
 }
