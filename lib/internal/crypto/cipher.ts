@@ -1,10 +1,10 @@
 // Cipheriv and Decipheriv.
 
 import * as native from 'binding:crypto';
-import { StringDecoder } from '../../node/string_decoder.ts';
 import type { Buffer } from '../buffer/buffer.ts';
 import { normalizeEncoding } from '../buffer/encodings.ts';
 import { FastBuffer, fromText } from '../buffer/memory.ts';
+import { StringDecoder } from '../buffer/string-decoder.ts';
 import { callable } from '../callable.ts';
 import { invalidArgType, invalidArgValue, unknownEncoding } from '../errors/common.ts';
 import type { TransformCallback, TransformOptions } from '../stream/types.ts';

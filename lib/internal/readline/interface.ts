@@ -1,5 +1,5 @@
-import stringDecoder from '../../node/string_decoder.ts';
 import type { AbortSignal } from '../../whatwg/abort.ts';
+import { StringDecoder } from '../buffer/string-decoder.ts';
 import { callable } from '../callable.ts';
 import { defineError } from '../errors/coded.ts';
 import { abortedBy, invalidArgValue } from '../errors/common.ts';
@@ -54,7 +54,7 @@ class InterfaceMembers extends Editor {
   declare escapeCodeTimeout: number;
   declare paused: boolean | undefined;
   declare closed: boolean | undefined;
-  declare _decoder: InstanceType<typeof stringDecoder.StringDecoder>;
+  declare _decoder: StringDecoder;
   declare _line_buffer: string;
   declare _oldPrompt: string;
   declare _previousKey: Key | undefined;
@@ -263,7 +263,7 @@ function listen(reader: Interface): void {
     if (output != null) listeners.push([output, 'resize', () => reader._refreshLine()]);
     reader._setRawMode(true);
   } else {
-    reader._decoder = new stringDecoder.StringDecoder('utf8');
+    reader._decoder = new StringDecoder('utf8');
     listeners.push([input, 'data', (data: Uint8Array) => reader._normalWrite(data)]);
   }
   for (const [source, event, listener] of listeners) source.on(event, listener);

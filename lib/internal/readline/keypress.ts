@@ -1,4 +1,4 @@
-import stringDecoder from '../../node/string_decoder.ts';
+import { StringDecoder } from '../buffer/string-decoder.ts';
 import type { EventEmitter } from '../events/emitter.ts';
 import { clearTimeout, setTimeout } from '../loop/timers.ts';
 import { decodeKey, isUnfinished } from './keys.ts';
@@ -18,7 +18,7 @@ const decoding = new WeakSet<object>();
 export function emitKeypressEvents(stream: EventEmitter, reader: Listener = {}): void {
   if (decoding.has(stream)) return;
   decoding.add(stream);
-  const decoder = new stringDecoder.StringDecoder('utf8');
+  const decoder = new StringDecoder('utf8');
   let sequence = '';
   let timer: ReturnType<typeof setTimeout> | undefined;
 

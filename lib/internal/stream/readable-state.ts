@@ -1,5 +1,5 @@
-import defer * as decoding from '../../node/string_decoder.ts';
 import type { Buffer } from '../buffer/buffer.ts';
+import defer * as decoding from '../buffer/string-decoder.ts';
 import { Fifo } from './fifo.ts';
 import {
   AWAITING_DRAIN,
@@ -113,7 +113,7 @@ export class ReadableState extends SideState {
   }
 
   decodeAs(encoding: string): Decoder {
-    const decoder = new decoding.default.StringDecoder(encoding as never) as Decoder;
+    const decoder = new decoding.StringDecoder(encoding as never) as Decoder;
     this.encoding = decoder.encoding;
     return (this.decoder = decoder);
   }
