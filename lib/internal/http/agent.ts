@@ -138,7 +138,8 @@ function onFree(this: Agent, socket: Pooled, options: RequestOptions): void {
   const next: Waiting | undefined = this.requests[name]?.[0];
   if (next !== undefined) {
     takeOut(this.requests, name, next);
-    if (socket.timeout && socket._httpMessage && resetsTimeouts(this)) socket.setTimeout(0);
+    const hasServed = (socket._httpMessage as ClientRequest | null)?._ended;
+    if (hasServed && socket.timeout && resetsTimeouts(this)) socket.setTimeout(0);
     return inContext(next[kWaiting]?.context, () => handOver(this, next, socket));
   }
   const freeCount = this.freeSockets[name]?.length ?? 0;

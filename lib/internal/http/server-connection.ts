@@ -4,7 +4,6 @@
 import * as native from 'binding:http';
 import { tracing } from '../async/tracing.ts';
 import type { Buffer } from '../buffer/buffer.ts';
-import { FastBuffer } from '../buffer/memory.ts';
 import { errnoError } from '../errors/system.ts';
 import { type AsyncContext, getContext } from '../loop/context.ts';
 import { nextTick } from '../loop/ticks.ts';
@@ -34,7 +33,7 @@ import { type HttpServer, kIncomingMessage, kServerResponse, kServing } from './
 import type { HttpSocket } from './sink.ts';
 import { STATUS_CODES } from './status-codes.ts';
 import defer * as timing from './timing.ts';
-import defer * as upgrading from './upgrade-stream.ts';
+import defer * as upgrading from './upgrade.ts';
 import { Wire } from './wire.ts';
 import { announceDrain } from './write-body.ts';
 import defer * as traced from './traced.ts';
@@ -49,12 +48,6 @@ const STATUS_OF_ERROR = new Map([
 const MOST_UNANSWERED = 1024;
 
 const plainAssignSocket = ServerResponse.prototype.assignSocket;
-
-/** A request that is leaving HTTP, and the stream that its listener was given early, if any. */
-interface Upgrade {
-  request: IncomingMessage;
-  stream?: InstanceType<typeof upgrading.UpgradeStream>;
-}
 
 let latestSerial = 0;
 
@@ -80,7 +73,7 @@ export class ServerConnection extends Wire implements ParserListener {
   /** The ends of the line of unfinished responses. */
   private first: ServerResponse | null = null;
   private last: ServerResponse | null = null;
-  private upgrade: Upgrade | null = null;
+  private upgrade: upgrading.Upgrade | null = null;
   private requestCount: number;
   private answerCount: number;
   private queuedBytes = 0;
@@ -151,7 +144,7 @@ export class ServerConnection extends Wire implements ParserListener {
   receive(chunk: Buffer): void {
     const error = this.parser.feed(chunk);
     if (error !== undefined) this.onError(error);
-    else if (this.upgrade !== null && !this.destroyed) this.continueUpgrade(this.upgrade);
+    else if (this.upgrade !== null && !this.destroyed) this.upgrade.proceed(this);
   }
 
   onHead(head: string, info: number, subjectLength: number): void {
@@ -163,7 +156,7 @@ export class ServerConnection extends Wire implements ParserListener {
     }
     if (info & UPGRADE && (request.method === 'CONNECT' || server.shouldUpgradeCallback!(request))) {
       request.upgrade = true;
-      this.upgrade = { request };
+      this.upgrade = new upgrading.Upgrade(request);
       return;
     }
     if (this.first !== null && !this.isThrottled && this.isBackedUp()) {
@@ -419,25 +412,6 @@ export class ServerConnection extends Wire implements ParserListener {
     if (!isQuiet || !isFlowing || this.context !== undefined) return;
     park(this.server, { id: this.parser.id, serial: this.serial, requestCount: this.requestCount });
     this.isParked = this.destroyed = true;
-  }
-
-  private continueUpgrade(upgrade: Upgrade): void {
-    const { request } = upgrade;
-    const socket = this.reveal();
-    const event = request.method === 'CONNECT' ? 'connect' : 'upgrade';
-    const rest = this.parser.rest ?? new FastBuffer();
-    if (request.complete) this.release();
-    else this.giveBackReads();
-    if (upgrade.stream !== undefined) {
-      if (request.complete) upgrade.stream.open(rest);
-    } else if (!this.hears(event)) {
-      socket.destroy();
-    } else if (request.complete) {
-      socket.readableFlowing = null;
-      this.server.emit(event, request, socket, rest);
-    } else {
-      this.server.emit(event, request, (upgrade.stream = new upgrading.UpgradeStream(socket)), rest);
-    }
   }
 
   private updateFlow(): void {
