@@ -89,3 +89,9 @@ test('--watch-path follows a tree, with the folders that it gains', async (t) =>
   fs.rmSync(`${folder}/views/new/b.ejs`);
   await answers(service, 'views/a.ejs');
 });
+
+test('a --watch-path that does not exist is refused', async (t) => {
+  const service = project(t, "'first'").serve('--watch-path', 'veiws');
+  assert.deepEqual(await service.ended, [1, null]);
+  assert.match(service.output, /cannot watch files: veiws: No such file/);
+});

@@ -7,4 +7,4 @@ mod table;
 
 pub use help::help;
 pub use parse::{Options, Origin, Value, split_node_options};
-pub use table::allowed_in_node_options;
+pub use table::{allowed_in_node_options, option_with_value};

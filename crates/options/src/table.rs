@@ -245,6 +245,11 @@ pub(crate) fn find(name: &str) -> Option<(&'static str, &'static Group)> {
     entries().find(|(entry, _)| is_it(entry)).map(|(entry, group)| (&entry[..name.len()], group))
 }
 
+/// The option's own name, if `word` is one that takes the next word as its value.
+pub fn option_with_value(word: &str) -> Option<&'static str> {
+    find(word).filter(|(_, group)| matches!(group.kind, Number(_) | Text(_) | List)).map(|(name, _)| name)
+}
+
 /// What `process.allowedNodeEnvironmentFlags` lists.
 pub fn allowed_in_node_options() -> Vec<String> {
     let names = entries().map(|(entry, _)| split_entry(entry).0).chain(ALIASES.iter().map(|(alias, _)| *alias));

@@ -2,6 +2,7 @@
 
 import { signals } from 'binding:constants';
 import childProcess from '../../node/child_process.ts';
+import fs from '../../node/fs.ts';
 import { unknownSignal } from '../errors/common.ts';
 import { inspect } from '../inspect/inspect.ts';
 import { clearTimeout, setTimeout } from '../loop/timers.ts';
@@ -72,7 +73,7 @@ export function watchProgram(): void {
     stop(signal, start);
   }
 
-  for (const path of paths) dependencies.add(resolve(path), entry, true);
+  for (const path of paths) dependencies.add(fs.realpathSync(path) as string, entry, true);
   for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => stop(name, () => process.exit(0)));
   start();
   for (const path of [...listOption('--env-file'), ...listOption('--env-file-if-exists')])

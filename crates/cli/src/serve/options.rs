@@ -4,6 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::time::Duration;
 
 use rondo_cluster::Balance;
+use rondo_options::option_with_value;
 use rondo_reactor::sys::os::available_parallelism;
 
 pub const HELP: &str = "\
@@ -21,13 +22,14 @@ Runs a server on every core. SIGHUP reloads it; SIGTERM and SIGINT drain and sto
   --watch                  reload when a module of the app, or an --env-file, changes
   --watch-path PATH        reload when anything in or below PATH changes; can be repeated
 
-TIME is a number with ms, s or m. Runtime flags, written as --flag or --flag=value, go to each worker.
+TIME is a number with ms, s or m. Runtime flags go to each worker.
 ";
 
 const MAX_WORKERS: u32 = 1024;
 
 #[derive(Debug, PartialEq)]
 pub struct Options {
+    /// Each is one word: `--flag` or `--flag=value`.
     pub runtime_flags: Vec<String>,
     pub file: String,
     pub app_arguments: Vec<String>,
@@ -78,7 +80,10 @@ impl Options {
                 "--watch-path" => options.watch_paths.push(value.take("a file or a folder")?),
                 "--" if has_file => options.app_arguments.extend(arguments.by_ref()),
                 _ if has_file => return Err(format!("unknown option {argument}; the app's own arguments go after --")),
-                _ if argument.starts_with('-') => options.runtime_flags.push(argument),
+                _ if argument.starts_with('-') => options.runtime_flags.push(match option_with_value(name) {
+                    Some(name) => format!("{name}={}", value.take("a value")?),
+                    None => argument,
+                }),
                 _ => options.file = argument,
             }
         }
@@ -162,8 +167,9 @@ mod tests {
     #[test]
     fn options_stand_on_either_side_of_the_file() {
         let options =
-            parse("--workers=3 --env-file=.env app.js --max-memory 1.5GiB --drain-timeout 2m -- --workers").unwrap();
-        assert_eq!(options.command().collect::<Vec<_>>(), ["--env-file=.env", "app.js", "--workers"]);
+            parse("--workers=3 --env-file .env -r a app.js --max-memory 1.5GiB --drain-timeout 2m -- --workers")
+                .unwrap();
+        assert_eq!(options.command().collect::<Vec<_>>(), ["--env-file=.env", "--require=a", "app.js", "--workers"]);
         assert_eq!((options.workers, options.max_memory), (3, Some(3 << 29)));
         assert_eq!(options.drain_timeout, Duration::from_secs(120));
     }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::ffi::OsStr;
+use std::fs::canonicalize;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
@@ -30,7 +31,8 @@ pub fn start(options: &Options) -> io::Result<Option<Watcher>> {
         watcher.add(&Target::File(absolute(file)?))?;
     }
     for path in &options.watch_paths {
-        watcher.add(&Target::Tree(absolute(path)?))?;
+        let tree = canonicalize(path).map_err(|error| io::Error::other(format!("{path}: {error}")))?;
+        watcher.add(&Target::Tree(tree))?;
     }
     Ok(Some(watcher))
 }
