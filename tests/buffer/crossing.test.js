@@ -49,7 +49,7 @@ test('a string gives the same bytes however V8 holds it', () => {
   }
 });
 
-test('a long result, which V8 holds outside its heap, can be read back and sliced', () => {
+test('a long result can be read back and sliced', () => {
   const bytes = Buffer.alloc(400_001, 'long enough, é');
   for (const encoding of ['base64', 'base64url', 'hex']) {
     const text = bytes.toString(encoding);

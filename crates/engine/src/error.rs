@@ -11,16 +11,21 @@ use crate::{IntoJs, Scope, Value};
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// Can be made on any thread; it becomes a JavaScript error only when thrown or converted.
+///
+/// Its details are boxed, so that a binding's `Result` fits in two registers.
 #[derive(Debug)]
 pub enum Error {
     /// An exception is already on its way, as after any V8 call that gave `None`.
     Thrown,
-    Message {
-        class: ErrorClass,
-        code: Option<&'static str>,
-        message: Cow<'static, str>,
-    },
+    Message(Box<Message>),
     System(Box<SystemError>),
+}
+
+#[derive(Debug)]
+pub struct Message {
+    class: ErrorClass,
+    code: Option<&'static str>,
+    text: Cow<'static, str>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -46,14 +51,15 @@ const EIO: i32 = 5;
 
 impl Error {
     pub fn new(class: ErrorClass, code: &'static str, message: impl Into<Cow<'static, str>>) -> Self {
-        Self::Message { class, code: Some(code), message: message.into() }
+        Self::Message(Box::new(Message { class, code: Some(code), text: message.into() }))
     }
 
     /// An error without a `code`.
     pub fn plain(class: ErrorClass, message: impl Into<Cow<'static, str>>) -> Self {
-        Self::Message { class, code: None, message: message.into() }
+        Self::Message(Box::new(Message { class, code: None, text: message.into() }))
     }
 
+    #[cold]
     pub fn wrong_type(expected: &str) -> Self {
         Self::new(ErrorClass::TypeError, "ERR_INVALID_ARG_TYPE", format!("The argument must be {expected}"))
     }
@@ -62,6 +68,7 @@ impl Error {
         Self::new(ErrorClass::RangeError, "ERR_OUT_OF_RANGE", message)
     }
 
+    #[cold]
     pub fn string_too_long() -> Self {
         let message = format!("Cannot create a string longer than {:#x} characters", v8::String::MAX_LENGTH);
         Self::new(ErrorClass::Error, "ERR_STRING_TOO_LONG", message)
@@ -103,8 +110,9 @@ impl<'s> IntoJs<'s> for Error {
         match self {
             Self::Thrown => Err(Self::Thrown),
             Self::System(error) => SYSTEM_ERROR.call(scope, (error.errno, error.syscall, error.path, error.dest)),
-            Self::Message { class, code, message } => {
-                let message = v8::String::new(scope, &message).unwrap_or_else(|| v8::String::empty(scope));
+            Self::Message(message) => {
+                let Message { class, code, text } = *message;
+                let message = v8::String::new(scope, &text).unwrap_or_else(|| v8::String::empty(scope));
                 let exception = match class {
                     ErrorClass::Error => v8::Exception::error(scope, message),
                     ErrorClass::TypeError => v8::Exception::type_error(scope, message),

@@ -70,11 +70,13 @@ export class Timeout implements Waiter {
     this._idleTimeout = typeof delay === 'number' && delay >= 1 && delay <= MAX_TIMEOUT ? delay : repairDelay(delay);
     this._idleStart = 0;
     this._onTimeout = callback;
-    this._timerArgs = values;
     this[kLane] = undefined;
     this[kSlot] = 0;
     this[kState] = (repeats ? REPEATS : 0) | (isReferenced ? REFERENCED : 0);
-    this[kContext] = getContext();
+    // Few timers have these two, and the collector copies each field of each waiting timer, twice.
+    const context = getContext();
+    if (context !== undefined) this[kContext] = context;
+    if (values !== undefined) this._timerArgs = values;
     if (isReferenced) changeHolders(1);
     start(this, native.now());
     if (tracing.isOn) tracing.open('Timeout', this);
@@ -238,7 +240,8 @@ export function clearTimeout(given: Timeout | number | string | null | undefined
   const timer = typeof given === 'number' || typeof given === 'string' ? numbered.get(`${given}`) : given;
   if (timer?.[kState] === undefined) return;
   timer._onTimeout = null;
-  timer._timerArgs = timer[kContext] = undefined;
+  if (timer._timerArgs !== undefined) timer._timerArgs = undefined;
+  if (timer[kContext] !== undefined) timer[kContext] = undefined;
   timer._idleTimeout = -1;
   leave(timer);
   retire(timer);

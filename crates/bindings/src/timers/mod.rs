@@ -1,5 +1,7 @@
 //! The one native timer and the one check task behind all timers and immediates.
 
+mod clock;
+
 use std::cell::Cell;
 use std::time::Duration;
 
@@ -37,8 +39,7 @@ fn run_batch(hook: &Hook, argument: bool) {
 /// Whole milliseconds since the process started.
 #[binding(fast)]
 fn now() -> f64 {
-    let elapsed = started_at().elapsed();
-    (elapsed.as_secs() * 1000 + u64::from(elapsed.subsec_millis())) as f64
+    clock::milliseconds()
 }
 
 #[binding(fast)]

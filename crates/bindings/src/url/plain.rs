@@ -107,11 +107,19 @@ pub fn from_path(href: &[u8], mut places: Places) -> Option<Places> {
     (at == href.len()).then_some(places)
 }
 
-/// A name that is no address, and needs no IDNA.
+/// The length of the host that `text` starts with, if it is a name that is no address and needs no IDNA.
 #[inline]
-fn is_plain_host(host: &[u8]) -> bool {
-    let last_label = host.iter().rposition(|&byte| byte == b'.').map_or(0, |dot| dot + 1);
-    host.get(last_label).is_some_and(u8::is_ascii_lowercase) && !host.windows(2).any(|pair| pair == b"--")
+fn host_length(text: &[u8]) -> Option<usize> {
+    let (mut length, mut last_label) = (0, 0);
+    while let Some(&byte) = text.get(length).filter(|&&byte| PLAIN[usize::from(byte)] & IN_HOST != 0) {
+        length += 1;
+        match byte {
+            b'.' => last_label = length,
+            b'-' if text.get(length) == Some(&b'-') => return None,
+            _ => {}
+        }
+    }
+    text.get(last_label).is_some_and(u8::is_ascii_lowercase).then_some(length)
 }
 
 /// The places of what comes before the path.
@@ -122,10 +130,7 @@ pub fn origin(href: &[u8]) -> Option<Places> {
         [b'h', b't', b't', b'p', b':', b'/', b'/', ..] => (7, SchemeType::Http, 80),
         _ => return None,
     };
-    let host_end = skip(href, host_start, IN_HOST);
-    if !is_plain_host(&href[host_start..host_end]) {
-        return None;
-    }
+    let host_end = host_start + host_length(&href[host_start..])?;
     let (mut port, mut path) = (ABSENT, host_end);
     if let [b':', digits @ ..] = &href[host_end..] {
         let digits = &digits[..digits.iter().take_while(|digit| digit.is_ascii_digit()).count()];

@@ -12,8 +12,8 @@ use libz_rs_sys as z;
 
 use super::codec::{MOST_ROOM_AT_FIRST, Settings, mode};
 
-/// Less than this gains nothing, and zlib's bytes for it are the ones that programs have seen from Node.
-const LEAST_TO_COMPRESS: usize = 512;
+/// Less plain text than this gains nothing, and zlib's bytes for it are likelier to be Node's.
+const LEAST_SIZE: usize = 512;
 const FULL_WINDOW_BITS: i32 = 15;
 const USUAL_MEMORY_LEVEL: i32 = 8;
 /// The level of libdeflate's whose output is on average the size of that of Node's default.
@@ -78,7 +78,10 @@ fn compress(format: u32, level: i32, input: &[u8], limit: usize) -> Option<Vec<u
 fn gunzip(input: &[u8], limit: usize) -> Option<Vec<u8>> {
     let &[0x1f, 0x8b, _, flags, .., a, b, c, d] = input else { return None };
     let size = u32::from_le_bytes([a, b, c, d]) as usize;
-    if flags & GZIP_HEADER_CHECKSUM != 0 || size >= limit || size > MOST_ROOM_AT_FIRST.max(input.len() * 16) {
+    if flags & GZIP_HEADER_CHECKSUM != 0
+        || !(LEAST_SIZE..limit).contains(&size)
+        || size > MOST_ROOM_AT_FIRST.max(input.len() * 16)
+    {
         return None;
     }
     produce(size, |room| {
@@ -113,7 +116,7 @@ pub fn convert(settings: &Settings, input: &[u8], flush: i32, limit: usize) -> O
     }
     match settings.mode {
         mode::GUNZIP | mode::UNZIP => gunzip(input, limit),
-        mode::GZIP | mode::DEFLATE | mode::DEFLATE_RAW if level != 0 && input.len() >= LEAST_TO_COMPRESS => {
+        mode::GZIP | mode::DEFLATE | mode::DEFLATE_RAW if level != 0 && input.len() >= LEAST_SIZE => {
             compress(settings.mode, if level == z::Z_DEFAULT_COMPRESSION { DEFAULT_LEVEL } else { level }, input, limit)
         }
         _ => None,
