@@ -4,6 +4,7 @@ const { Duplex, PassThrough, Readable, Stream, Transform, Writable, finished } =
 const { test } = require('node:test');
 const { setImmediate: turn } = require('node:timers/promises');
 const { inherits } = require('node:util');
+const { seeded } = require('../support/random.js');
 
 function record(stream, names, log = []) {
   for (const name of names) stream.on(name, () => log.push(name));
@@ -143,4 +144,17 @@ test('a stream in mid-flow heeds what is changed while it flows', async () => {
   });
   await once(source.pipe(relay).pipe(sink), 'finish');
   assert.deepEqual(seen, ['\x01', '\x02', '\x03', 'listener', '04', '05', '(ff)', '(06)', '(07)', '(08)']);
+});
+
+test('what is pushed and put back comes out in order, as the queue grows and drains', () => {
+  const { below } = seeded('queue');
+  const stream = new Readable({ objectMode: true, read() {} });
+  const model = [];
+  for (let step = 0; step < 40_000; step++) {
+    const isFilling = step % 10_000 < 4000;
+    const move = below(10) < (isFilling ? 8 : 2) ? ['push', 'unshift'][below(2)] : 'read';
+    if (move === 'read') assert.equal(stream.read(), model.shift() ?? null);
+    else for (const queue of [stream, model]) queue[move](step);
+    if (step % 997 === 0) assert.deepEqual(stream.readableBuffer, model);
+  }
 });

@@ -14,29 +14,54 @@ const kFirstValue = Symbol.for('nodejs.kFirstEventParam');
 
 const isEmitter = (source: Source): source is EventEmitter => typeof (source as EventEmitter)?.on === 'function';
 
+interface Subscription {
+  source: Source;
+  name: EventName;
+  listener: Listener;
+  next: Subscription | undefined;
+}
+
 /** The listeners of one wait, on an emitter or an EventTarget, removed together. */
 class Subscriptions {
-  #undo: (() => void)[] = [];
+  /** A list, in the order of adding; a wait has two or three. */
+  #first: Subscription | undefined;
+  #last: Subscription | undefined;
+  #onAbort: Disposable | undefined;
 
   add(source: Source, name: EventName, listener: Listener, justOnce = false): void {
     if (isEmitter(source)) {
-      source[justOnce ? 'once' : 'on'](name, listener);
-      this.#undo.push(() => source.removeListener(name, listener));
+      if (justOnce) source.once(name, listener);
+      else source.on(name, listener);
     } else if (typeof source?.addEventListener === 'function') {
       source.addEventListener(name as string, listener, { once: justOnce, [kUnstoppable]: justOnce });
-      this.#undo.push(() => source.removeEventListener(name as string, listener));
     } else {
       throw invalidArgType('emitter', 'EventEmitter', source);
     }
+    const added = { source, name, listener, next: undefined };
+    if (this.#last === undefined) this.#first = added;
+    else this.#last.next = added;
+    this.#last = added;
   }
 
   onFailure(source: Source, name: EventName, signal: SignalLike | undefined, fail: (error: unknown) => void): void {
     if (name !== 'error' && isEmitter(source)) this.add(source, 'error', fail);
-    if (signal) this.#undo.push(addAbortListener(signal, () => fail(abortedBy(signal)))[Symbol.dispose]);
+    if (signal) this.#failOnAbort(signal, fail);
+  }
+
+  #failOnAbort(signal: SignalLike, fail: (error: unknown) => void): void {
+    this.#onAbort = addAbortListener(signal, () => fail(abortedBy(signal)));
   }
 
   cancel(): void {
-    for (const undo of this.#undo.splice(0)) undo();
+    const first = this.#first;
+    const onAbort = this.#onAbort;
+    this.#first = this.#last = this.#onAbort = undefined;
+    for (let each = first; each !== undefined; each = each.next) {
+      const { source, name, listener } = each;
+      if (isEmitter(source)) source.removeListener(name, listener);
+      else source.removeEventListener(name as string, listener);
+    }
+    onAbort?.[Symbol.dispose]();
   }
 }
 

@@ -2,51 +2,58 @@ const NO_SLOTS: never[] = [];
 /** A drained queue gives back a ring larger than this. */
 const KEPT_CAPACITY = 1024;
 
-/** A ring of items that owns no storage until the first one comes. */
+/** Most queues hold one item at a time, so the first has a field of its own. The rest are in a ring, made on demand. */
 export class Fifo<Item> {
   size = 0;
+  private front: Item | undefined = undefined;
   private head = 0;
   private slots: (Item | undefined)[] = NO_SLOTS;
 
   /** Only for a queue that is not empty, as are `shift` and `replaceFirst`. */
   first(): Item {
-    return this.slots[this.head]!;
+    return this.front!;
   }
 
   replaceFirst(item: Item): void {
-    this.slots[this.head] = item;
+    this.front = item;
   }
 
   push(item: Item): void {
-    if (this.size === this.slots.length) this.grow();
-    const { slots } = this;
-    slots[(this.head + this.size++) & (slots.length - 1)] = item;
+    const { size } = this;
+    if (size === 0) {
+      this.front = item;
+    } else {
+      if (size > this.slots.length) this.grow();
+      this.slots[this.place(size - 1)] = item;
+    }
+    this.size = size + 1;
   }
 
   unshift(item: Item): void {
-    if (this.size === this.slots.length) this.grow();
-    this.head = (this.head - 1) & (this.slots.length - 1);
-    this.slots[this.head] = item;
+    if (this.size > 0) {
+      if (this.size > this.slots.length) this.grow();
+      this.slots[(this.head = this.place(-1))] = this.front;
+    }
+    this.front = item;
     this.size++;
   }
 
   shift(): Item {
-    const { slots, head } = this;
-    const item = slots[head]!;
-    slots[head] = undefined;
-    this.head = (head + 1) & (slots.length - 1);
-    if (--this.size === 0 && slots.length > KEPT_CAPACITY) this.clear();
+    const item = this.front!;
+    if (--this.size === 0) this.front = undefined;
+    else this.advance();
     return item;
   }
 
   clear(): void {
     this.size = this.head = 0;
+    this.front = undefined;
     this.slots = NO_SLOTS;
   }
 
   toArray(): Item[] {
-    const items: Item[] = [];
-    for (let i = 0; i < this.size; i++) items.push(this.slots[(this.head + i) & (this.slots.length - 1)]!);
+    const items = this.size === 0 ? [] : [this.front!];
+    for (let index = 0; index < this.size - 1; index++) items.push(this.slots[this.place(index)]!);
     return items;
   }
 
@@ -56,14 +63,29 @@ export class Fifo<Item> {
     return items;
   }
 
+  private place(index: number): number {
+    return (this.head + index) & (this.slots.length - 1);
+  }
+
+  private advance(): void {
+    const { slots, head } = this;
+    this.front = slots[head];
+    slots[head] = undefined;
+    this.head = this.place(1);
+    if (this.size > 1 || slots.length <= KEPT_CAPACITY) return;
+    this.slots = NO_SLOTS;
+    this.head = 0;
+  }
+
+  /** The ring is full. */
   private grow(): void {
-    if (this.size === 0) {
-      this.slots = [undefined, undefined, undefined, undefined];
-      return;
-    }
-    const slots: (Item | undefined)[] = this.toArray();
-    while (slots.length < this.size * 2) slots.push(undefined);
-    this.slots = slots;
+    const { slots, head } = this;
+    const larger =
+      slots.length === 0
+        ? [undefined, undefined, undefined, undefined]
+        : slots.slice(head).concat(slots.slice(0, head));
+    while (larger.length < slots.length * 2) larger.push(undefined);
+    this.slots = larger;
     this.head = 0;
   }
 }

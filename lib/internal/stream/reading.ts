@@ -58,8 +58,7 @@ function deliver(stream: Readable, state: ReadableState, chunk: unknown): void {
 
 export function pushChunk(stream: Readable, state: ReadableState, chunk: unknown, encoding?: string): boolean {
   const { flags } = state;
-  const isObject = (flags & OBJECT_MODE) !== 0;
-  if (isObject ? chunk === null : !isPlainBuffer(chunk) || chunk.length === 0) {
+  if (chunk === null || ((flags & OBJECT_MODE) === 0 && (!isPlainBuffer(chunk) || chunk.length === 0))) {
     return pushUnusual(stream, state, chunk, encoding);
   }
   if ((flags & PASSING_GATE) === PASSING && state.length === 0 && stream._events.data !== undefined) {
@@ -69,7 +68,7 @@ export function pushChunk(stream: Readable, state: ReadableState, chunk: unknown
   }
   if ((flags & UNUSUAL_PUSH) !== 0) return pushUnusual(stream, state, chunk, encoding);
   state.flags = flags & ~READING;
-  return accept(stream, state, chunk, isObject ? 1 : (chunk as Buffer).length, false);
+  return accept(stream, state, chunk, state.sizeOf(chunk), false);
 }
 
 function pushUnusual(stream: Readable, state: ReadableState, chunk: unknown, encoding?: string): boolean {
@@ -238,10 +237,11 @@ export function readNext(stream: Readable, state: ReadableState): unknown {
   const { flags, length, queue } = state;
   if ((flags & TAKING_GATE) !== PASSING) return readChunk(stream, state, undefined);
   if ((flags & EMITTED_READABLE) !== 0) state.flags = flags & ~EMITTED_READABLE;
-  const amount = length === 0 ? 0 : state.sizeOf(queue.first());
-  const hasMore = needsSource(state, amount) && askSource(stream, state);
-  if (!hasMore || (state.flags & TAKING_GATE) !== PASSING || queue.size === 0) {
-    return handOver(stream, state, undefined, hasMore ? state.available(undefined) : amount);
+  const asks = length < state.highWaterMark || needsSource(state, state.available(undefined));
+  if (!(asks && askSource(stream, state)))
+    return handOver(stream, state, undefined, length && state.available(undefined));
+  if ((state.flags & TAKING_GATE) !== PASSING || queue.size === 0) {
+    return handOver(stream, state, undefined, state.available(undefined));
   }
   const chunk = queue.shift();
   if ((state.length -= state.sizeOf(chunk)) === 0) state.flags |= NEED_READABLE;

@@ -67,7 +67,10 @@ export abstract class SideState {
   }
 
   sizeOf(chunk: unknown): number {
-    return (this.flags & OBJECT_MODE) !== 0 ? 1 : (chunk as string | Uint8Array).length;
+    if ((this.flags & OBJECT_MODE) !== 0) return 1;
+    const { length } = chunk as string | Uint8Array;
+    // V8 would take a typed array's length, which may be huge, through a double.
+    return length < 2 ** 30 ? length | 0 : Number(length);
   }
 
   protected configure(options: DuplexOptions, sideObjectMode: boolean | undefined, mark: number | undefined): void {
