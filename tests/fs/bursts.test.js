@@ -2,8 +2,10 @@
 
 const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
+const { once } = require('node:events');
 const fs = require('node:fs');
 const { test } = require('node:test');
+const { Worker } = require('node:worker_threads');
 const { scratch } = require('../support/scratch.js');
 
 const names = Array.from({ length: 100 }, (_, index) => `${index}`);
@@ -67,3 +69,31 @@ test('a file that has just been read and has become a FIFO or a folder is read a
   assert.equal(await reading, 'through');
   await assert.rejects(fs.promises.readFile(at('folder')), { code: 'EISDIR' });
 });
+
+test(
+  'a worker that ends in a burst leaves no file open',
+  { skip: process.platform !== 'linux', timeout: 30_000 },
+  async (t) => {
+    const path = fs.realpathSync(scratch(t, { f: 'text' })('f'));
+    const script = `
+    const fs = require('node:fs');
+    const path = ${JSON.stringify(path)};
+    for (const fd of Array.from({ length: 100 }, () => fs.openSync(path))) {
+      fs.readFile(path, () => {});
+      fs.open(path, () => {});
+      fs.close(fd);
+    }
+    process.exit();`;
+    await once(new Worker(script, { eval: true }), 'exit');
+    const leadsThere = (fd) =>
+      fs.promises.readlink(`/proc/self/fd/${fd}`).then(
+        (target) => target === path,
+        () => false,
+      );
+    // What went to the pool may still be under way.
+    while ((await Promise.all(fs.readdirSync('/proc/self/fd').map(leadsThere))).includes(true)) {
+      await fs.promises.readdir(__dirname);
+      t.signal.throwIfAborted();
+    }
+  },
+);

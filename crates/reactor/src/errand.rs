@@ -41,7 +41,8 @@ pub trait Chore: Send + 'static {
     fn run(&mut self);
 }
 
-/// A chore that is under way. Dropping it waits for the chore, which may therefore use its owner's descriptors.
+/// A chore that is under way. Dropping it cancels the chore or waits for it, so the chore may use its owner's
+/// descriptors.
 pub struct Errand<C: Chore>(Arc<Slot<C>>);
 
 struct Slot<C> {
@@ -107,13 +108,13 @@ impl<C: Chore> Errand<C> {
     /// Gives the chore back, once it has run.
     pub fn finish(self) -> C {
         self.wait();
-        lock(&self.0.chore).take().expect("only this call takes the chore")
+        lock(&self.0.chore).take().expect("the chore stays until its errand ends")
     }
 }
 
 impl<C: Chore> Drop for Errand<C> {
     fn drop(&mut self) {
-        self.wait();
+        lock(&self.0.chore).take();
     }
 }
 

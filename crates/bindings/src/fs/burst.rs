@@ -41,6 +41,7 @@ struct Gathering {
 }
 
 thread_local! {
+    static IS_IN_USE: Cell<bool> = const { Cell::new(false) };
     static GATHERING: RefCell<Gathering> = RefCell::default();
     static ERRANDS: RefCell<VecDeque<Errand<Batch>>> = const { RefCell::new(VecDeque::new()) };
     /// How many errands were started since the last [`settle`].
@@ -49,6 +50,10 @@ thread_local! {
 
 /// The caller must see to it that [`submit`] follows.
 pub fn add(member: InlineMember, callback: Request, is_flood: bool) {
+    if !IS_IN_USE.replace(true) {
+        // A worker that is stopped must still close what it has asked to.
+        crate::process::on_flush(settle);
+    }
     let size = if is_flood { POOL_JOB_SIZE } else { ERRAND_SIZE };
     let count = GATHERING.with_borrow_mut(|Gathering { members, callbacks, is_for_pool }| {
         if members.is_empty() {
