@@ -1,9 +1,11 @@
 //! Compiles the source of SQLite that `libsqlite3-sys` carries.
 
-use std::env;
+#[path = "../engine/build/crate_folder.rs"]
+mod crate_folder;
+
 use std::error::Error;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+
+use crate_folder::crate_folder;
 
 const EXTENSIONS: &str = "API_ARMOR COLUMN_METADATA DBSTAT_VTAB FTS3 FTS3_PARENTHESIS FTS5 GEOPOLY MATH_FUNCTIONS \
                           PERCENTILE PREUPDATE_HOOK RBU RTREE SESSION STAT4";
@@ -16,14 +18,4 @@ fn main() -> Result<(), Box<dyn Error>> {
     let settings = SETTINGS.split(' ').map(|setting| format!("-D{setting}"));
     let source = crate_folder("libsqlite3-sys")?.join("sqlite3/sqlite3.c");
     Ok(cc::Build::new().file(source).flags(extensions.chain(settings)).warnings(false).try_compile("sqlite3")?)
-}
-
-fn crate_folder(name: &str) -> Result<PathBuf, Box<dyn Error>> {
-    let arguments = ["metadata", "--format-version", "1", "--filter-platform", &env::var("TARGET")?];
-    let output = Command::new(env::var("CARGO")?).args(arguments).output()?;
-    let metadata: serde_json::Value =
-        serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8_lossy(&output.stderr))?;
-    let package = metadata["packages"].as_array().into_iter().flatten().find(|package| package["name"] == name);
-    let manifest = package.and_then(|package| package["manifest_path"].as_str()).ok_or(format!("{name} is missing"))?;
-    Ok(Path::new(manifest).with_file_name(""))
 }

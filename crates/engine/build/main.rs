@@ -1,5 +1,6 @@
 //! Supplies V8's symbols when the `v8` crate was given the empty archive of `.cargo/config.toml`.
 
+mod crate_folder;
 #[cfg(target_arch = "x86_64")]
 mod prime_test;
 mod shared_supply;

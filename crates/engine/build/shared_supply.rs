@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use crate::crate_folder::crate_folder;
 use crate::{Result, download_folder, lock, run, trim};
 
 const PACKAGE_VERSION: &str = "26.10.0";
@@ -69,7 +70,7 @@ fn trim_libraries(prefix: &Path) -> Result<PathBuf> {
 }
 
 fn compile_glue(prefix: &Path) -> Result {
-    let source = v8_crate_folder()?;
+    let source = crate_folder("v8")?;
     cc::Build::new()
         .cpp(true)
         .cpp_link_stdlib(None)
@@ -89,14 +90,6 @@ fn compile_glue(prefix: &Path) -> Result {
         .file(source.join("src/binding.cc"))
         .try_compile("rondo_v8_glue")?;
     Ok(())
-}
-
-fn v8_crate_folder() -> Result<PathBuf> {
-    let arguments = ["metadata", "--format-version", "1", "--filter-platform", &env::var("TARGET")?];
-    let metadata: serde_json::Value = serde_json::from_slice(&run(Command::new(env::var("CARGO")?).args(arguments))?)?;
-    let package = metadata["packages"].as_array().into_iter().flatten().find(|package| package["name"] == "v8");
-    let manifest = package.and_then(|package| package["manifest_path"].as_str()).ok_or("the v8 crate is missing")?;
-    Ok(Path::new(manifest).with_file_name(""))
 }
 
 /// Unversioned names are left out, so that `-lssl` and the like still mean the system's libraries.
