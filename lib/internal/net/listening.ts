@@ -89,7 +89,8 @@ function resolveHost(server: Server, host: string, target: ListenTarget, isExclu
     if (attempt !== server._listeningId) return;
     if (error) return void server.emit('error', error);
     // A link-local address cannot be bound without naming its interface.
-    const { address, family } = found.find((each) => !/^fe[89ab][\da-f]:/i.test(each.address)) ?? found[0]!;
+    const { address, family } =
+      found.find((each) => each.family === 4 || !/^fe[89ab][\da-f]:/i.test(each.address)) ?? found[0]!;
     acquire(server, { ...target, address, addressType: family }, isExclusive);
   };
   const family = typeof host === 'string' ? isIP(host) : 0;

@@ -19,11 +19,9 @@ import {
 export const sep = '/';
 export const delimiter = ':';
 
-/** An empty, `.` or `..` segment. Most paths have none, and are returned as they are. */
-const UNTIDY = /\/\/|(?:^|\/)\.\.?(?:\/|$)/;
-
 function tidy(path: string): string {
-  if (!UNTIDY.test(path)) return path || '.';
+  // Most paths can have no empty, `.` or `..` segment. A pattern would be compiled at every start.
+  if (path[0] !== '.' && !path.includes('/.') && !path.includes('//')) return path || '.';
   const isRooted = path.charCodeAt(0) === SLASH;
   const body = collapse(path, '/', isRooted);
   const tail = path.endsWith('/') ? '/' : '';

@@ -13,6 +13,12 @@ pub fn prefer_huge_pages(address: usize, length: usize) {
     let _ = (address, length);
 }
 
+/// Left alone, glibc returns the buffers that each collection frees, and faults them in again at once. Once a large
+/// block has been freed it keeps twice that much; unlike `mallopt`, this leaves it free to adapt further.
+pub fn keep_free_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
+}
+
 /// glibc keeps what was freed, such as the megabytes that V8's compilers work in.
 pub fn release_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
