@@ -13,6 +13,8 @@ export function connectCloning(
 export function structuredClone<T>(value: T, objects?: object[], buffers?: ArrayBuffer[]): T;
 /** Plain data in which no object is met twice. Reading it runs no script. */
 export function isPlainTree(value: unknown): boolean;
+/** With the header. Nothing unless the value is plain data. */
+export function writePlain(value: unknown): ArrayBuffer | undefined;
 export function markUncloneable(object: object): void;
 export function isDetachable(buffer: ArrayBuffer): boolean;
 

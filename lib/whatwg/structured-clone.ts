@@ -1,9 +1,12 @@
 import * as native from 'binding:serialize';
 import { missingArgs, wrongType } from '../internal/errors/common.ts';
+import { isDate } from '../internal/util/types.ts';
 import { isIterable, isObject } from '../internal/values.ts';
 import { connectCloning, sortTransfers } from '../internal/worker/cloning.ts';
 
 const { isArray } = Array;
+const TrueDate = Date;
+const { getTime } = Date.prototype;
 const { toSpliced } = Array.prototype;
 const { hasOwnProperty } = Object.prototype;
 
@@ -29,12 +32,14 @@ function copyTree(tree: object): object {
     return items;
   }
   const record: Record<string, unknown> = { ...tree };
+  let isEmpty = true;
   for (const key in record) {
     if (!hasOwnProperty.call(record, key)) continue;
+    isEmpty = false;
     const item = record[key];
     if (isObject(item)) record[key] = copyTree(item);
   }
-  return record;
+  return isEmpty && isDate(tree) ? new TrueDate(getTime.call(tree)) : record;
 }
 
 export function structuredClone<T>(value: T, options: { transfer?: Iterable<unknown> } | null = null): T {

@@ -1,5 +1,6 @@
 // Plain data is compared natively. A proxy around each object leaves the same data to the general comparison.
 const assert = require('node:assert/strict');
+const { createSecretKey } = require('node:crypto');
 const { test } = require('node:test');
 const { isDeepStrictEqual } = require('node:util');
 const { LEAVES, randomData } = require('../support/data.js');
@@ -33,6 +34,11 @@ test('small differences are found', () => {
   const symbol = Symbol();
   const pairs = [
     [[0], [-0]],
+    [new Date(1), new Date(2)],
+    [new Date(1), Object.assign(new Date(1), { 0: 1 })],
+    [new URL('http://a.example'), new URL('http://b.example')],
+    [createSecretKey('a'), createSecretKey('b')],
+    [new (class One {})(), new (class Other {})()],
     [
       [0.5, 0],
       [0.5, -0],

@@ -35,6 +35,8 @@ const LEAVES = [
   () => ({ __proto__: { inherited: 1 }, a: 1 }),
   () => new Point(),
   () => new Date(5),
+  () => new Date(-5e12),
+  () => Object.assign(new Date(5), { named: 1 }),
   () => new Map([[1, {}]]),
 ];
 

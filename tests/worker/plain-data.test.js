@@ -1,7 +1,8 @@
-// Plain data is copied, or written as a message is, without V8's serializer. A date beside it sends the same data through V8.
+// Plain data is copied, or written as a message is, without V8's serializer. A regular expression beside it sends the same data through V8.
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { inspect } = require('node:util');
+const v8 = require('node:v8');
 const { markAsUncloneable } = require('node:worker_threads');
 const { LEAVES, randomData } = require('../support/data.js');
 const { seeded } = require('../support/random.js');
@@ -10,7 +11,7 @@ const whole = (value) => inspect(value, { depth: null, showHidden: true, maxArra
 
 function checkAgainstV8(value) {
   const copies = [structuredClone(value), structuredClone(value, { transfer: [] })];
-  const expected = whole(structuredClone([new Date(), value])[1]);
+  const expected = whole(structuredClone([/x/, value])[1]);
   for (const copy of copies) assert.equal(whole(copy), expected);
 }
 
@@ -20,8 +21,18 @@ test('each kind of value is copied as V8 copies it', () => {
   for (let round = 0; round < 500; round++) checkAgainstV8(randomData(random));
 });
 
+test('v8.serialize writes the bytes that V8 writes', () => {
+  const wide = [1, 63, 64, 9000].map((length) => '語'.repeat(length));
+  for (const value of [...wide, ...wide.map((text) => [1, text]), { a: [-1, 0.5, null], b: [0.5], c: new Date(5) }]) {
+    const serializer = new v8.Serializer();
+    serializer.writeHeader();
+    serializer.writeValue(value);
+    assert.deepEqual(v8.serialize(value), serializer.releaseBuffer());
+  }
+});
+
 test('objects that are met twice stay one', () => {
-  const [shared, numbers] = [{}, [0.5]];
+  const [shared, numbers] = [new Date(), [0.5]];
   const value = { numbers, list: [shared, shared, numbers] };
   value.self = value;
   const copy = structuredClone(value);
@@ -48,6 +59,13 @@ test('a getter runs once, and what cannot be copied is refused', () => {
   for (const part of [marked, new Proxy({}, {}), new Proxy([], {}), Symbol(), () => {}]) {
     assert.throws(() => structuredClone({ part }), { name: 'DataCloneError' });
   }
+});
+
+test("the library's classes are not taken for plain ones", () => {
+  const histogram = require('node:perf_hooks').createHistogram();
+  const { copied } = structuredClone({ copied: [histogram, new Blob(['a']), new DOMException('gone')] });
+  assert.deepEqual([copied[0].count, copied[1].size, copied[2].message], [0, 1, 'gone']);
+  assert.throws(() => structuredClone([new URL('http://a.example')]), { name: 'DataCloneError' });
 });
 
 test('deep data is copied, and data too deep for the stack is an error', () => {

@@ -1,4 +1,4 @@
-//! Plain data, read straight from V8's heap: primitives, and arrays and object literals that hold only values.
+//! Plain data, read straight from V8's heap: primitives, dates, and arrays and objects that hold only values.
 //!
 //! Reading it runs no script and moves nothing. So a walk may give up at any point, unobserved, and leave the whole
 //! job to V8's API, which costs ten times as much. The layouts are the pinned V8's, as in `layout.rs`.
@@ -18,6 +18,7 @@ mod offset {
     pub const NUMBER_VALUE: usize = 8;
     pub const OBJECT_PROPERTIES: usize = 8;
     pub const OBJECT_ELEMENTS: usize = 16;
+    pub const DATE_VALUE: usize = 24;
     pub const ARRAY_LENGTH: usize = 24;
     pub const STORE_LENGTH: usize = 8;
     pub const STORE_ITEMS: usize = 16;
@@ -48,6 +49,7 @@ pub enum Plain<'a> {
     Integer(i32),
     Number(f64),
     Text(Text<'a>),
+    Date(f64),
     List(&'a [Still<'a>]),
     Numbers(&'a [f64]),
     Record(Record<'a>),
@@ -100,11 +102,32 @@ impl Shape {
         self.get(offset::MAP_PROTOTYPE)
     }
 
+    #[inline]
+    fn descriptor(self, index: usize) -> [Tagged; 2] {
+        // SAFETY: callers stay below the count of properties.
+        unsafe { self.get::<Tagged>(offset::MAP_DESCRIPTORS).field(offset::DESCRIPTOR_ENTRIES + index * 24) }
+    }
+
     /// Of all objects, only each realm's `Object.prototype` has a prototype that is null for good.
     #[inline]
-    fn is_of_a_literal(self) -> bool {
-        let is_root = |it: Self| it.get::<u8>(offset::MAP_BITS_2) & 2 != 0 && it.prototype().oddball_kind().is_some();
-        Self::of(self.prototype()).is_some_and(is_root)
+    fn is_of_the_root(self) -> bool {
+        self.get::<u8>(offset::MAP_BITS_2) & 2 != 0 && self.prototype().oddball_kind().is_some()
+    }
+
+    /// It is by inherited symbols that a class says that its instances are more than their fields.
+    #[inline]
+    fn inherits_no_symbols(mut self) -> Option<bool> {
+        loop {
+            let prototype = self.prototype();
+            self = Self::of(prototype)?;
+            if self.is_of_the_root() {
+                return Some(true);
+            }
+            let count = self.property_count().filter(|_| prototype.instance_type() == Some(OBJECT_TYPE))?;
+            if (0..count).any(|index| self.descriptor(index)[0].string_type().is_none()) {
+                return Some(false);
+            }
+        }
     }
 }
 
@@ -136,7 +159,7 @@ impl<'a> Still<'a> {
         }
     }
 
-    /// `None` for all else, such as a date, an instance of a class, or a hole in an array.
+    /// `None` for all else, such as a map, a proxy, or a hole in an array.
     #[inline(always)]
     pub fn plain(self) -> Option<Plain<'a>> {
         let Some(kind) = self.0.instance_type() else { return self.0.small_integer().map(Plain::Integer) };
@@ -150,22 +173,40 @@ impl<'a> Still<'a> {
                 _ => None,
             },
             OBJECT_TYPE => self.record().map(Plain::Record),
-            _ => self.list(true),
+            _ => self.list(true).or_else(|| self.date()),
         }
     }
 
     #[inline]
     fn record(self) -> Option<Record<'a>> {
-        let shape = Shape::of(self.0).filter(|shape| shape.is_of_a_literal())?;
-        // SAFETY: an object has a store for its elements, and each kind of store starts with its length.
-        let room = unsafe { self.0.field::<Tagged>(offset::OBJECT_ELEMENTS).field::<Tagged>(offset::STORE_LENGTH) };
-        shape.property_count().filter(|_| room.0 == 0).map(|count| Record { object: self, shape, count })
+        let shape = Shape::of(self.0).filter(|shape| shape.inherits_no_symbols() == Some(true))?;
+        shape.property_count().filter(|_| self.lacks_elements()).map(|count| Record { object: self, shape, count })
+    }
+
+    /// For a record or a date.
+    #[inline]
+    fn lacks_elements(self) -> bool {
+        // SAFETY: such an object has a store for its elements, and each kind of store starts with its length.
+        unsafe { self.0.field::<Tagged>(offset::OBJECT_ELEMENTS).field::<usize>(offset::STORE_LENGTH) == 0 }
+    }
+
+    fn date(self) -> Option<Plain<'a>> {
+        let is_bare =
+            Shape::of(self.0)?.property_count() == Some(0) && self.ask(v8::Value::is_date) && self.lacks_elements();
+        // SAFETY: it is a date.
+        is_bare.then(|| Plain::Date(unsafe { self.0.field(offset::DATE_VALUE) }))
+    }
+
+    /// For questions that allocate nothing.
+    #[inline]
+    fn ask(self, question: fn(&v8::Value) -> bool) -> bool {
+        // SAFETY: a handle is the address of a tagged word.
+        question(unsafe { &*std::ptr::from_ref(&self.0).cast() })
     }
 
     #[inline]
     fn is_array(self) -> bool {
-        // SAFETY: a handle is the address of a tagged word, and this question allocates nothing.
-        unsafe { &*std::ptr::from_ref(&self.0).cast::<v8::Value>() }.is_array()
+        self.ask(v8::Value::is_array)
     }
 
     #[inline]
@@ -213,12 +254,11 @@ impl<'a> Record<'a> {
     /// Keys and values, in order. `None` stands for an accessor, a hidden property, or one whose key is a symbol.
     #[inline]
     pub fn fields(self) -> impl ExactSizeIterator<Item = Option<(Text<'a>, Still<'a>)>> {
-        let descriptors: Tagged = self.shape.get(offset::MAP_DESCRIPTORS);
         let first = usize::from(self.shape.get::<u8>(offset::MAP_FIRST_FIELD_IN_WORDS));
         let inside = usize::from(self.shape.get::<u8>(offset::MAP_SIZE_IN_WORDS)) - first;
-        // SAFETY: the map has `count` descriptors, and each field is where its details say.
+        // SAFETY: each field is where its details say.
         (0..self.count).map(move |index| unsafe {
-            let [key, details] = descriptors.field::<[Tagged; 2]>(offset::DESCRIPTOR_ENTRIES + index * 24);
+            let [key, details] = self.shape.descriptor(index);
             let details = details.small_integer().filter(|bits| bits & UNUSUAL_PROPERTY == 0)?;
             key.string_type()?;
             let place = (details as u32 >> FIELD_INDEX_SHIFT & TEN_BITS) as usize;

@@ -144,6 +144,16 @@ impl<T: Copy + Default + PartialEq> Items<T> {
     }
 }
 
+impl Items<u8> {
+    /// For text that a NUL ends. `text` has none.
+    #[inline]
+    pub fn is_text(&self, text: &[u8]) -> bool {
+        // SAFETY: reading stops at the first difference, and so at the NUL.
+        let at = |index| unsafe { self.0.add(index).read() };
+        !self.is_null() && text.iter().enumerate().all(|(index, &byte)| at(index) == byte) && at(text.len()) == 0
+    }
+}
+
 /// Exports a C function from the binary. Nothing of ours calls it, so a `static` keeps it linked.
 macro_rules! exported {
     ($(fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? $body:block)*) => {$(

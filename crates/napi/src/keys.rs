@@ -10,7 +10,8 @@ use rustc_hash::FxBuildHasher;
 use crate::abi::{Items, Outcome, Require, UNTIL_NUL};
 use crate::roots::Root;
 
-const PLACES: usize = 256;
+/// A prime, as a name's place follows from its address.
+const PLACES: usize = 509;
 const LONGEST_KEPT: usize = 64;
 
 #[derive(Default)]
@@ -25,14 +26,14 @@ thread_local! {
 }
 
 pub fn key<'s>(scope: &Scope<'s, '_>, name: Items<u8>) -> Outcome<v8::Local<'s, v8::Value>> {
-    let name = name.text(UNTIL_NUL)?;
-    let hash = FxBuildHasher.hash_one(name);
     NAMES.with_borrow_mut(|places| {
-        let place = &mut places[hash as usize % PLACES];
-        if let Some((_, root)) = place.kept.as_ref().filter(|(text, _)| **text == *name) {
+        let place = &mut places[name.address().addr() % PLACES];
+        if let Some((_, root)) = place.kept.as_ref().filter(|(text, _)| name.is_text(text)) {
             return Ok(root.get(scope));
         }
+        let name = name.text(UNTIL_NUL)?;
         let key = v8::String::new_from_utf8(scope, name, v8::NewStringType::Internalized).made()?.into();
+        let hash = FxBuildHasher.hash_one(name);
         if std::mem::replace(&mut place.last_miss, hash) == hash
             && name.len() <= LONGEST_KEPT
             && let Some((_, displaced)) = place.kept.replace((name.into(), Root::strong(scope, key)))

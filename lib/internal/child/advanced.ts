@@ -1,6 +1,6 @@
 // The `advanced` serialization: V8's, with a tag before each host object as Node writes it.
 
-import { DefaultDeserializer, DefaultSerializer } from '../v8/serializers.ts';
+import { DefaultDeserializer, DefaultSerializer, serializeWith } from '../v8/serializers.ts';
 
 const VIEW = 0;
 const PLAIN_FIELDS = 1;
@@ -21,10 +21,7 @@ class Reader extends DefaultDeserializer {
 }
 
 export function serialize(message: unknown): Uint8Array {
-  const writer = new Writer();
-  writer.writeHeader();
-  writer.writeValue(message);
-  return writer.releaseBuffer();
+  return serializeWith(Writer, message);
 }
 
 export function deserialize(bytes: ArrayBuffer): unknown {

@@ -194,7 +194,14 @@ export class DefaultDeserializer extends Deserializer {
 }
 
 export function serialize(value: unknown): Buffer {
-  const serializer = new DefaultSerializer();
+  return serializeWith(DefaultSerializer, value);
+}
+
+/** For a class that differs from the default only in how it writes host objects. */
+export function serializeWith(Class: typeof DefaultSerializer, value: unknown): Buffer {
+  const plain = native.writePlain(value);
+  if (plain !== undefined) return new FastBuffer(plain);
+  const serializer = new Class();
   serializer.writeHeader();
   serializer.writeValue(value);
   return serializer.releaseBuffer();

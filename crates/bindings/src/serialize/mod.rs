@@ -15,6 +15,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         message::mark_uncloneable,
         message::structured_clone,
         plain::is_plain_tree,
+        plain::write_plain,
         wire::create_reader,
         wire::create_writer,
         wire::finish_reading,

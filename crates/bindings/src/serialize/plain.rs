@@ -24,10 +24,15 @@ pub fn write([value]: [Still; 1]) -> Option<Vec<u8>> {
     writer.value(value, 0).map(|()| writer.bytes)
 }
 
+#[binding]
+pub fn write_plain(value: Value) -> Option<Vec<u8>> {
+    with_still([value], write)
+}
+
 fn is_tree(value: Still, depth: u32, met: &mut FxHashSet<usize>) -> bool {
     let mut is_new = || depth < MOST_DEPTH && met.insert(value.identity());
     match value.plain() {
-        Some(Plain::Numbers(_)) => is_new(),
+        Some(Plain::Numbers(_) | Plain::Date(_)) => is_new(),
         Some(Plain::List(items)) => is_new() && items.iter().all(|&item| is_tree(item, depth + 1, met)),
         Some(Plain::Record(record)) => {
             is_new() && record.fields().all(|field| field.is_some_and(|(_, item)| is_tree(item, depth + 1, met)))
@@ -56,8 +61,8 @@ impl Writer {
         self.bytes.push(count as u8);
     }
 
-    fn number(&mut self, number: f64) {
-        self.bytes.push(b'N');
+    fn number(&mut self, tag: u8, number: f64) {
+        self.bytes.push(tag);
         self.bytes.extend(number.to_ne_bytes());
     }
 
@@ -75,11 +80,10 @@ impl Writer {
             OneByte(units) => (length + units.len(), is_wide),
             TwoByte(units) => (length + units.len(), true),
         });
-        if is_wide {
-            self.tagged(b'c', length * 2)
-        } else {
-            self.tagged(b'"', length)
-        }
+        // V8 pads with a zero, so that wide characters start at an even offset.
+        let count_length = (length * 2).checked_ilog2().unwrap_or(0) as usize / 7 + 1;
+        self.bytes.extend((is_wide && (self.bytes.len() + count_length).is_multiple_of(2)).then_some(0));
+        self.tagged(if is_wide { b'c' } else { b'"' }, length << usize::from(is_wide));
         for piece in pieces {
             match piece {
                 OneByte(units) if !is_wide => self.bytes.extend_from_slice(units),
@@ -113,11 +117,14 @@ impl Writer {
             Plain::Null => self.bytes.push(b'0'),
             Plain::Boolean(is_true) => self.bytes.push(if is_true { b'T' } else { b'F' }),
             Plain::Integer(integer) => self.tagged(b'I', (integer << 1 ^ integer >> 31) as u32 as usize),
-            Plain::Number(number) => self.number(number),
+            Plain::Number(number) => self.number(b'N', number),
             Plain::Text(text) => self.text(text)?,
             _ if self.refer_back(value) => {}
+            Plain::Date(time) => self.number(b'D', time),
             Plain::List(items) => self.list(items, |writer, item| writer.value(item, depth + 1))?,
-            Plain::Numbers(items) => self.list(items, |writer, item| Some(item).map(|item| writer.number(item)))?,
+            Plain::Numbers(items) => {
+                self.list(items, |writer, item| Some(item).map(|item| writer.number(b'N', item)))?
+            }
             Plain::Record(record) => {
                 self.bytes.push(b'o');
                 for field in record.fields() {

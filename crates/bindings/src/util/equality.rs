@@ -19,6 +19,7 @@ fn same(one: Still, other: Still, depth: u32) -> Option<bool> {
             (TwoByte(one), TwoByte(other)) => one == other,
             _ => false,
         },
+        (Plain::Date(one), Plain::Date(other)) => is_comparable() && one == other,
         (Plain::List(one), Plain::List(other)) => {
             is_comparable() && one.len() == other.len() && one.iter().zip(other).all(|(&a, &b)| are_same(a, b))
         }
