@@ -108,16 +108,17 @@ export class WebSocket extends EventTarget {
     if (session.state !== sessions.OPEN) return;
     if (typeof data === 'object' && blobs.isBlob(data)) {
       this.#bufferedAmount += data.size;
-      return this.#later(async () => this.#transmit(frames.BINARY, await data.bytes()));
+      return this.#later(async () => this.#transmit(frames.BINARY, await data.bytes(), data.size));
     }
     let bytes: Uint8Array | undefined;
     if (ArrayBuffer.isView(data)) bytes = asBuffer(data);
     else if (isAnyArrayBuffer(data)) bytes = new Uint8Array(data);
     const opcode = bytes ? frames.BINARY : frames.TEXT;
-    const payload = !bytes ? Buffer.from(`${data}`) : this.#backlog ? new Uint8Array(bytes) : bytes;
-    this.#bufferedAmount += payload.length;
-    if (this.#backlog) this.#later(() => this.#transmit(opcode, payload));
-    else this.#transmit(opcode, payload);
+    const payload = !bytes ? `${data}` : this.#backlog ? new Uint8Array(bytes) : bytes;
+    const length = frames.sizeOf(payload);
+    this.#bufferedAmount += length;
+    if (this.#backlog) this.#later(() => this.#transmit(opcode, payload, length));
+    else this.#transmit(opcode, payload, length);
   }
 
   close(givenCode: unknown = undefined, givenReason: unknown = ''): void {
@@ -136,9 +137,8 @@ export class WebSocket extends EventTarget {
     else session.sendClose(code, reason);
   }
 
-  #transmit(opcode: number, payload: Uint8Array): void {
-    const { length } = payload;
-    this.#session.send(opcode, payload, () => (this.#bufferedAmount -= length));
+  #transmit(opcode: number, payload: Uint8Array | string, length: number): void {
+    this.#session.send(opcode, payload, length, () => (this.#bufferedAmount -= length));
   }
 
   #later(action: () => unknown): void {

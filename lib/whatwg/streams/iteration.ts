@@ -95,11 +95,18 @@ export function coreFromIterable(iterable: unknown): ValueCore {
   const iterator: AsyncIterator<unknown> = checked(open.call(source), 'The iterator method');
   const { next } = iterator;
   const core = new ValueCore({ highWaterMark: 0 });
+  const enqueue = (chunk: unknown) => core.enqueue(chunk);
+  const onStep = (step: Step) => {
+    if (checked(step, 'The iterator.next() method').done) return core.close();
+    const { value } = step;
+    // The items of a synchronous iterator are awaited.
+    const isPending = !openAsync && typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
+    return isPending ? Promise.resolve(value).then(enqueue) : enqueue(value);
+  };
   return core.begin({
-    async pull() {
-      const step = checked(await next.call(iterator), 'The iterator.next() method');
-      if (step.done) core.close();
-      else core.enqueue(openAsync ? step.value : await step.value);
+    pull() {
+      const step = next.call(iterator);
+      return openAsync ? Promise.resolve(step).then(onStep) : onStep(step as unknown as Step);
     },
     async cancel(reason) {
       const close = iterator.return;

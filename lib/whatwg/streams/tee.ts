@@ -13,12 +13,15 @@ export function tee(origin: ReadableCore, copyForSecond?: (chunk: unknown) => un
   let attached = 2;
   let isReading = false;
   let readsAgain = false;
+  let arrived: unknown;
 
   function failBoth(error: unknown): void {
     for (const branch of branches) branch.error(error);
   }
 
-  function distribute(chunk: unknown): void {
+  function distribute(): void {
+    const chunk = arrived;
+    arrived = undefined;
     readsAgain = false;
     try {
       const second = copy && attached === 2 ? copy(chunk) : chunk;
@@ -34,7 +37,10 @@ export function tee(origin: ReadableCore, copyForSecond?: (chunk: unknown) => un
 
   const request: ReadRequest = {
     // The wait lets an error that is already known reach the branches first.
-    onChunk: (chunk) => void RESOLVED.then(() => distribute(chunk)),
+    onChunk(chunk) {
+      arrived = chunk;
+      void RESOLVED.then(distribute);
+    },
     onClose() {
       isReading = false;
       for (const branch of branches) {

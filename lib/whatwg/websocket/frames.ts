@@ -43,8 +43,10 @@ function nextKey(): number {
   return keys[--keysLeft];
 }
 
-export function encodeFrame(opcode: number, payload: Uint8Array): Buffer {
-  const { length } = payload;
+export const sizeOf = (payload: Uint8Array | string) =>
+  typeof payload === 'string' ? Buffer.byteLength(payload) : payload.length;
+
+export function encodeFrame(opcode: number, payload: Uint8Array | string, length: number): Buffer {
   const lengthBytes = length < 126 ? 0 : length < 65536 ? 2 : 8;
   const start = 6 + lengthBytes;
   const frame = Buffer.allocUnsafe(start + length);
@@ -54,7 +56,8 @@ export function encodeFrame(opcode: number, payload: Uint8Array): Buffer {
   else if (lengthBytes === 8) frame.writeBigUInt64BE(BigInt(length), 2);
   const key = nextKey();
   frame.writeUInt32LE(key, start - 4);
-  frame.set(payload, start);
+  if (typeof payload === 'string') frame.write(payload, start);
+  else frame.set(payload, start);
   native.mask(frame, start, frame.length, key);
   return frame;
 }

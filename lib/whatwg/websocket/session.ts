@@ -19,6 +19,7 @@ import {
   CLOSE,
   CONTINUATION,
   encodeFrame,
+  sizeOf,
   type Frame,
   FrameReader,
   LARGEST_MESSAGE,
@@ -86,8 +87,8 @@ export class Session {
     );
   }
 
-  send(opcode: number, payload: Uint8Array, onSent?: () => void): void {
-    if (!this.hasSentClose && this.socket!.writable) this.socket!.write(encodeFrame(opcode, payload), onSent);
+  send(opcode: number, payload: Uint8Array | string, length = sizeOf(payload), onSent?: () => void): void {
+    if (!this.hasSentClose && this.socket!.writable) this.socket!.write(encodeFrame(opcode, payload, length), onSent);
   }
 
   sendClose(code: number | undefined, reason = ''): void {
@@ -191,7 +192,9 @@ export class Session {
     if (!frame.isFinal) return;
 
     const { fragments } = this;
-    [this.opening, this.fragments, this.fragmentBytes] = [undefined, [], 0];
+    this.opening = undefined;
+    this.fragments = [];
+    this.fragmentBytes = 0;
     const bytes = isCompressed ? this.inflate(fragments) : fragments.length === 1 ? payload : Buffer.concat(fragments);
     const message = opcode === TEXT ? toText(bytes) : bytes;
     if (this.state === OPEN) this.listener.onMessage(message);
