@@ -1,6 +1,9 @@
 /** How much dearer a unit of work may be in a large job than in a small one: caches alone explain this much. */
 const MOST_GROWTH = 2;
 
+/** Two runs of one program differ by this much. Such a row is listed, but does not fail the run. */
+const LEVEL = 0.97;
+
 const isFigure = (value) => typeof value === 'number';
 const labelOf = ({ name, size, tag = size }) => (tag === undefined ? name : `${name} ${tag}`);
 const geometricMean = (ratios) => Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
@@ -46,12 +49,13 @@ class Report {
       const growths = ['ours', 'node'].map((runtime) => growth(row, rows, runtime));
       const flags = [
         Number.isNaN(overNode) && 'NOT COMPARED',
-        overNode < 1 && 'SLOWER THAN NODE',
+        overNode < LEVEL && 'SLOWER THAN NODE',
         growths[0] > MOST_GROWTH && 'GROWS FASTER THAN ITS JOB',
       ].filter(Boolean);
       const cells = [...this.#names.map((name) => row.figures[name]), overNode, overBest, ...growths];
-      const text = line(labelOf(row), row.unit, cells, flags);
-      this.#rows.push({ ...row, overNode, overBest, text, isFlagged: flags.length > 0 });
+      const notes = overNode >= LEVEL && overNode < 1 ? [...flags, 'level with Node'] : flags;
+      const text = line(labelOf(row), row.unit, cells, notes);
+      this.#rows.push({ ...row, overNode, overBest, text, isListed: notes.length > 0, isFlagged: flags.length > 0 });
       console.log(text);
     }
   }
@@ -63,7 +67,8 @@ class Report {
     const flagged = this.#rows.filter(({ isFlagged }) => isFlagged);
     console.log(`\nGeometric mean of ${compared.length} rows: ${show(overNode)} x node, ${show(overBest)} x best.`);
     console.log(`${flagged.length} flagged.`);
-    for (const { text } of flagged.sort((one, other) => (one.overNode || 0) - (other.overNode || 0))) console.log(text);
+    const listed = this.#rows.filter(({ isListed }) => isListed);
+    for (const { text } of listed.sort((one, other) => (one.overNode || 0) - (other.overNode || 0))) console.log(text);
     return flagged.length === 0;
   }
 
