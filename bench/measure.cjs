@@ -1,9 +1,9 @@
 // Times one case on whichever runtime runs this: `measure.cjs FEATURE CASE [SIZE [SCALE]]`. SCALE lengthens the run,
 // for a profiler. A case takes a size and returns the operation to repeat, whose result shows that the work was done.
-const FIRST_WARM_UP_MS = 90;
+const FIRST_WARM_UP_MS = 80;
 /** For the second size, when the code is already hot. */
 const WARM_UP_MS = 40;
-const WINDOW_MS = 16;
+const WINDOW_MS = 12;
 const WINDOWS = 5;
 
 /** Microseconds an operation. */

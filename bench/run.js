@@ -10,7 +10,7 @@ const { Report } = require('./report.js');
 const { findRuntimes } = require('./runtimes.js');
 
 /** Closer to Node than this, on either side, one round cannot tell which is faster. */
-const NOISE = 1.15;
+const NOISE = 1.1;
 const ROUNDS_WHEN_CLOSE = 3;
 
 /**

@@ -7,7 +7,7 @@ const fs = require('node:fs');
 const LOADS = [
   { connections: 100, seconds: 2 },
   { connections: 1000, seconds: 2 },
-  { connections: 10_000, seconds: 5 },
+  { connections: 10_000, seconds: 4 },
 ];
 const WARM_UP = { connections: 100, seconds: 1 };
 const FOLDER = `${__dirname}/../servers`;
