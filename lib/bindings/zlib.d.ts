@@ -12,11 +12,24 @@ export type Settings = [
 export type Failure = [errno: number, code: string, message: string];
 
 /** It is cut short when the output has reached the limit. */
-export type Progress = [output: ArrayBuffer, consumed: number, isCutShort: boolean, failure: Failure | undefined];
-export type Done = (error: Error | null, progress: Progress) => void;
+export type Progress<Output = ArrayBuffer> = [
+  output: Output,
+  consumed: number,
+  isCutShort: boolean,
+  failure: Failure | undefined,
+];
+/** A short output is Latin-1 text. */
+export type Whole = Progress<ArrayBuffer | string>;
+export type Done<Result = Progress> = (error: Error | null, progress: Result) => void;
 
-export function convert(settings: Settings, input: Uint8Array, flush: number, limit: number): Progress;
-export function convertLater(settings: Settings, input: Uint8Array, flush: number, limit: number, done: Done): void;
+export function convert(settings: Settings, input: Uint8Array, flush: number, limit: number): Whole;
+export function convertLater(
+  settings: Settings,
+  input: Uint8Array,
+  flush: number,
+  limit: number,
+  done: Done<Whole>,
+): void;
 
 export function open(settings: Settings): number;
 export function close(id: number): void;

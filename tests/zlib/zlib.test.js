@@ -150,3 +150,11 @@ test('whole calls and streams read each other, and a whole call still names each
   assert.throws(() => zlib.gunzipSync(packed.with(-5, ~packed.at(-5))), { message: 'incorrect data check' });
   assert.throws(() => zlib.gunzipSync(packed.with(-4, ~packed.at(-4))), { message: 'incorrect length check' });
 });
+
+test('output is whole on both sides of the sizes at which its route changes', async () => {
+  for (const size of [0, 1, 511, 512, 4096, 4097]) {
+    const input = Buffer.from(Array.from({ length: size }, (_, index) => index * index));
+    assert.deepEqual(zlib.gunzipSync(zlib.gzipSync(input)), input);
+    assert.deepEqual(await promisify(zlib.brotliDecompress)(await promisify(zlib.brotliCompress)(input)), input);
+  }
+});

@@ -83,8 +83,8 @@ class HashMembers extends DigestStream {
 
 export type Hash = HashMembers;
 export const Hash = callable(HashMembers, function Hash(this: Hash, algorithm: string | Hash, options?: HashOptions) {
-  if (!(this instanceof Hash)) return Reflect.construct(Hash, [algorithm, options]);
-  const original = algorithm instanceof Hash ? (algorithm as Hash)[kWork] : undefined;
+  if (!new.target && !(this instanceof Hash)) return Reflect.construct(Hash, [algorithm, options]);
+  const original = typeof algorithm !== 'string' && algorithm instanceof Hash ? (algorithm as Hash)[kWork] : undefined;
   if (original === undefined) validateString(algorithm, 'algorithm');
   const digest = original?.digest ?? findDigest(algorithm as string);
   if (digest === undefined) throw new Error('Digest method not supported');
@@ -103,7 +103,7 @@ class HmacMembers extends DigestStream {
 
 export type Hmac = HmacMembers;
 export const Hmac = callable(HmacMembers, function Hmac(this: Hmac, hmac: string, key: unknown, options?: HmacOptions) {
-  if (!(this instanceof Hmac)) return Reflect.construct(Hmac, [hmac, key, options]);
+  if (!new.target && !(this instanceof Hmac)) return Reflect.construct(Hmac, [hmac, key, options]);
   validateString(hmac, 'hmac');
   const encoding = options?.encoding;
   if (encoding != null) validateString(encoding, 'options.encoding');

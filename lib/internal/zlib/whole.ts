@@ -2,7 +2,8 @@
 
 import * as native from 'binding:zlib';
 import { Buffer, FastBuffer } from '../buffer/buffer.ts';
-import { asBuffer } from '../buffer/memory.ts';
+import { LATIN1 } from '../buffer/encodings.ts';
+import { asBuffer, fromText } from '../buffer/memory.ts';
 import { invalidArgType } from '../errors/common.ts';
 import { setImmediate } from '../loop/immediates.ts';
 import { isAnyArrayBuffer } from '../util/types.ts';
@@ -26,11 +27,12 @@ export function toInput(data: unknown): Buffer {
 /** One byte beyond what is allowed shows that there is too much. */
 export const limitOf = (plan: Plan) => Math.min(plan.maxOutputLength + 1, Number.MAX_SAFE_INTEGER);
 
-export function conclude([output, consumed, , failure]: native.Progress, input: Uint8Array, plan: Plan): Converted {
-  if (output.byteLength > plan.maxOutputLength) throw tooLarge(plan.maxOutputLength);
+export function conclude([output, consumed, , failure]: native.Whole, input: Uint8Array, plan: Plan): Converted {
+  const buffer = typeof output === 'string' ? fromText(output, LATIN1) : new FastBuffer(output);
+  if (buffer.length > plan.maxOutputLength) throw tooLarge(plan.maxOutputLength);
   if (failure) throw toError(failure, plan);
   if (plan.settings[4] && consumed < input.length) throw trailingJunk();
-  return { buffer: new FastBuffer(output), consumed };
+  return { buffer, consumed };
 }
 
 export function convertNow(input: Uint8Array, plan: Plan): Converted {
@@ -42,7 +44,7 @@ export function convertSoon(
   plan: Plan,
   callback: (error: unknown, result?: Converted) => void,
 ): void {
-  const done: native.Done = (error, progress) => {
+  const done: native.Done<native.Whole> = (error, progress) => {
     if (error) return callback(error);
     let result;
     try {

@@ -7,12 +7,13 @@ mod one_pass;
 mod zstd;
 
 use std::cell::RefCell;
+use std::mem::take;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use codec::{Codec, Failure, Progress, Settings, run};
 use rondo_engine::{
-    Callback, Error, ErrorClass, FromJs, IntoJs, PinnedBytes, Result, Scope, Subsystem, Value, binding, spawn_blocking,
-    subsystem,
+    Callback, Error, ErrorClass, FromJs, IntoJs, Latin1, PinnedBytes, Result, Scope, Subsystem, Value, binding,
+    spawn_blocking, subsystem,
 };
 use rondo_reactor::Table;
 
@@ -52,10 +53,28 @@ impl<'s> FromJs<'s, '_> for Settings {
 }
 
 /// `[output, consumed, isCutShort, failure]`.
+fn report<'s>(scope: &mut Scope<'s, '_>, output: impl IntoJs<'s>, progress: Progress) -> Result<Value<'s>> {
+    let failure = progress.failure.map(|Failure { errno, code, message }| (errno, code, message));
+    (output, progress.consumed, progress.is_cut_short, failure).into_js(scope)
+}
+
 impl<'s> IntoJs<'s> for Progress {
-    fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-        let failure = self.failure.map(|Failure { errno, code, message }| (errno, code, message));
-        (self.output, self.consumed, self.is_cut_short, failure).into_js(scope)
+    fn into_js(mut self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        report(scope, take(&mut self.output), self)
+    }
+}
+
+/// Up to this length, output crosses as text and ends in Buffer's pool: an `ArrayBuffer` of its own costs more.
+const SHORT_OUTPUT: usize = 4096;
+
+struct Whole(Progress);
+
+impl<'s> IntoJs<'s> for Whole {
+    fn into_js(mut self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        if self.0.output.len() > SHORT_OUTPUT {
+            return self.0.into_js(scope);
+        }
+        report(scope, Latin1(&take(&mut self.0.output)), self.0)
     }
 }
 
@@ -91,13 +110,13 @@ fn convert_whole(settings: Settings, input: &[u8], flush: i32, limit: usize) -> 
 }
 
 #[binding]
-fn convert(settings: Settings, input: &[u8], flush: i32, limit: usize) -> Result<Progress> {
-    convert_whole(settings, input, flush, limit)
+fn convert(settings: Settings, input: &[u8], flush: i32, limit: usize) -> Result<Whole> {
+    convert_whole(settings, input, flush, limit).map(Whole)
 }
 
 #[binding]
 fn convert_later(settings: Settings, input: PinnedBytes, flush: i32, limit: usize, done: Callback) {
-    spawn_blocking(done, move || convert_whole(settings, &input, flush, limit));
+    spawn_blocking(done, move || convert_whole(settings, &input, flush, limit).map(Whole));
 }
 
 #[binding]
