@@ -1,9 +1,8 @@
 // Times one case on whichever runtime runs this: `measure.cjs FEATURE CASE [SIZE [SCALE]]`. SCALE lengthens the run,
 // for a profiler. A case takes a size and returns the operation to repeat, whose result shows that the work was done.
-const FIRST_WARM_UP_MS = 80;
-/** For the second size, when the code is already hot. */
-const WARM_UP_MS = 40;
-const WINDOW_MS = 12;
+const SLICE_MS = 25;
+const LONGEST_WARM_UP_MS = 500;
+const WINDOW_MS = 10;
 const WINDOWS = 5;
 
 /** Microseconds an operation. */
@@ -18,26 +17,37 @@ async function repeat(operation, isAsync, milliseconds) {
   return ((performance.now() - start) * 1000) / count;
 }
 
-async function measure(prepare, size, warmUp, scale) {
+/** Goes on until the optimiser has had no success for two slices. */
+async function warmUp(run, shortest) {
+  const start = performance.now();
+  for (let best = Infinity, flat = 0; performance.now() - start < (flat < 2 ? LONGEST_WARM_UP_MS : shortest);) {
+    const time = await run(SLICE_MS);
+    flat = time < best * 0.95 ? 0 : flat + 1;
+    best = Math.min(best, time);
+  }
+}
+
+async function measure(prepare, size, shortestWarmUp, scale) {
   const operation = await prepare(size);
   const first = operation();
   const isAsync = first instanceof Promise;
   await first;
-  await repeat(operation, isAsync, warmUp * scale);
-  const times = [];
-  while (times.length < WINDOWS) {
+  const run = async (milliseconds) => {
     // Some clean-up waits for a turn of the loop, which a real program would give it.
     await new Promise(setImmediate);
-    times.push(await repeat(operation, isAsync, WINDOW_MS * scale));
-  }
+    return repeat(operation, isAsync, milliseconds);
+  };
+  await warmUp(run, shortestWarmUp);
+  const times = [];
+  while (times.length < WINDOWS) times.push(await run(WINDOW_MS * scale));
   return { size, microseconds: times.sort((one, other) => one - other)[WINDOWS >> 1], result: await operation() };
 }
 
 async function main([feature, name, onlySize, scale = 1]) {
-  const { cases, sizes, firstWarmUp = FIRST_WARM_UP_MS } = require(`./features/${feature}.cjs`);
+  const { cases, sizes, firstWarmUp = 0 } = require(`./features/${feature}.cjs`);
   const timings = [];
   for (const size of onlySize ? [Number(onlySize)] : (cases[name].sizes ?? sizes)) {
-    timings.push(await measure(cases[name], size, timings.length === 0 ? firstWarmUp : WARM_UP_MS, Number(scale)));
+    timings.push(await measure(cases[name], size, timings.length === 0 ? firstWarmUp : 0, Number(scale)));
   }
   process.stdout.write(`\n${JSON.stringify(timings)}\n`, () => process.exit());
 }

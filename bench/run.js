@@ -71,6 +71,7 @@ async function main() {
     report.add(await compare(job, runtimes, rounds));
     if (options.json) fs.writeFileSync(options.json, `${JSON.stringify(report, null, 1)}\n`);
   }
+  console.log(`\nTook ${Math.round(process.uptime())} s.`);
   process.exitCode = report.finish() ? 0 : 1;
 }
 

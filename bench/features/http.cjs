@@ -33,7 +33,7 @@ async function secure(size, keepAlive) {
 const connect2 = async (handler) => http2.connect(`http://${host}:${await listen(http2.createServer(handler))}`);
 
 // An exchange runs much code, once, so the optimiser needs longer.
-exports.firstWarmUp = 500;
+exports.firstWarmUp = 300;
 exports.sizes = [200, 1_000_000];
 exports.cases = {
   async get(size) {

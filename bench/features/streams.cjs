@@ -19,6 +19,8 @@ function pulled(input, type) {
   return new ReadableStream({ type, pull });
 }
 
+// Making a stream runs much code, once, so the optimiser needs longer.
+exports.firstWarmUp = 300;
 exports.sizes = [5, 2000];
 exports.cases = {
   iterate: on(records, (input) => total(Readable.from(input))),

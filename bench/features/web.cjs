@@ -13,7 +13,7 @@ const serving = (setUp) => async (size) => {
 };
 
 // An exchange runs much code, once, so the optimiser needs longer.
-exports.firstWarmUp = 500;
+exports.firstWarmUp = 300;
 exports.sizes = [5, 500];
 exports.cases = {
   routes: serving((app, size) => {
