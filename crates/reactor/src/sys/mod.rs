@@ -8,4 +8,5 @@ pub mod memory;
 pub mod net;
 pub mod os;
 pub mod process;
+mod report;
 pub mod signal;

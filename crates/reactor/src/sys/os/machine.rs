@@ -2,6 +2,8 @@
 
 use std::fs::read_to_string;
 
+use crate::sys::report::find_in_report;
+
 pub struct Cpu {
     pub model: String,
     pub megahertz: u64,
@@ -32,8 +34,9 @@ pub fn cpus() -> Vec<Cpu> {
 }
 
 fn memory(name: &str, pages: libc::c_int) -> u64 {
-    let report = read_to_string("/proc/meminfo").unwrap_or_default();
-    let kilobytes = values(&report, name).find_map(|value| value.strip_suffix(" kB")?.parse::<u64>().ok());
+    let kilobytes = find_in_report("/proc/meminfo", |report| {
+        values(report, name).find_map(|value| value.strip_suffix(" kB")?.parse::<u64>().ok())
+    });
     // SAFETY: sysconf has no preconditions.
     let from_pages = || unsafe { libc::sysconf(pages) }.max(0) as u64 * rustix::param::page_size() as u64;
     kilobytes.map_or_else(from_pages, |kilobytes| kilobytes * 1024)
@@ -68,6 +71,6 @@ pub fn load_averages() -> [f64; 3] {
 
 /// Seconds since the machine, or the container, started.
 pub fn uptime() -> f64 {
-    let reported = read_to_string("/proc/uptime").ok().and_then(|text| text.split(' ').next()?.parse().ok());
+    let reported = find_in_report("/proc/uptime", |text| text.split(' ').next()?.parse().ok());
     reported.unwrap_or_else(|| rustix::time::clock_gettime(rustix::time::ClockId::Monotonic).tv_sec as f64)
 }

@@ -4,6 +4,8 @@ use std::fs;
 
 use rustix::time::{ClockId, clock_gettime};
 
+use crate::sys::report::find_in_report;
+
 /// Seconds and nanoseconds of the monotonic clock.
 #[inline]
 pub fn monotonic_time() -> (u64, u32) {
@@ -51,8 +53,7 @@ fn page_size() -> u64 {
 
 /// Without `/proc`, the peak stands in for the present size.
 pub fn resident_memory() -> u64 {
-    let pages =
-        fs::read_to_string("/proc/self/statm").ok().and_then(|text| text.split(' ').nth(1)?.parse::<u64>().ok());
+    let pages = find_in_report("/proc/self/statm", |text| text.split(' ').nth(1)?.parse::<u64>().ok());
     pages.map_or_else(|| resources(false)[2] as u64 * 1024, |pages| pages * page_size())
 }
 
@@ -83,8 +84,8 @@ pub fn available_memory() -> u64 {
     if let Some(limit) = memory_limit() {
         return limit.saturating_sub(control_group_value("memory.current", "memory.usage_in_bytes").unwrap_or(0));
     }
-    let kilobytes = fs::read_to_string("/proc/meminfo")
-        .ok()
-        .and_then(|text| text.split_once("MemAvailable:")?.1.split_whitespace().next()?.parse::<u64>().ok());
+    let kilobytes = find_in_report("/proc/meminfo", |text| {
+        text.split_once("MemAvailable:")?.1.split_whitespace().next()?.parse::<u64>().ok()
+    });
     kilobytes.map_or_else(|| total_memory().saturating_sub(resident_memory()), |kilobytes| kilobytes * 1024)
 }
