@@ -36,12 +36,10 @@ export function errorFor(code: number, message?: string): Error;
 export function prepare(id: number, sql: string): [statement: number, parameters: (string | undefined)[]] | undefined;
 export function finalize(id: number, statement: number): void;
 export function reset(id: number, statement: number): void;
-export function run(
-  id: number,
-  statement: number,
-  values: Storable[],
-  asBigint: boolean,
-): [changes: number | bigint, lastRow: number | bigint];
+/** Gives the last inserted row's id. */
+export function run(id: number, statement: number, values: Storable[], asBigint: boolean): number | bigint;
+/** How many rows the latest statement changed. */
+export function changes(id: number): number;
 /** The cells of up to `most` rows, and last a number that changes whenever the columns may have. */
 export function fetch(
   id: number,

@@ -32,8 +32,16 @@ test('each kind of value equals its twin and no other', () => {
 
 test('small differences are found', () => {
   const symbol = Symbol();
+  const tags = new WeakMap();
+  const prototype = {
+    get [Symbol.toStringTag]() {
+      return tags.get(this);
+    },
+  };
+  const tagged = (tag, made = Object.create(prototype)) => (tags.set(made, tag), made);
   const pairs = [
     [[0], [-0]],
+    [tagged('One'), tagged('Other')],
     [new Date(1), new Date(2)],
     [new Date(1), Object.assign(new Date(1), { 0: 1 })],
     [new URL('http://a.example'), new URL('http://b.example')],

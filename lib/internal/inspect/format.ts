@@ -16,7 +16,7 @@ const isGrouped = (options: Options) => options?.numericSeparator ?? defaults.nu
 
 function toJson(value: unknown): string {
   try {
-    return `${JSON.stringify(value)}`;
+    return JSON.stringify(value) ?? 'undefined';
   } catch (error) {
     if (error instanceof TypeError && error.message.startsWith('Converting circular structure')) return '[Circular]';
     throw error;
@@ -92,7 +92,7 @@ export function formatList(options: Options, values: unknown[]): string {
     const piece = letter === '%' ? letter : next < values.length ? convert(letter, values[next], options) : undefined;
     if (piece === undefined) continue;
     if (letter !== '%') next++;
-    text += template.slice(copied, at - 1) + piece;
+    text += at - 1 > copied ? template.slice(copied, at - 1) + piece : piece;
     copied = at + 1;
   }
   return appendWords(text + template.slice(copied), next, values, options);

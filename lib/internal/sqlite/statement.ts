@@ -186,8 +186,10 @@ export class Statement {
   }
 
   run(...given: unknown[]): { changes: number | bigint; lastInsertRowid: number | bigint } {
-    const { 0: changes, 1: lastInsertRowid } = this.#call(native.run, this.#arrange(given), this.#manners.readBigInts);
-    return { changes, lastInsertRowid };
+    const { readBigInts } = this.#manners;
+    const lastInsertRowid = this.#call(native.run, this.#arrange(given), readBigInts);
+    const changes = native.changes(this.#link.id);
+    return { changes: readBigInts ? BigInt(changes) : changes, lastInsertRowid };
   }
 
   iterate(...given: unknown[]): object {

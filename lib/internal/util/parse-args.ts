@@ -44,7 +44,13 @@ const unknownOption = defineError(
   },
 );
 
-const ownPart = <T extends object>(source: T): T => Object.setPrototypeOf({ ...source }, null);
+const SWITCHES = ['strict', 'allowPositionals', 'tokens', 'allowNegative'] as const;
+
+/** Inherits nothing, yet V8 does not keep its instances as dictionaries. */
+class Bare {}
+Object.setPrototypeOf(Bare.prototype, null);
+
+const ownPart = <T extends object>(source: T): T => Object.assign(new Bare(), source);
 const looksLikeOption = (text: string) => text.length > 1 && text[0] === '-';
 
 function declare(name: string, given: unknown): Declared {
@@ -142,11 +148,11 @@ export function parseArgs(given: object = {}): object {
   };
   const options = config.options ?? {};
   validateArray(words, 'args');
-  for (const name of Object.keys(switches) as (keyof typeof switches)[]) validateBoolean(switches[name], name);
+  for (const name of SWITCHES) validateBoolean(switches[name], name);
   validateObject(options, 'options');
-  const declared: Declarations = new Map(
-    Object.entries(options).map(([name, option]) => [name, declare(name, option)]),
-  );
+  const declared: Declarations = new Map();
+  for (const name of Object.keys(options))
+    declared.set(name, declare(name, (options as Record<string, unknown>)[name]));
 
   const tokens = tokenize(words as string[], declared);
   const values: Record<string, unknown> = Object.create(null);

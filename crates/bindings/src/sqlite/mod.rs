@@ -39,6 +39,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         connection::location,
         connection::open,
         connection::serialize,
+        statement::changes,
         statement::columns,
         statement::counter,
         statement::fetch,

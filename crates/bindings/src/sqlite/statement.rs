@@ -108,7 +108,7 @@ fn bind<'s>(
     Ok(())
 }
 
-/// Runs the statement to its end, and gives the count of changed rows and the last inserted row's id.
+/// Runs the statement to its end, and gives the last inserted row's id.
 #[binding]
 pub fn run<'s>(
     scope: &mut Scope<'s, '_>,
@@ -116,17 +116,24 @@ pub fn run<'s>(
     statement: Id,
     values: Vec<Value<'s>>,
     as_bigint: bool,
-) -> Result<(Value<'s>, Value<'s>)> {
+) -> Result<Value<'s>> {
     let (connection, statement) = find(id, statement)?;
     let _locked = Locked::new(connection);
     bind(scope, (connection, statement), values)?;
     // SAFETY: both are live. A statement that changes rows does so in its first step.
-    let (code, changes, row) = unsafe {
+    let (code, row) = unsafe {
         ffi::sqlite3_step(statement);
-        (ffi::sqlite3_reset(statement), ffi::sqlite3_changes64(connection), ffi::sqlite3_last_insert_rowid(connection))
+        (ffi::sqlite3_reset(statement), ffi::sqlite3_last_insert_rowid(connection))
     };
     check(scope, connection, code)?;
-    Ok((integer(scope, changes, as_bigint)?, integer(scope, row, as_bigint)?))
+    integer(scope, row, as_bigint)
+}
+
+/// How many rows the latest statement changed. A second call costs less than returning a pair from `run`.
+#[binding(fast)]
+pub fn changes(id: Id) -> f64 {
+    // SAFETY: the connection is live.
+    raw(id).map_or(0.0, |connection| unsafe { ffi::sqlite3_changes64(connection) } as f64)
 }
 
 /// The cells of up to `most` rows, and last a number that changes whenever the columns may have. With

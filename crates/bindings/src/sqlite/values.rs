@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 
+use rondo_engine::plain::with_still;
 use rondo_engine::{Error, FromJs, IntoJs, Result, Scope, Value};
 use rusqlite::ffi::{self, sqlite3_value};
 
@@ -82,8 +83,8 @@ pub enum Datum<'a> {
 
 /// The library has checked that `value` is one that SQLite can store.
 pub fn with_datum<'s, T>(scope: &mut Scope<'s, '_>, value: Value<'s>, take: impl FnOnce(Datum) -> T) -> Result<T> {
-    Ok(if let Ok(number) = value.try_cast::<v8::Number>() {
-        take(Datum::Real(number.value()))
+    Ok(if let Some(number) = with_still([value], |[value]| value.number()) {
+        take(Datum::Real(number))
     } else if value.is_string() {
         take(Datum::Text(<&str>::from_js(scope, value, &mut Default::default())?))
     } else if let Ok(big) = value.try_cast::<v8::BigInt>() {
