@@ -87,6 +87,8 @@ export function realpath(done: Done<Contents>, path: Path, asText: boolean, name
 export function removeTree(done: Done<void>, path: Path, retries: number, delay: number): void;
 
 export function readFile(done: Done<Contents>, file: Path | number, flags: number, asText: boolean): Contents;
+/** A blocking `readFile` of bytes. What fits in `tray` goes there, with its length for a result. */
+export function readToTray(file: Path | number, flags: number, tray: Uint8Array): number | ArrayBuffer;
 export function writeFile(
   done: Done<void>,
   file: Path | number,

@@ -25,6 +25,21 @@ test('each read of a burst sees its file as it is now', async (t) => {
   }
 });
 
+test('a read shows nothing of the one before it', (t) => {
+  const sizes = [9000, 0, 3, 8192, 8193, 16_384, 1, 16_385, 2];
+  const at = scratch(t, Object.fromEntries(sizes.map((size, index) => [size, `${index}`.repeat(size)])));
+  const found = sizes.map((size) => fs.readFileSync(at(`${size}`)));
+  assert.deepEqual(
+    found.map(String),
+    sizes.map((size, index) => `${index}`.repeat(size)),
+  );
+});
+
+test('a file that must be read in one piece is, after a tiny one', { skip: process.platform !== 'linux' }, (t) => {
+  assert.equal(fs.readFileSync(scratch(t, { f: 'x' })('f'), 'utf8'), 'x');
+  assert.match(fs.readFileSync('/proc/sys/kernel/pid_max', 'utf8'), /^\d{3,}\n$/);
+});
+
 test('a later change overtakes no lookup of a burst', async (t) => {
   const at = scratch(t, filled(String));
   // Where the kernel cannot answer from its cache, the pool races the change, as in Node.

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
+use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::{env, thread};
 
 use crate::{Id, KeepAlive, Mailbox, Reactor, Table, lock};
@@ -19,9 +19,11 @@ struct Queue {
     jobs: VecDeque<Job>,
     threads: usize,
     sleeping: usize,
+    /// A sleeper has been told to wake, and has not yet done so.
+    is_waking: bool,
 }
 
-static QUEUE: Mutex<Queue> = Mutex::new(Queue { jobs: VecDeque::new(), threads: 0, sleeping: 0 });
+static QUEUE: Mutex<Queue> = Mutex::new(Queue { jobs: VecDeque::new(), threads: 0, sleeping: 0, is_waking: false });
 static HAS_JOBS: Condvar = Condvar::new();
 static THREAD_LIMIT: LazyLock<usize> = LazyLock::new(|| {
     let asked = env::var("UV_THREADPOOL_SIZE").ok().and_then(|size| size.parse().ok());
@@ -59,18 +61,26 @@ impl Reactor {
 fn submit(job: Job) {
     let mut queue = lock(&QUEUE);
     queue.jobs.push_back(job);
-    if queue.jobs.len() <= queue.sleeping {
-        drop(queue);
-        HAS_JOBS.notify_one();
-    } else if queue.threads < *THREAD_LIMIT {
+    if queue.jobs.len() > queue.sleeping && queue.threads < *THREAD_LIMIT {
         if thread::Builder::new().name("rondo-pool".into()).spawn(serve).is_ok() {
             queue.threads += 1;
         } else if queue.threads == 0 {
             // The system refuses threads: blocking the loop beats never finishing.
             let job = queue.jobs.pop_back();
             drop(queue);
-            job.into_iter().for_each(|job| job());
+            return job.into_iter().for_each(|job| job());
         }
+    }
+    unlock_and_wake(queue);
+}
+
+/// Sleepers wake one at a time, each the next, so that many short jobs do not cost a waking each.
+fn unlock_and_wake(mut queue: MutexGuard<Queue>) {
+    let is_needed = !queue.jobs.is_empty() && queue.sleeping > 0 && !queue.is_waking;
+    queue.is_waking |= is_needed;
+    drop(queue);
+    if is_needed {
+        HAS_JOBS.notify_one();
     }
 }
 
@@ -78,13 +88,14 @@ fn serve() {
     let mut queue = lock(&QUEUE);
     loop {
         if let Some(job) = queue.jobs.pop_front() {
-            drop(queue);
+            unlock_and_wake(queue);
             job();
             queue = lock(&QUEUE);
         } else {
             queue.sleeping += 1;
             queue = HAS_JOBS.wait(queue).unwrap_or_else(PoisonError::into_inner);
             queue.sleeping -= 1;
+            queue.is_waking = false;
         }
     }
 }

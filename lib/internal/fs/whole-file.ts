@@ -4,6 +4,7 @@
 import * as native from 'binding:fs';
 import defer * as publicFs from '../../node/fs.ts';
 import { Buffer } from '../buffer/buffer.ts';
+import { FastBuffer, copyOf } from '../buffer/memory.ts';
 import { defineError } from '../errors/coded.ts';
 import { invalidArgType, invalidArgValue } from '../errors/common.ts';
 import { validateBoolean, validateBytes } from '../validators.ts';
@@ -29,6 +30,7 @@ import { type Steps, drive, settle, step } from './steps.ts';
 
 /** A signal is looked at between steps of this many bytes. */
 const STEP_SIZE = 512 * 1024;
+const LARGEST_POOLED = 8 * 1024;
 const LARGEST_FILE = 2 ** 31 - 1;
 
 const fileTooLarge = defineError(
@@ -100,6 +102,15 @@ function* readInSteps(fd: number, options: Options): Steps<Buffer> {
 
 type Contents = string | Buffer;
 
+const tray = { bytes: undefined as Uint8Array | undefined };
+
+/** As in Node, a small file's Buffer is from the pool: an ArrayBuffer of its own would cost a quarter of the read. */
+function readBytesNow(file: Path | number, flags: number): Buffer {
+  const bytes = (tray.bytes ??= new Uint8Array(LARGEST_POOLED));
+  const found = native.readToTray(file, flags, bytes);
+  return typeof found === 'number' ? copyOf(bytes.subarray(0, found)) : new FastBuffer(found);
+}
+
 export function readFile(done: Done<Contents>, path: unknown, settings?: unknown): Contents {
   const options = toOptions(settings);
   const file = toFile(path);
@@ -114,6 +125,7 @@ export function readFile(done: Done<Contents>, path: unknown, settings?: unknown
     return runAs<[Steps<Buffer>], Buffer, Contents>((bytes) => decodeBytes(bytes, decoding), done, drive, steps);
   }
   if (decoding === 'utf8') return run(done as Done<native.Contents>, native.readFile, file, flags, true) as string;
+  if (done === undefined) return decodeBytes(readBytesNow(file, flags), decoding);
   return runAs((contents) => decode(contents, decoding), done, native.readFile, file, flags, false);
 }
 

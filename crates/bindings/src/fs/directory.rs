@@ -2,24 +2,18 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::ffi::OsString;
-use std::fs::{DirEntry, FileType, ReadDir};
+use std::fs::ReadDir;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rondo_engine::{IntoJs, Latin1, Result, Scope, Value, binding};
-use rondo_reactor::sys::fs as sys;
+use rondo_reactor::sys::fs::{self as sys, Entry, FileType};
 use rondo_reactor::{Id, Table};
 
 use super::dispatch::{Done, Reply, perform};
 use super::values::{Blame, Contents, FilePath};
-
-pub const FILE: u8 = 1;
-const FOLDER: u8 = 2;
-const LINK: u8 = 3;
 
 thread_local! {
     static OPEN: RefCell<Table<Arc<Mutex<ReadDir>>>> = const { RefCell::new(Table::new()) };
@@ -32,9 +26,12 @@ pub struct Listing {
 }
 
 impl Listing {
-    fn new(entries: &[(OsString, u8)], as_text: bool) -> Self {
+    fn new(entries: &[Entry], as_text: bool) -> Self {
         let bytes = entries.iter().map(|(name, _)| name.as_bytes()).collect::<Vec<_>>().join(&b'/');
-        Self { names: Contents::new(bytes, as_text), kinds: entries.iter().map(|(_, kind)| *kind).collect() }
+        Self {
+            names: Contents::new(bytes, as_text),
+            kinds: entries.iter().map(|(_, kind)| dirent_type(*kind)).collect(),
+        }
     }
 }
 
@@ -44,26 +41,16 @@ impl<'s> IntoJs<'s> for Listing {
     }
 }
 
-fn describe(entry: io::Result<DirEntry>) -> io::Result<(OsString, u8)> {
-    let tests = [
-        FileType::is_file,
-        FileType::is_dir,
-        FileType::is_symlink,
-        FileType::is_fifo,
-        FileType::is_socket,
-        FileType::is_char_device,
-        FileType::is_block_device,
-    ];
-    let entry = entry?;
-    let kind = entry.file_type().ok().and_then(|kind| tests.iter().position(|test| test(&kind)));
-    Ok((entry.file_name(), kind.map_or(0, |index| index as u8 + 1)))
+fn dirent_type(kind: FileType) -> u8 {
+    use FileType::*;
+    let kinds = [RegularFile, Directory, Symlink, Fifo, Socket, CharacterDevice, BlockDevice];
+    kinds.iter().position(|other| *other == kind).map_or(0, |index| index as u8 + 1)
 }
 
 /// Sorted by the names' bytes.
-pub fn entries_of(path: &Path) -> Result<Vec<(OsString, u8)>> {
-    let entries = sys::read_dir(path).and_then(|entries| entries.map(describe).collect::<io::Result<Vec<_>>>());
-    let mut entries = entries.at("scandir", path)?;
-    entries.sort_unstable();
+pub fn entries_of(path: &Path) -> Result<Vec<Entry>> {
+    let mut entries = sys::list_folder(path).at("scandir", path)?;
+    entries.sort_unstable_by(|one, other| one.0.cmp(&other.0));
     Ok(entries)
 }
 
@@ -80,9 +67,10 @@ pub fn list_tree(done: Done, root: FilePath, as_text: bool) -> Reply<Vec<(Conten
         while let Some(relative) = waiting.pop_front() {
             let folder = if listings.is_empty() { root.to_path_buf() } else { root.join(&relative) };
             let entries = entries_of(&folder)?;
-            let leads_on = |(name, kind): &&(OsString, u8)| {
-                *kind == FOLDER
-                    || (*kind == LINK && sys::status(&folder.join(name), true).is_ok_and(|it| it.is_directory()))
+            let leads_on = |(name, kind): &&Entry| {
+                *kind == FileType::Directory
+                    || (*kind == FileType::Symlink
+                        && sys::status(&folder.join(name), true).is_ok_and(|it| it.is_directory()))
             };
             waiting.extend(entries.iter().filter(leads_on).map(|(name, _)| relative.join(name)));
             listings.push((Contents::of_path(relative, as_text), Listing::new(&entries, as_text)));
@@ -112,7 +100,7 @@ pub fn read_directory(done: Done, id: Id, most: usize, as_text: bool) -> Reply<L
     perform(done, move || {
         let directory = directory.ok_or_else(|| io::Error::from_raw_os_error(libc::EBADF)).during("readdir")?;
         let mut entries = directory.lock().unwrap_or_else(PoisonError::into_inner);
-        let batch = entries.by_ref().take(most).map(describe).collect::<io::Result<Vec<_>>>();
+        let batch = entries.by_ref().take(most).map(sys::describe_entry).collect::<io::Result<Vec<_>>>();
         Ok(Listing::new(&batch.during("readdir")?, as_text))
     })
 }

@@ -65,6 +65,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         watch::unwatch,
         watch::watch,
         whole_file::read_file,
+        whole_file::read_to_tray,
         whole_file::write_file,
     ]
 );

@@ -16,7 +16,7 @@ pub fn take() -> Vec<u8> {
 
 pub fn keep(buffer: Vec<u8>) {
     SPARE.with_borrow_mut(|spare| {
-        if spare.len() < MOST {
+        if buffer.capacity() <= LARGEST && spare.len() < MOST {
             spare.push(buffer);
         }
     });

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rondo_engine::{Result, binding};
-use rondo_reactor::sys::fs::{self as sys, Sharing};
+use rondo_reactor::sys::fs::{self as sys, FileType, Sharing};
 
-use super::directory::{FILE, entries_of};
+use super::directory::entries_of;
 use super::dispatch::{Done, Reply, change, perform};
 use super::values::{Blame, Contents, FilePath};
 
@@ -53,7 +53,8 @@ fn make_with_parents(path: &Path, mode: u32) -> std::io::Result<Option<&Path>> {
 pub fn copy_folder(done: Done, from: FilePath, to: FilePath, mode: u32) -> Reply<Vec<Contents>> {
     change(done, move || {
         sys::make_directory(&to, mode | 0o700).at("mkdir", &to)?;
-        let (files, others): (Vec<_>, Vec<_>) = entries_of(&from)?.into_iter().partition(|(_, kind)| *kind == FILE);
+        let (files, others): (Vec<_>, Vec<_>) =
+            entries_of(&from)?.into_iter().partition(|(_, kind)| *kind == FileType::RegularFile);
         for (from, to) in files.iter().map(|(name, _)| (from.join(name), to.join(name))) {
             sys::copy_file(&from, &to, false, Sharing::Optional).between("copyfile", &from, &to)?;
         }

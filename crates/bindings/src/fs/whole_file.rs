@@ -4,12 +4,12 @@ use std::cell::Cell;
 use std::io;
 use std::os::fd::IntoRawFd;
 
-use rondo_engine::{Error, ErrorClass, Result, binding};
+use rondo_engine::{Error, ErrorClass, IntoJs, Result, Scope, Value, binding};
 use rondo_reactor::sys::fs::{self as sys, Descriptor, cached};
 
 use super::dispatch::{Done, LARGEST_INLINE_READ, Reply, change, count_inline_read, look_up};
-use super::spare_buffers;
 use super::values::{Blame, Contents, Data, PathOrFd};
+use super::{burst, spare_buffers};
 
 const LARGEST_FILE: u64 = i32::MAX as u64;
 /// Room for the first read of a pipe, or of a file in /proc, which have no size.
@@ -29,11 +29,11 @@ fn with_file<T>(file: &PathOrFd, flags: i32, mode: u32, work: impl FnOnce(Descri
     }
 }
 
-fn read_to_end(file: Descriptor) -> Result<Vec<u8>> {
-    let status = file.status().during("fstat")?;
-    let size = if status.is_file() { status.size } else { 0 };
-    let mut bytes = Vec::new();
+fn read_to_end(file: Descriptor, spare: Vec<u8>) -> Result<Vec<u8>> {
+    let size = file.size().during("fstat")?;
     let mut room = if size > 0 { size as usize } else { FIRST_GUESS };
+    let mut bytes = if spare.capacity() >= room { spare } else { Vec::new() };
+    bytes.clear();
     loop {
         let known = size.max(bytes.len() as u64);
         if known > LARGEST_FILE {
@@ -44,7 +44,7 @@ fn read_to_end(file: Descriptor) -> Result<Vec<u8>> {
             bytes.try_reserve_exact(room).map_err(|_| io::Error::from_raw_os_error(libc::ENOMEM)).during("read")?;
             room = bytes.capacity();
         }
-        if file.read_more(&mut bytes).during("read")? == 0 || bytes.len() as u64 == size {
+        if file.read_more(&mut bytes).during("read")? == 0 || (size > 0 && bytes.len() as u64 >= size) {
             return Ok(bytes);
         }
     }
@@ -58,9 +58,22 @@ pub fn read_file(done: Done, file: PathOrFd, flags: i32, as_text: bool) -> Reply
         let outcome = outcome.inspect(|bytes| count_inline_read(bytes.len()));
         Some(outcome.map(|bytes| Contents::new(bytes, as_text).in_spare_buffer()).at("open", path))
     };
-    look_up(done, (file, Cell::new(spare_buffers::take())), from_cache, move |(file, _)| {
-        Ok(Contents::new(with_file(file, flags, 0o666, read_to_end)?, as_text))
+    look_up(done, (file, Cell::new(spare_buffers::take())), from_cache, move |(file, room)| {
+        let bytes = with_file(file, flags, 0o666, |file| read_to_end(file, room.take()))?;
+        Ok(Contents::new(bytes, as_text).in_spare_buffer())
     })
+}
+
+/// A blocking [`read_file`] of bytes. What fits in `tray` goes there, with its length for a result.
+#[binding]
+pub fn read_to_tray<'s>(scope: &mut Scope<'s, '_>, file: PathOrFd, flags: i32, tray: &mut [u8]) -> Result<Value<'s>> {
+    burst::settle();
+    let bytes = with_file(&file, flags, 0o666, |file| read_to_end(file, spare_buffers::take()))?;
+    let length = bytes.len();
+    let Some(room) = tray.get_mut(..length) else { return bytes.into_js(scope) };
+    room.copy_from_slice(&bytes);
+    spare_buffers::keep(bytes);
+    length.into_js(scope)
 }
 
 #[binding]

@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, RawFd};
 
 use rustix::buffer::spare_capacity;
-use rustix::fs::{Mode, Timestamps};
+use rustix::fs::{FileType, Mode, Timestamps};
 use rustix::io::retry_on_intr;
 
 use super::{Status, Timestamp};
@@ -54,6 +54,12 @@ impl Descriptor {
 
     pub fn status(self) -> io::Result<Status> {
         self.file().metadata().map(Status::from)
+    }
+
+    /// 0 for all but a regular file.
+    pub fn size(self) -> io::Result<u64> {
+        let status = rustix::fs::fstat(self)?;
+        Ok(if FileType::from_raw_mode(status.st_mode).is_file() { status.st_size as u64 } else { 0 })
     }
 
     pub fn read(self, into: &mut [u8], position: Option<u64>) -> io::Result<usize> {

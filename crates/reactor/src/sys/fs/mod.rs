@@ -3,11 +3,13 @@
 pub mod cached;
 mod changes;
 mod descriptor;
+mod folder;
 mod paths;
 mod status;
 
 pub use changes::{Change, ChangeFeed};
 pub use descriptor::Descriptor;
+pub use folder::{Entry, FileType, describe_entry, list_folder};
 pub use paths::*;
 pub use status::{Status, Timestamp, VolumeStatus};
 // Where the standard library makes the very call that is wanted.

@@ -36,8 +36,8 @@ pub fn prepare() {
 /// Otherwise the next file opened would take the number of a closed one, and be written to as stdout.
 fn fill_standard_descriptors() {
     for fd in 0..=2 {
-        // SAFETY: the path is a C string. `open` takes the lowest free number, which is `fd`.
         if rustix::io::fcntl_getfd(borrow(fd)).is_err()
+            // SAFETY: the path is a C string. `open` takes the lowest free number, which is `fd`.
             && unsafe { libc::open(c"/dev/null".as_ptr(), libc::O_RDWR) } != fd
         {
             exit(1);
