@@ -40,7 +40,10 @@ async function runLane(traffic, lane, deadline) {
   }
 }
 
-/** The median resident memory in each quarter of the run. */
+/**
+ * The resident memory that nine samples in ten stay under, in each quarter of the run. A median would not do:
+ * now and then V8 gives its young generation back, and takes up to a minute to grow it again.
+ */
 async function watchMemory(server, deadline) {
   const quarters = [[], [], [], []];
   for (
@@ -50,7 +53,7 @@ async function watchMemory(server, deadline) {
   ) {
     quarters[Math.max(0, 3 - Math.floor(left / (seconds * 250)))].push((await server.state()).memory);
   }
-  return quarters.map((samples) => samples.sort((a, b) => a - b)[samples.length >> 1]);
+  return quarters.map((samples) => samples.sort((a, b) => a - b)[Math.floor(samples.length * 0.9)]);
 }
 
 async function disturb(server, deadline) {

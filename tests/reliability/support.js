@@ -19,6 +19,8 @@ function spawnAfter(command, args, options) {
 async function request(port, target, { body, transport = http, ...options } = {}) {
   const method = body === undefined ? 'GET' : 'POST';
   const sent = transport.request({ host: HOST, port, path: target, method, agent: false, ...options });
+  // As in Node, an unwanted upgrade gives neither a response nor an error.
+  sent.once('close', () => sent.res ?? sent.emit('error', new Error('closed without a response')));
   // A refusal may close the connection under the rest of the body.
   const [response] = await once(sent.on('error', () => {}).end(body), 'response');
   const bytes = await buffer(response);
