@@ -19,10 +19,11 @@ function spawnAfter(command, args, options) {
 async function request(port, target, { body, transport = http, ...options } = {}) {
   const method = body === undefined ? 'GET' : 'POST';
   const sent = transport.request({ host: HOST, port, path: target, method, agent: false, ...options });
-  // As in Node, an unwanted upgrade gives neither a response nor an error.
-  sent.once('close', () => sent.res ?? sent.emit('error', new Error('closed without a response')));
-  // A refusal may close the connection under the rest of the body.
-  const [response] = await once(sent.on('error', () => {}).end(body), 'response');
+  const response = await new Promise((resolve, reject) => {
+    // A refusal may close the connection under the rest of the body, and an unwanted upgrade gives no error.
+    sent.on('response', resolve).on('error', reject);
+    sent.on('close', () => reject(new Error('closed without a response'))).end(body);
+  });
   const bytes = await buffer(response);
   return { status: response.statusCode, headers: response.headers, bytes, text: bytes.toString() };
 }
