@@ -11,3 +11,6 @@ export const kPermit: unique symbol = Symbol('permit');
 
 /** A method that gives an object's private state, without which deep comparison would find all of its class equal. */
 export const kComparable: unique symbol = Symbol('comparable');
+
+/** On a request listener: the classes from which node:http is to make its messages, to spare changing their prototypes. */
+export const kMessageClasses: unique symbol = Symbol('messageClasses');

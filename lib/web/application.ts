@@ -3,6 +3,7 @@
 import { invalidArgType } from '../internal/errors/common.ts';
 import { EventEmitter } from '../internal/events/emitter.ts';
 import { Server } from '../internal/http/server.ts';
+import { kMessageClasses } from '../internal/symbols.ts';
 import { validateFunction } from '../internal/validators.ts';
 import { type Handler, type Next, sessionless } from './handler.ts';
 import { Request } from './request.ts';
@@ -17,8 +18,6 @@ import defer * as views from './views/view.ts';
 
 const kRouter = Symbol('router');
 const kViews = Symbol('views');
-/** node:http makes its messages from these, which spares changing their prototypes. */
-const kMessageClasses = Symbol.for('rondo.messageClasses');
 const { getPrototypeOf, setPrototypeOf } = Object;
 
 /** Gives messages that another server or application made the methods of `app`, until they leave it. */

@@ -3,8 +3,6 @@
 import { invalidArgType } from '../internal/errors/common.ts';
 import defer * as inspection from '../internal/inspect/inspect.ts';
 
-export { kInspect } from '../internal/symbols.ts';
-
 export interface InspectionOptions {
   depth?: number | null;
   breakLength?: number;

@@ -71,15 +71,12 @@ Object.defineProperty(exists, kCustomPromisify, {
   value: { exists: (path: unknown) => new Promise((resolve) => exists(path, resolve)) }.exists,
 });
 
-let hasWarned = false;
-
 export function existsSync(path: unknown): boolean {
   let valid;
   try {
     valid = toPath(path);
   } catch (error) {
-    if (!hasWarned && (error as { code?: string }).code === 'ERR_INVALID_ARG_TYPE') {
-      hasWarned = true;
+    if ((error as { code?: string }).code === 'ERR_INVALID_ARG_TYPE') {
       deprecation.warnDeprecated('Passing invalid argument types to fs.existsSync is deprecated', 'DEP0187');
     }
     return false;

@@ -118,14 +118,11 @@ export function rm(done: Done<void>, path: unknown, options: unknown = {}): void
   drive(done, remove());
 }
 
-let hasWarnedOfTemplate = false;
-
 function toTemplate(prefix: unknown, options: unknown) {
   const settings = toOptions(options);
   const template: Path = toPath(prefix, 'prefix');
-  if (!hasWarnedOfTemplate && pathText(template).endsWith('X')) {
-    hasWarnedOfTemplate = true;
-    warnings.emitWarning(
+  if (pathText(template).endsWith('X')) {
+    warnings.warnOnce(
       'mkdtemp() templates ending with X are not portable. For details see: https://nodejs.org/api/fs.html',
     );
   }

@@ -4,7 +4,7 @@ import net from '../../node/net.ts';
 import defer * as tls from '../../node/tls.ts';
 import { callable } from '../callable.ts';
 import { EventEmitter } from '../events/emitter.ts';
-import { type AsyncContext, getContext, setContext } from '../loop/context.ts';
+import { type AsyncContext, getContext, inContext } from '../loop/context.ts';
 import { getOption } from '../options.ts';
 import { process } from '../process/process.ts';
 import { debuglog } from '../util/debuglog.ts';
@@ -119,16 +119,6 @@ export function resetsTimeouts(agent: Agent | undefined): boolean {
 function onIdleError(this: HttpSocket): void {
   this.destroy();
   this.emit('agentRemove');
-}
-
-function inContext(context: AsyncContext, action: () => void): void {
-  const outer = getContext();
-  setContext(context);
-  try {
-    action();
-  } finally {
-    setContext(outer);
-  }
 }
 
 /** Gives a socket that has served its request to the next in line, or keeps it, or closes it. */

@@ -2,13 +2,10 @@
 
 import { URL } from '../../whatwg/url.ts';
 import { invalidArgType } from '../errors/common.ts';
-import { MAX_TIMEOUT } from '../loop/timers.ts';
-import { emitWarning } from '../process/warnings.ts';
 import type { SignalLike } from '../stream/types.ts';
 import { isURL } from '../url/file.ts';
 import { urlToHttpOptions } from '../url/options.ts';
-import { validateNumber, validateString } from '../validators.ts';
-import { outOfRange } from '../errors/common.ts';
+import { validateString } from '../validators.ts';
 import type { Agent, OnSocket } from './agent.ts';
 import { invalidToken, unescapedPath } from './errors.ts';
 import { type FieldValue, isToken } from './fields.ts';
@@ -83,16 +80,6 @@ export function methodOf({ method }: RequestOptions): string {
   if (!method) return 'GET';
   if (!isToken(method)) throw invalidToken('Method', method);
   return method.toUpperCase();
-}
-
-export function checkedTimeout(milliseconds: unknown, name: string): number {
-  validateNumber(milliseconds, name);
-  if (!(milliseconds >= 0 && milliseconds < Infinity))
-    throw outOfRange(name, 'a non-negative finite number', milliseconds);
-  if (milliseconds <= MAX_TIMEOUT) return milliseconds;
-  const message = `${milliseconds} does not fit into a 32-bit signed integer.\nTimer duration was truncated to ${MAX_TIMEOUT}.`;
-  emitWarning(message, 'TimeoutOverflowWarning');
-  return MAX_TIMEOUT;
 }
 
 /** The value of Host. An IPv6 address goes in brackets. */

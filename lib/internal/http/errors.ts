@@ -1,5 +1,5 @@
 import type { Buffer } from '../buffer/buffer.ts';
-import { type CodedError, defineError } from '../errors/coded.ts';
+import { asGiven, type CodedError, defineError } from '../errors/coded.ts';
 
 export const headersSent = defineError(Error, 'ERR_HTTP_HEADERS_SENT', (action: string) => {
   return `Cannot ${action} headers after they are sent to the client`;
@@ -48,11 +48,7 @@ export const socketAssigned = defineError(
   'ServerResponse has an already assigned socket',
 );
 export const requestTimeout = defineError(Error, 'ERR_HTTP_REQUEST_TIMEOUT', 'Request timeout');
-export const invalidProxy = defineError(Error, 'ERR_PROXY_INVALID_CONFIG', (message: string) => message);
-
-export function connectionReset(message: string): CodedError {
-  return Object.assign(new Error(message), { code: 'ECONNRESET' });
-}
+export const invalidProxy = defineError(Error, 'ERR_PROXY_INVALID_CONFIG', asGiven);
 
 export interface ParseError extends CodedError {
   reason: string;

@@ -5,7 +5,7 @@ import { invalidCharacter, invalidToken, missingValue } from './errors.ts';
 export type FieldValue = string | number | readonly string[];
 
 /** What happens when a received field repeats. */
-export const JOIN = 0;
+const JOIN = 0;
 export const KEEP_FIRST = 1;
 export const JOIN_COOKIES = 2;
 export const LIST = 3;

@@ -6,7 +6,7 @@ import { type FieldName, JOIN_COOKIES, KEEP_FIRST, LIST, fieldNameAt } from './f
 export const KEEP_ALIVE = 1 << 18;
 export const UPGRADE = 1 << 19;
 export const HAS_BODY = 1 << 20;
-export const ENDS_AT_CLOSE = 1 << 21;
+const ENDS_AT_CLOSE = 1 << 21;
 export const HAS_HOST = 1 << 22;
 export const HAS_EXPECT = 1 << 23;
 /** The message's end came with its head, and is not reported again. */

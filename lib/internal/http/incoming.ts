@@ -22,7 +22,7 @@ import {
 import { becomeEmitter, isHeard, setDefaults, showFields } from './lean-message.ts';
 import { type HttpSocket, Peer } from './sink.ts';
 
-export const DEFAULT_MOST_FIELDS = 1000;
+const DEFAULT_MOST_FIELDS = 1000;
 const kContents = Symbol('contents');
 
 type Distinct = Record<string, string[]>;

@@ -43,7 +43,7 @@ export function announceClose(message: OutgoingMessage): void {
   if (isHeard(message)) message.emit('close');
 }
 
-export function attachSink(message: OutgoingMessage, sink: Sink | null): void {
+function attachSink(message: OutgoingMessage, sink: Sink | null): void {
   const state = stateOf(message);
   for (let corks = state.corks; corks > 0; corks--) {
     sink?.cork();

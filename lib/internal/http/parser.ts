@@ -6,7 +6,7 @@ import { FastBuffer, allocate } from '../buffer/memory.ts';
 import { invalidArgValue } from '../errors/common.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { getOption } from '../options.ts';
-import { emitWarning } from '../process/warnings.ts';
+import { warnOnce } from '../process/warnings.ts';
 import { validateBoolean, validateOneOf } from '../validators.ts';
 import { type ParseError, parseError } from './errors.ts';
 
@@ -42,7 +42,6 @@ export interface LeniencyOptions {
 
 const report = new Uint32Array(new ArrayBuffer(16));
 let methods: string[] | undefined;
-let hasWarned = false;
 
 export function knownMethods(): string[] {
   return (methods ??= native.methods());
@@ -65,8 +64,7 @@ export function leniencyOf({ insecureHTTPParser, httpValidation }: LeniencyOptio
   if (httpValidation !== undefined) return VALIDATIONS.indexOf(httpValidation);
   if (insecureHTTPParser !== undefined) return insecureHTTPParser ? INSECURE : STRICT;
   if (!getOption('--insecure-http-parser')) return STRICT;
-  if (!hasWarned) emitWarning('Using insecure HTTP parsing');
-  hasWarned = true;
+  warnOnce('Using insecure HTTP parsing');
   return INSECURE;
 }
 

@@ -4,6 +4,7 @@
 import * as native from 'binding:http';
 import { tracing } from '../async/tracing.ts';
 import type { Buffer } from '../buffer/buffer.ts';
+import { connectionReset } from '../errors/common.ts';
 import { errnoError } from '../errors/system.ts';
 import { type AsyncContext, getContext } from '../loop/context.ts';
 import { nextTick } from '../loop/ticks.ts';
@@ -11,7 +12,6 @@ import { type Server as NetServer, kAdopt } from '../net/server.ts';
 import { Socket } from '../net/socket.ts';
 import { observerCounts } from '../performance/observed.ts';
 import { serverRequestStart, serverResponseFinish } from './channels.ts';
-import { connectionReset } from './errors.ts';
 import { KEEP_ALIVE, UPGRADE, methodIndexOf } from './head.ts';
 import {
   type IncomingMessage,

@@ -1,6 +1,7 @@
 // How a server's connection listens to its socket, once it has one.
 
 import type { Buffer } from '../buffer/buffer.ts';
+import { ignore } from '../values.ts';
 import { socketEncoding } from './errors.ts';
 import type { ServerConnection } from './server-connection.ts';
 import type { HttpSocket } from './sink.ts';
@@ -44,8 +45,6 @@ const LISTENERS = Object.entries({
 function refuseEncoding(): never {
   throw socketEncoding();
 }
-
-function ignore(): void {}
 
 export function watchSocket(socket: HttpSocket, connection: ServerConnection): void {
   const earlier = (socket as Partial<Served>)[kConnection];

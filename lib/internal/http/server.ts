@@ -6,6 +6,7 @@ import { EventEmitter, type Listener, captureRejectionSymbol } from '../events/e
 import { clearInterval, setInterval } from '../loop/timers.ts';
 import { Server as NetServer, kNativeConnections, kOnListen } from '../net/server.ts';
 import { Socket } from '../net/socket.ts';
+import { kMessageClasses } from '../symbols.ts';
 import { validateObject } from '../validators.ts';
 import { socketAccepted } from './channels.ts';
 import { openConnection } from './dispatch.ts';
@@ -26,8 +27,6 @@ export interface ServerOptions extends HttpServerOptions {
   keepAliveInitialDelay?: number;
 }
 
-/** A request listener may carry the classes that it wants for its messages. */
-const kMessageClasses = Symbol.for('rondo.messageClasses');
 const { emit } = EventEmitter.prototype;
 
 /** The listener that serves HTTP on a socket, or on any Duplex. */

@@ -1,8 +1,8 @@
 // `setTimeout` of sessions and streams.
 
 import type { EventEmitter } from '../events/emitter.ts';
-import { checkedTimeout } from '../http/client-options.ts';
 import { Timeout, clearTimeout } from '../loop/timers.ts';
+import { checkedTimeout } from '../net/idle-timer.ts';
 import { validateFunction } from '../validators.ts';
 
 export class IdleTimer {

@@ -17,3 +17,14 @@ export const getContext = engineExtras.getContinuationPreservedEmbedderData as (
 
 /** ...and set it before calling back. The door clears it when JavaScript returns to the loop. */
 export const setContext = engineExtras.setContinuationPreservedEmbedderData as (context: AsyncContext) => void;
+
+/** For a callback that runs in the midst of other JavaScript, whose context must come back. */
+export function inContext(context: AsyncContext, action: () => void): void {
+  const outer = getContext();
+  setContext(context);
+  try {
+    action();
+  } finally {
+    setContext(outer);
+  }
+}

@@ -1,6 +1,9 @@
 // The timer behind `socket.setTimeout`.
 
-import { clearTimeout, Timeout } from '../loop/timers.ts';
+import { outOfRange } from '../errors/common.ts';
+import { clearTimeout, MAX_TIMEOUT, Timeout } from '../loop/timers.ts';
+import defer * as warnings from '../process/warnings.ts';
+import { validateNumber } from '../validators.ts';
 import type { StreamHandle } from './handle.ts';
 
 interface Watched {
@@ -43,4 +46,14 @@ export class IdleTimer {
   stop(): void {
     if (this.#timer !== undefined) clearTimeout(this.#timer);
   }
+}
+
+export function checkedTimeout(milliseconds: unknown, name: string): number {
+  validateNumber(milliseconds, name);
+  if (!(milliseconds >= 0 && milliseconds < Infinity))
+    throw outOfRange(name, 'a non-negative finite number', milliseconds);
+  if (milliseconds <= MAX_TIMEOUT) return milliseconds;
+  const message = `${milliseconds} does not fit into a 32-bit signed integer.\nTimer duration was truncated to ${MAX_TIMEOUT}.`;
+  warnings.emitWarning(message, 'TimeoutOverflowWarning');
+  return MAX_TIMEOUT;
 }

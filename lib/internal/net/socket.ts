@@ -1,20 +1,19 @@
 // net.Socket.
 
 import { callable } from '../callable.ts';
-import { invalidArgType, invalidArgValue, missingArgs, outOfRange } from '../errors/common.ts';
+import { invalidArgType, invalidArgValue, missingArgs } from '../errors/common.ts';
 import { errnoError } from '../errors/system.ts';
 import { nextTick, queueMicrotask } from '../loop/ticks.ts';
-import defer * as warnings from '../process/warnings.ts';
 import { Duplex } from '../stream/duplex.ts';
 import type { Callback, DuplexOptions, QueuedWrite } from '../stream/types.ts';
-import { validateFunction, validateInt32, validateNumber } from '../validators.ts';
+import { validateFunction, validateInt32 } from '../validators.ts';
 import { pairOf } from './arguments.ts';
 import defer * as blocking from './block-list.ts';
 import { BoundSocket, claimHandle } from './bound-socket.ts';
 import defer * as connecting from './connecting.ts';
 import { invalidHandleType, socketClosed } from './errors.ts';
 import { openHandle, type Piece, type StreamHandle, TCP } from './handle.ts';
-import { IdleTimer } from './idle-timer.ts';
+import { checkedTimeout, IdleTimer } from './idle-timer.ts';
 import type { AddressInfo } from './ip.ts';
 import { type OnRead, OwnBuffer } from './own-buffer.ts';
 import {
@@ -50,8 +49,6 @@ interface Counter {
   _connections: number;
   _emitCloseIfDrained?(): void;
 }
-
-const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
 class SocketMembers extends Duplex {
   declare connecting: boolean;
@@ -168,15 +165,10 @@ class SocketMembers extends Duplex {
   setTimeout(ms: number, listener?: () => void): this {
     if (this.destroyed) return this;
     this.timeout = ms;
-    validateNumber(ms, 'msecs');
-    if (!(ms >= 0 && ms < Infinity)) throw outOfRange('msecs', 'a non-negative finite number', ms);
-    if (ms > LONGEST_TIMEOUT) {
-      const advice = `Timer duration was truncated to ${LONGEST_TIMEOUT}.`;
-      warnings.emitWarning(`${ms} does not fit into a 32-bit signed integer.\n${advice}`, 'TimeoutOverflowWarning');
-    }
+    const limit = checkedTimeout(ms, 'msecs');
     const state = this[kState];
     state.timer?.stop();
-    state.timer = ms === 0 ? null : new IdleTimer(this, Math.min(ms, LONGEST_TIMEOUT));
+    state.timer = ms === 0 ? null : new IdleTimer(this, limit);
     if (listener === undefined) return this;
     validateFunction(listener, 'callback');
     return ms === 0 ? this.removeListener('timeout', listener) : this.once('timeout', listener);

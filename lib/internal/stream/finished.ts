@@ -2,7 +2,7 @@
 
 import { abortedBy } from '../errors/common.ts';
 import defer * as aborts from '../events/abort.ts';
-import { getContext, setContext } from '../loop/context.ts';
+import { getContext, inContext } from '../loop/context.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { kCustomPromisify } from '../symbols.ts';
 import { validateAbortSignal, validateBoolean, validateFunction, validateObject } from '../validators.ts';
@@ -150,13 +150,7 @@ class Watcher {
     if (!callback) return;
     this.callback = undefined;
     this.abortListener?.[Symbol.dispose]();
-    const outer = getContext();
-    setContext(this.context);
-    try {
-      Reflect.apply(callback, this.stream, outcome);
-    } finally {
-      setContext(outer);
-    }
+    inContext(this.context, () => Reflect.apply(callback, this.stream, outcome));
   }
 
   private listen(emitter: AnyStream, name: string, listener: Listener): void {

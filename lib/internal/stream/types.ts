@@ -82,5 +82,3 @@ export interface AnyStream {
 
 /** Lets duck typing read any property. */
 export type Loose = AnyStream & Record<string | symbol, unknown>;
-
-export { ignore } from '../values.ts';

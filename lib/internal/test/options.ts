@@ -3,6 +3,7 @@
 import * as native from 'binding:util';
 import type { AbortSignal } from '../../whatwg/abort.ts';
 import { invalidArgType, invalidArgValue } from '../errors/common.ts';
+import { MAX_TIMEOUT } from '../loop/timers.ts';
 import defer * as urls from '../url/file.ts';
 import { toCallSite, toOriginal } from '../util/call-sites.ts';
 import { getOption } from '../options.ts';
@@ -36,11 +37,9 @@ export interface ExpectedFailure {
   match?: unknown;
 }
 
-const LONGEST_TIMEOUT = 2 ** 31 - 1;
-
 export function validateLimits({ signal, timeout }: Limits): void {
   validateAbortSignal(signal, 'options.signal');
-  if (timeout != null && timeout !== Infinity) validateNumber(timeout, 'options.timeout', 0, LONGEST_TIMEOUT);
+  if (timeout != null && timeout !== Infinity) validateNumber(timeout, 'options.timeout', 0, MAX_TIMEOUT);
 }
 
 export function validateConcurrency(concurrency: unknown): void {

@@ -5,6 +5,7 @@ import * as native from 'binding:web';
 import { setInterval } from '../../internal/loop/timers.ts';
 import { basename, dirname, extname, isAbsolute, join, resolve } from '../../internal/path/posix.ts';
 import { process } from '../../internal/process/process.ts';
+import { ignore } from '../../internal/values.ts';
 import defer * as os from '../../node/os.ts';
 import type { Next } from '../handler.ts';
 import type { Loaded, Storage, Stored } from './storage.ts';
@@ -22,8 +23,6 @@ export function defaultFile(): string {
 }
 
 type Answer = (error: unknown, row?: native.Row) => void;
-
-const ignore = () => {};
 
 export class SqliteStorage implements Storage {
   readonly #store: number;

@@ -14,7 +14,7 @@ import { writeAlone } from '../../internal/http/sink.ts';
 import { type Client, catchResponses, kClient } from '../../internal/http/whole-response.ts';
 import { clearInterval, setInterval, type Timeout } from '../../internal/loop/timers.ts';
 import type { Socket } from '../../internal/net/socket.ts';
-import { ignore } from '../../internal/stream/types.ts';
+import { ignore } from '../../internal/values.ts';
 import type { ByteSource } from '../blob/content.ts';
 import { Dialing } from './dial.ts';
 import { bodyTimeout, headersOverflow, headersTimeout, lengthMismatch, socketClosed } from './errors.ts';

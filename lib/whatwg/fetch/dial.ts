@@ -9,7 +9,7 @@ import { isIP } from '../../internal/net/ip.ts';
 import { Socket } from '../../internal/net/socket.ts';
 import { getOption } from '../../internal/options.ts';
 import { process } from '../../internal/process/process.ts';
-import { ignore } from '../../internal/stream/types.ts';
+import { ignore } from '../../internal/values.ts';
 import defer * as tls from '../../node/tls.ts';
 import type { URL } from '../url.ts';
 import { connectTimeout, socketClosed } from './errors.ts';

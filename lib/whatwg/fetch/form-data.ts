@@ -1,6 +1,7 @@
 import { defineCloning } from '../../internal/serialize.ts';
+import { kInspect } from '../../internal/symbols.ts';
 import defer * as blobs from '../blob.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect, toUSVString } from '../webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions, toUSVString } from '../webidl.ts';
 import { definePairs, type Pairs, requireArguments } from './conversions.ts';
 
 export type FormValue = string | blobs.File;

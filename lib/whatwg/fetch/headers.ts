@@ -1,6 +1,7 @@
 import { defineCloning } from '../../internal/serialize.ts';
 import { isToken } from '../../internal/http/fields.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect } from '../webidl.ts';
+import { kInspect } from '../../internal/symbols.ts';
+import { defineInterface, inspectAs, type InspectionOptions } from '../webidl.ts';
 import { definePairs, type Pairs, requireArguments, toByteString } from './conversions.ts';
 
 interface Field {

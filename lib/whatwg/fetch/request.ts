@@ -1,8 +1,9 @@
 import { defineCloning } from '../../internal/serialize.ts';
 import { isToken } from '../../internal/http/fields.ts';
+import { kInspect } from '../../internal/symbols.ts';
 import defer * as aborts from '../abort.ts';
 import { URL } from '../url.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect, toDictionary } from '../webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions, toDictionary } from '../webidl.ts';
 import { type Body, type BodyMethods, defineBodyMethods, extractBody } from './body.ts';
 import { requireArguments, toByteString, toOneOf } from './conversions.ts';
 import { HeaderList, Headers, toHeaderList } from './headers.ts';

@@ -1,7 +1,8 @@
 import { defineCloning } from '../../internal/serialize.ts';
 import { rawFieldsOf } from '../../internal/http/head.ts';
+import { kInspect } from '../../internal/symbols.ts';
 import type { URL } from '../url.ts';
-import { defineInterface, inspectAs, type InspectionOptions, kInspect, toDictionary } from '../webidl.ts';
+import { defineInterface, inspectAs, type InspectionOptions, toDictionary } from '../webidl.ts';
 import { Body, type BodyMethods, defineBodyMethods, extractBody } from './body.ts';
 import { requireArguments, toByteString } from './conversions.ts';
 import { HeaderList, Headers, toHeaderList } from './headers.ts';
