@@ -1,7 +1,7 @@
 // The size is a number of events, listeners or signals.
 const diagnostics = require('node:diagnostics_channel');
 const events = require('node:events');
-const { times, together } = require('../inputs.cjs');
+const { on, range, times, together } = require('../inputs.cjs');
 
 let heard;
 const hear = () => (heard = 1);
@@ -39,6 +39,18 @@ exports.cases = {
     AbortSignal.any([controller.signal, new AbortController().signal]).addEventListener('abort', hear);
     controller.abort('reason');
   }),
+  'shared-signal': on(
+    (size) => range(size).map(() => () => heard++),
+    (listeners) => {
+      const controller = new AbortController();
+      events.setMaxListeners(0, controller.signal);
+      for (const listener of listeners) controller.signal.addEventListener('abort', listener, { once: true });
+      for (const listener of listeners.slice(3)) controller.signal.removeEventListener('abort', listener);
+      heard = 0;
+      controller.abort();
+      return heard;
+    },
+  ),
   channel(size) {
     diagnostics.subscribe(`bench-${size}`, (message) => hear((globalThis.kept = message)));
     const channel = diagnostics.channel(`bench-${size}`);

@@ -2,7 +2,7 @@
 const assert = require('node:assert');
 const util = require('node:util');
 const v8 = require('node:v8');
-const { on, records, sum, times } = require('../inputs.cjs');
+const { on, records, sized, sum, times } = require('../inputs.cjs');
 
 const twins = (make) => (size) => [make(size), make(size)];
 const byName = (size) => new Map(records(size).map((record) => [record.name, record]));
@@ -13,6 +13,7 @@ class Entry {
 }
 
 const dated = (size) => records(size).map((record) => new Entry(record));
+const shuffled = (list) => list.map((_, index) => list[(index * 37 + 3) % list.length]);
 const equal = ([one, other]) => (assert.deepStrictEqual(one, other), util.isDeepStrictEqual(one, [other]));
 
 exports.sizes = [5, 2000];
@@ -26,6 +27,11 @@ exports.cases = {
   'deep-equal-set': on(
     twins((size) => new Set(records(size))),
     equal,
+  ),
+  'deep-equal-set-reversed': on((size) => [new Set(records(size)), new Set(records(size).reverse())], equal),
+  'deep-equal-set-shuffled': sized(
+    [20, 400],
+    on((size) => [new Set(records(size)), new Set(shuffled(records(size)))], equal),
   ),
   'deep-equal-instances': on(twins(dated), equal),
   inspect: on(records, (input) => util.inspect(input, { maxArrayLength: null }).length),

@@ -30,6 +30,18 @@ test('each kind of value equals its twin and no other', () => {
   }
 });
 
+test('large sets and maps are paired in any order', () => {
+  const shuffled = (list) => list.map((_, index) => list[(index * 7 + 3) % list.length]);
+  const members = () => Array.from({ length: 60 }, (_, seed) => [randomData(seeded(seed % 50), 2)]);
+  assert.ok(isDeepStrictEqual(new Set(members()), new Set(shuffled(members()))));
+  assert.ok(isDeepStrictEqual(new Set(members()), new Set(members().reverse())));
+  assert.ok(!isDeepStrictEqual(new Set(members()), new Set(shuffled(members()).with(9, ['other']))));
+  const entries = (value) =>
+    Array.from({ length: 20 }, (_, id) => [id % 2 ? { id, b: 0 } : { b: 0, id: 0 }, value ?? id]);
+  assert.ok(isDeepStrictEqual(new Map(entries()), new Map(shuffled(entries()))));
+  assert.ok(!isDeepStrictEqual(new Map(entries()), new Map(shuffled(entries(0)))));
+});
+
 test('small differences are found', () => {
   const symbol = Symbol();
   const tags = new WeakMap();

@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { addAbortListener, getEventListeners, once } = require('node:events');
+const { addAbortListener, getEventListeners, once, setMaxListeners } = require('node:events');
 const { test } = require('node:test');
 const { outputOf } = require('../support/programs.js');
 
@@ -25,6 +25,20 @@ test('a removed listener lets go of its signal', () => {
   target.addEventListener('x', () => {}, { signal, once: true });
   target.dispatchEvent(new Event('x'));
   assert.equal(getEventListeners(signal, 'abort').length, 0);
+});
+
+test('many listeners keep their order as they come and go', () => {
+  const target = new EventTarget();
+  const calls = [];
+  const listeners = Array.from({ length: 40 }, (_, index) => () => calls.push(index));
+  setMaxListeners(0, target);
+  for (const listener of [...listeners, ...listeners]) target.addEventListener('x', listener, { once: true });
+  target.addEventListener('x', listeners[0], true);
+  for (const listener of listeners.slice(2, 37)) target.removeEventListener('x', listener);
+  target.addEventListener('x', listeners[5]);
+  assert.equal(getEventListeners(target, 'x').length, 7);
+  for (let round = 0; round < 2; round++) target.dispatchEvent(new Event('x'));
+  assert.deepEqual(calls, [0, 1, 37, 38, 39, 0, 5, 0, 5]);
 });
 
 test('followers are aborted before any listener runs, and addAbortListener cannot be stopped', () => {

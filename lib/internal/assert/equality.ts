@@ -7,6 +7,7 @@ import { lengthOfTypedArray } from '../util/sizes.ts';
 import * as kinds from '../util/kinds.ts';
 import { isKeyObject, type TypedArray, typedArrayName } from '../util/types.ts';
 import { isObject } from '../values.ts';
+import { pairBySearch, pairStrictly } from './pairing.ts';
 
 export const LOOSE = 0;
 export const STRICT = 1;
@@ -235,17 +236,10 @@ class Comparison {
     const mayBeWanted = (key: unknown) =>
       (isObject(key) || this.#mode === LOOSE) && (wanted.has(key) || !expected.has(key));
     const spare = [...actual.keys()].filter(mayBeWanted);
-    // Those that are paired gather at the start, so members in the same order cost one comparison each.
-    let paired = 0;
-    for (const key of wanted) {
-      const matches = (other: unknown) =>
-        this.same(other, key) && this.same(valueOf(actual, other), valueOf(expected, key));
-      let at = paired;
-      while (at < spare.length && !matches(spare[at])) at++;
-      if (at === spare.length) return false;
-      spare.copyWithin(paired + 1, paired++, at);
-    }
-    return true;
+    const matches = (other: unknown, key: unknown) =>
+      this.same(other, key) && this.same(valueOf(actual, other), valueOf(expected, key));
+    const pair = this.#mode === LOOSE || this.#mode === PARTIAL ? pairBySearch : pairStrictly;
+    return pair(spare, [...wanted], matches);
   }
 }
 

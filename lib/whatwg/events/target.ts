@@ -11,8 +11,9 @@ import { kInspect } from '../../internal/symbols.ts';
 import { validateAbortSignal } from '../../internal/validators.ts';
 import { defineInterface, inspectAs, type InspectionOptions, toDictionary } from '../webidl.ts';
 import { type Event, type EventState, stateOfEvent } from './event.ts';
+import { type EventListener, Listeners, type Registration } from './listeners.ts';
 
-export type EventListener = ((event: never) => unknown) | { handleEvent(event: never): unknown };
+export type { EventListener };
 
 export interface ListenerOptions {
   once?: boolean;
@@ -34,20 +35,8 @@ const recursion = defineError(Error, 'ERR_EVENT_RECURSION', (type: string) => {
   return `The event "${type}" is already being dispatched`;
 });
 
-interface Registration {
-  listener: EventListener;
-  once: boolean;
-  capture: boolean;
-  passive: boolean;
-  isUnstoppable: boolean;
-  wantsValue: boolean;
-  isRemoved: boolean;
-  leaveSignal: (() => void) | undefined;
-}
-
 class Registry {
-  /** As in EventEmitter, a list grows in place and is otherwise replaced. */
-  byType: Map<string, Registration[]> | undefined = undefined;
+  byType: Map<string, Listeners> | undefined = undefined;
   handlers: Map<string, { value: unknown; listener: EventListener }> | undefined = undefined;
   limit = EventEmitter.defaultMaxListeners;
   hasWarned = false;
@@ -63,10 +52,13 @@ function registryOf(target: EventTarget): Registry {
 }
 
 const NOBODY: readonly Registration[] = [];
-const registered = (target: EventTarget, type: string) => registryOf(target).byType?.get(type) ?? NOBODY;
+const registered = (target: EventTarget, type: string) => registryOf(target).byType?.get(type);
 
-export const listenersOf = (target: EventTarget, type: string) => registered(target, type).map((each) => each.listener);
-export const countListeners = (target: EventTarget, type: string) => registered(target, type).length;
+export const listenersOf = (target: EventTarget, type: string) =>
+  registered(target, type)
+    ?.present()
+    .map((each) => each.listener) ?? [];
+export const countListeners = (target: EventTarget, type: string) => registered(target, type)?.count ?? 0;
 export const typesHeardBy = (target: EventTarget) => [...(registryOf(target).byType?.keys() ?? [])];
 export const listenerLimitOf = (target: EventTarget) => registryOf(target).limit;
 
@@ -77,17 +69,16 @@ export function setListenerLimit(target: EventTarget, limit: number): void {
 }
 
 function unregister(target: EventTarget, type: string, registration: Registration): void {
-  const byType = target[kRegistry].byType!;
-  const remaining = registered(target, type).filter((other) => other !== registration);
-  if (remaining.length > 0) byType.set(type, remaining);
-  else byType.delete(type);
-  registration.isRemoved = true;
+  if (registration.isRemoved) return;
+  const listeners = registered(target, type)!;
+  listeners.remove(registration);
+  if (listeners.count === 0) target[kRegistry].byType!.delete(type);
   registration.leaveSignal?.();
-  target[kListenersChanged](type, remaining.length);
+  target[kListenersChanged](type, listeners.count);
 }
 
 export function removeListeners(target: EventTarget, type: string): void {
-  for (const registration of registered(target, type)) unregister(target, type, registration);
+  for (const registration of registered(target, type)?.list ?? NOBODY) unregister(target, type, registration);
 }
 
 function isListener(listener: unknown): listener is EventListener {
@@ -128,7 +119,7 @@ function begin(target: EventTarget, event: Event): EventState {
  * which may be a function that makes the event, so that none is made unless one is wanted.
  */
 export function deliver(target: EventTarget, type: string, value: unknown, source: Event | (() => Event)): void {
-  const registrations = registered(target, type);
+  const registrations = registered(target, type)?.list ?? NOBODY;
   let event = typeof source === 'function' ? undefined : source;
   let state = event && begin(target, event);
   for (let index = 0, count = registrations.length; index < count; index++) {
@@ -177,8 +168,7 @@ export class EventTarget {
     }
     const name = `${type}`;
     if (signal?.aborted) return;
-    const others = (registry.byType ??= new Map()).get(name) ?? [];
-    if (others.some((other: Registration) => other.listener === listener && other.capture === Boolean(capture))) return;
+    if (registered(this, name)?.find(listener, Boolean(capture))) return;
 
     const registration: Registration = {
       listener,
@@ -195,8 +185,10 @@ export class EventTarget {
       signal.addEventListener('abort', remove, { once: true, [kUnstoppable]: true });
       registration.leaveSignal = () => signal.removeEventListener('abort', remove);
     }
-    const count = others.push(registration);
-    registry.byType.set(name, others);
+    let listeners = registered(this, name);
+    if (listeners === undefined) (registry.byType ??= new Map()).set(name, (listeners = new Listeners()));
+    listeners.add(registration);
+    const { count } = listeners;
     if (count > registry.limit && registry.limit > 0 && !registry.hasWarned) {
       registry.hasWarned = true;
       trouble.warnOfLeak(this, name, count, registry.limit, true);
@@ -214,7 +206,7 @@ export class EventTarget {
     if (!isListener(listener)) return;
     const name = `${type}`;
     const capture = Boolean(typeof options === 'boolean' ? options : options?.capture);
-    const found = registered(this, name).find((each) => each.listener === listener && each.capture === capture);
+    const found = registered(this, name)?.find(listener, capture);
     if (found) unregister(this, name, found);
   }
 
