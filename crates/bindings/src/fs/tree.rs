@@ -69,7 +69,11 @@ pub fn copy_folder(done: Done, from: FilePath, to: FilePath, mode: u32) -> Reply
 #[binding]
 pub fn remove_tree(done: Done, path: FilePath, retries: u32, delay: u32) -> Reply<()> {
     const PASSING: [i32; 5] = [libc::EBUSY, libc::EMFILE, libc::ENFILE, libc::ENOTEMPTY, libc::EPERM];
+    let is_async = done.is_some();
     change(done, move || {
+        if is_async {
+            sys::thin_out(&path);
+        }
         let mut attempts = 0;
         loop {
             match sys::remove_dir_all(&*path) {
