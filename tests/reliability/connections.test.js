@@ -33,6 +33,8 @@ test(`${MANY} connections are held open, and all are answered`, { skip, timeout 
 
 test('a server that is out of descriptors serves those it has, and recovers', { timeout }, async (t) => {
   const server = await serve(t, { before: 'ulimit -n 64' });
+  // A development build needs descriptors to load its own modules.
+  await request(server.port, '/child/a');
   const start = await server.state();
   const [first, second, third] = [await connect(server.port), await connect(server.port), await connect(server.port)];
   const crowd = await Promise.all(Array.from({ length: 150 }, () => connect(server.port)));
