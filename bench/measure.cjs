@@ -1,6 +1,6 @@
 // Times one case on whichever runtime runs this: `measure.cjs FEATURE CASE [SIZE [SCALE]]`. SCALE lengthens the run,
 // for a profiler. A case takes a size and returns the operation to repeat, whose result shows that the work was done.
-const SLICE_MS = 25;
+const SLICE_MS = 20;
 const LONGEST_WARM_UP_MS = 500;
 const WINDOW_MS = 10;
 const WINDOWS = 5;

@@ -77,6 +77,12 @@ function subjectOf(input: Input, baseURL: unknown): Init | undefined {
 
 let componentsIn: (pattern: unknown) => Components;
 
+function groupsOf(names: string[], match: RegExpExecArray): object {
+  // Most components are a lone wildcard, and a literal is many times faster to make.
+  if (names.length === 1) return names[0] === '0' ? { 0: match[1] } : { [names[0]]: match[1] };
+  return names.length === 0 ? {} : Object.fromEntries(names.map((group, index) => [group, match[index + 1]]));
+}
+
 export class URLPattern {
   #components: Components;
 
@@ -120,10 +126,7 @@ export class URLPattern {
       const { matcher, names } = components[name];
       const match = matcher.exec(subject[name] ?? '');
       if (match === null) return null;
-      result[name] = {
-        groups: Object.fromEntries(names.map((group, index) => [group, match[index + 1]])),
-        input: match.input,
-      };
+      result[name] = { groups: groupsOf(names, match), input: match.input };
     }
     return result;
   }

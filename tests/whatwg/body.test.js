@@ -76,6 +76,19 @@ test('a form survives being a body, odd names included', async () => {
   await assert.rejects(cut.formData(), TypeError);
 });
 
+test('a long form of texts and files keeps its order, however its heads are spelt', async () => {
+  const form = new FormData();
+  for (let index = 0; index < 300; index++)
+    form.append(`é${index}`, index % 200 ? 'ü'.repeat(index * 3) : new Blob(['x']));
+  const encoded = new Response(form);
+  const { headers } = encoded;
+  const text = await encoded.text();
+  const summary = (entries) => [...entries].map(([name, value]) => [name, value.size ?? value]);
+  for (const body of [text, text.replaceAll('Content-Disposition', 'content-disposition')]) {
+    assert.deepEqual(summary(await new Response(body, { headers }).formData()), summary(form));
+  }
+});
+
 test('data: and blob: URLs need no network', async () => {
   const data = await fetch('data:text/x;base64,aGk=#part');
   assert.deepEqual([data.headers.get('content-type'), await data.text()], ['text/x', 'hi']);

@@ -9,25 +9,34 @@ import { decodeText } from '../blob/content.ts';
 import { FormData } from './form-data.ts';
 
 const CRLF = '\r\n';
-const withCrlf = (text: string) => text.replaceAll(/\r\n|\r|\n/g, CRLF);
-const quote = (text: string) => `"${text.replaceAll(/[\r\n"]/g, encodeURIComponent)}"`;
-const unquote = (text: string) => text.replaceAll(/%0A|%0D|%22/gi, decodeURIComponent);
+/** Neighbouring text fields are encoded together, in runs of about this length. */
+const LONGEST_RUN = 64 * 1024;
+const withCrlf = (text: string) => (/[\r\n]/.test(text) ? text.replaceAll(/\r\n|\r|\n/g, CRLF) : text);
+const quote = (text: string) => `"${/[\r\n"]/.test(text) ? text.replaceAll(/[\r\n"]/g, encodeURIComponent) : text}"`;
+const unquote = (text: string) => (text.includes('%') ? text.replaceAll(/%0A|%0D|%22/gi, decodeURIComponent) : text);
+/** The head of a text field, as every browser writes it. */
+const USUAL_HEAD = /^\r\nContent-Disposition: form-data; name="([^"\r\n]*)"$/;
 
 /** The blob's type, which a Blob would put in lower case, is returned beside it. */
 export function encodeForm(form: Iterable<[string, string | File]>): [Blob, string] {
   // Unguessable, so that no value can hold it.
   const boundary = `----formdata-${random.randomUUID()}`;
   const parts: unknown[] = [];
+  let text = '';
   for (const [name, value] of form) {
     const head = `--${boundary}${CRLF}Content-Disposition: form-data; name=${quote(withCrlf(name))}`;
     if (typeof value === 'string') {
-      parts.push(head + CRLF + CRLF + withCrlf(value) + CRLF);
+      text += head + CRLF + CRLF + withCrlf(value) + CRLF;
+      if (text.length < LONGEST_RUN) continue;
+      parts.push(text);
+      text = '';
     } else {
       const type = value.type || 'application/octet-stream';
-      parts.push(`${head}; filename=${quote(value.name)}${CRLF}Content-Type: ${type}${CRLF}${CRLF}`, value, CRLF);
+      parts.push(`${text}${head}; filename=${quote(value.name)}${CRLF}Content-Type: ${type}${CRLF}${CRLF}`, value);
+      text = CRLF;
     }
   }
-  parts.push(`--${boundary}--${CRLF}`);
+  parts.push(`${text}--${boundary}--${CRLF}`);
   return [new Blob(parts), `multipart/form-data; boundary=${boundary}`];
 }
 
@@ -57,8 +66,11 @@ function filenameOf(parameters: Map<string, string>): string | undefined {
 function addPart(form: FormData, part: Buffer): void {
   const headEnd = part.indexOf(CRLF + CRLF);
   if (headEnd < 0) throw malformed('expected an empty line after the headers of a part');
+  const head = part.toString('utf8', 0, headEnd);
+  const usual = USUAL_HEAD.exec(head);
+  if (usual) return form.append(unquote(usual[1]), part.toString('utf8', headEnd + 4));
   const headers = new Map<string, string>();
-  for (const line of part.toString('utf8', 0, headEnd).split(CRLF)) {
+  for (const line of head.split(CRLF)) {
     const colon = line.indexOf(':');
     if (colon > 0) headers.set(line.slice(0, colon).trim().toLowerCase(), line.slice(colon + 1).trim());
   }
