@@ -16,6 +16,14 @@ test('a context reads and writes its sandbox, and has built-ins of its own', () 
   assert.throws(() => vm.runInContext('"use strict"; undeclared = 1', sandbox), { name: 'ReferenceError' });
 });
 
+test("strict code's assignments reach the sandbox", () => {
+  const sandbox = { given: 1 };
+  vm.runInNewContext('"use strict"; var a; a = 1; Array = 2; given = 3; this.b = 4; b++; this[0] = 6', sandbox);
+  assert.deepEqual(sandbox, { 0: 6, given: 3, a: 1, Array: 2, b: 5 });
+  assert.throws(() => vm.runInContext('"use strict"; c = () => {}', sandbox), { name: 'ReferenceError' });
+  assert.ok(!('c' in sandbox));
+});
+
 test("what a sandbox's accessor throws reaches the script", () => {
   const fail = () => assert.fail('refused');
   const sandbox = Object.defineProperty({}, 'a', { get: fail, set: fail });

@@ -93,8 +93,14 @@ fn query<'s>(
     mut result: ReturnValue<v8::Integer>,
 ) -> Intercepted {
     intercept(scope, &access, |scope, sandbox| {
-        sandbox.has_own_property(scope, key)?.then_some(())?;
-        let attributes = sandbox.get_property_attributes(scope, key.into())?;
+        let attributes = if sandbox.has_own_property(scope, key)? {
+            sandbox.get_property_attributes(scope, key.into())?
+        } else {
+            // The shared V8 calls `set` for a strict assignment only if this answers for the variable.
+            let global = global_of(scope, &access)?;
+            global.has_real_named_property(scope, key)?.then_some(())?;
+            global.get_real_named_property_attributes(scope, key)?
+        };
         result.set_uint32(attributes.as_u32());
         Some(())
     })
@@ -116,12 +122,18 @@ fn set<'s>(
     _: ReturnValue<()>,
 ) -> Intercepted {
     intercept(scope, &access, |scope, sandbox| {
+        let mut is_new = !sandbox.is_proxy();
         for object in [global_of(scope, &access)?, sandbox] {
             let attributes = object.get_real_named_property_attributes(scope, key);
+            is_new &= attributes.is_none();
             // A proxy's trap can be terminated, and a further call to V8 would undo that.
             if attributes.is_some_and(|it| it.is_read_only()) || scope.is_execution_terminating() {
                 return None;
             }
+        }
+        // Only V8 can tell an undeclared variable from a new property. It refuses the one and defines the other.
+        if is_new && access.should_throw_on_error() {
+            return None;
         }
         sandbox.set(scope, key.into(), value)?;
         let descriptor = sandbox.get_own_property_descriptor(scope, key)?.try_cast::<v8::Object>().ok()?;
