@@ -13,10 +13,16 @@ async function listen(t, server) {
   return server.address().port;
 }
 
+/** It is below the range from which the kernel gives ports to other sockets, so it stays free. */
 async function freePort() {
-  const server = net.createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
+  const port = 10_000 + Math.floor(Math.random() * 20_000);
+  const server = net.createServer().listen(port, '127.0.0.1');
+  try {
+    await once(server, 'listening');
+  } catch (error) {
+    if (error.code === 'EADDRINUSE') return freePort();
+    throw error;
+  }
   await once(server.close(), 'close');
   return port;
 }
