@@ -7,12 +7,15 @@
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use rondo_reactor::sys::memory::{HUGE_PAGE, prefer_huge_pages};
 
 const HEAP_PAGE: usize = 256 << 10;
-/// The first two huge pages are filled by the snapshot. Of the pages that follow, a small program leaves most untouched.
-const SPARSE_PAGES: Range<usize> = 16..32;
+/// The snapshot fills this many pages. Of as many more, a small program leaves most untouched.
+const FIRST_PAGES: usize = 16;
+/// A huge page that takes longer was no gain: the kernel had to compact memory, or a hypervisor to fetch it.
+const SLOW_FAULT: Duration = Duration::from_micros(500);
 /// `v8::PageAllocator::kReadWrite`
 const READ_WRITE: i32 = 2;
 /// The place of `GetPageAllocator` among the methods of `v8::Platform`, after its two destructors.
@@ -31,10 +34,13 @@ unsafe extern "C" {
 
 struct Carver {
     pages_given: usize,
+    /// What is left of the latest huge page.
     rest: Range<usize>,
+    /// No huge page is asked for until this many pages are given.
+    resumes_at: usize,
 }
 
-static CARVER: Mutex<Carver> = Mutex::new(Carver { pages_given: 0, rest: 0..0 });
+static CARVER: Mutex<Carver> = Mutex::new(Carver { pages_given: 0, rest: 0..0, resumes_at: 0 });
 
 /// Call this before V8 is initialised.
 pub(crate) fn install(platform: &v8::Platform) {
@@ -56,30 +62,26 @@ pub(crate) fn install(platform: &v8::Platform) {
 unsafe extern "C" fn allocate(allocator: Object, hint: usize, length: usize, alignment: usize, access: i32) -> usize {
     // SAFETY: V8 passes its allocator, and the sizes are multiples of its page size.
     let map = |length, alignment| unsafe { map_pages(allocator, hint, length, alignment, access) };
-    let map_huge = |length, alignment| {
-        let address = map(length, alignment);
-        if address != 0 {
-            prefer_huge_pages(address, length);
-        }
-        address
-    };
-    if access != READ_WRITE || alignment != HEAP_PAGE {
+    if access != READ_WRITE || alignment != HEAP_PAGE || length != HEAP_PAGE {
         return map(length, alignment);
-    }
-    if length != HEAP_PAGE {
-        // One large object.
-        return if length < HUGE_PAGE { map(length, alignment) } else { map_huge(length, HUGE_PAGE) };
     }
     let mut carver = CARVER.lock().unwrap_or_else(PoisonError::into_inner);
+    let place = carver.pages_given;
     carver.pages_given += 1;
-    if SPARSE_PAGES.contains(&(carver.pages_given - 1)) {
-        return map(length, alignment);
-    }
     if carver.rest.is_empty() {
-        match map_huge(HUGE_PAGE, HUGE_PAGE) {
-            0 => return map(length, alignment),
-            address => carver.rest = address..address + HUGE_PAGE,
+        let is_sparse = (FIRST_PAGES..2 * FIRST_PAGES).contains(&place);
+        let address = if is_sparse || place < carver.resumes_at { 0 } else { map(HUGE_PAGE, HUGE_PAGE) };
+        if address == 0 {
+            return map(length, alignment);
         }
+        prefer_huge_pages(address, HUGE_PAGE);
+        let before = Instant::now();
+        // SAFETY: the memory was just mapped for writing, and is all zeros.
+        unsafe { (address as *mut u8).write_volatile(0) };
+        if before.elapsed() > SLOW_FAULT {
+            carver.resumes_at = 2 * (place + FIRST_PAGES);
+        }
+        carver.rest = address..address + HUGE_PAGE;
     }
     carver.rest.start += HEAP_PAGE;
     carver.rest.start - HEAP_PAGE
