@@ -1,6 +1,6 @@
 //! Gives memory back to the system when the program comes to rest after starting, or after other work.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
 use rondo_engine::{after_collections, v8};
@@ -15,13 +15,13 @@ const PAUSE: Duration = Duration::from_secs(5);
 
 thread_local! {
     static IS_WATCHING: Cell<bool> = const { Cell::new(false) };
-    static CONSTANTS: Cell<Option<Constants>> = const { Cell::new(None) };
+    static CONSTANTS: RefCell<Constants> = RefCell::default();
     static HAS_WORKED: Cell<bool> = const { Cell::new(false) };
 }
 
 pub fn watch(isolate: &mut v8::Isolate) {
     keep_free_memory();
-    CONSTANTS.set(Some(Constants::find()));
+    CONSTANTS.set(Constants::find());
     start_watching();
     // A collection is the sign of work. Without one, an idle process is never woken.
     after_collections(isolate, || {
@@ -42,7 +42,7 @@ fn await_rest() {
         if start.elapsed().saturating_sub(current().idle_time() - slept) > BUSY {
             return await_rest();
         }
-        CONSTANTS.take().into_iter().for_each(Constants::release);
+        CONSTANTS.with_borrow(Constants::release);
         if !HAS_WORKED.take() {
             return IS_WATCHING.set(false);
         }

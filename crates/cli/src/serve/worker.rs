@@ -156,4 +156,3 @@ impl ChannelHandler for Inbox {
         with_supervisor(|supervisor| supervisor.on_disconnect(self.0));
     }
 }
-

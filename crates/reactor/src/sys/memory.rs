@@ -59,9 +59,9 @@ impl Constants {
     }
 
     /// Unmaps their pages. Those that are read again come back from the file.
-    pub fn release(self) {
+    pub fn release(&self) {
         let page = rustix::param::page_size();
-        for segment in self.0 {
+        for segment in &self.0 {
             let start = segment.start.next_multiple_of(page);
             let length = segment.end.saturating_sub(start) / page * page;
             // SAFETY: these pages are clean copies of a file that stays mapped.
