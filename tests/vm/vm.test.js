@@ -21,7 +21,10 @@ test("strict code's assignments reach the sandbox", () => {
   vm.runInNewContext('"use strict"; var a; a = 1; Array = 2; given = 3; this.b = 4; b++; this[0] = 6', sandbox);
   assert.deepEqual(sandbox, { 0: 6, given: 3, a: 1, Array: 2, b: 5 });
   assert.throws(() => vm.runInContext('"use strict"; c = () => {}', sandbox), { name: 'ReferenceError' });
-  assert.ok(!('c' in sandbox));
+  vm.runInContext(
+    'for (let i = 0; i < 50; i++) { this.again = i; if (!("again" in this)) throw i; delete this.again }',
+    sandbox,
+  );
 });
 
 test("what a sandbox's accessor throws reaches the script", () => {

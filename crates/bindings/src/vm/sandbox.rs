@@ -2,6 +2,7 @@
 //! What that object lacks is left to the real global, which holds the language's built-ins.
 
 use std::cell::Cell;
+use std::num::NonZeroI32;
 
 use rondo_engine::v8::Intercepted::{self, kNo, kYes};
 use rondo_engine::v8::{PropertyCallbackArguments as Access, PropertyDescriptor, ReturnValue};
@@ -11,6 +12,9 @@ type Key<'s> = v8::Local<'s, v8::Name>;
 type Object<'s> = v8::Local<'s, v8::Object>;
 
 thread_local! {
+    /// The hash of the key that `set` has just added. V8 asks next for its descriptor; given one, the static V8 would
+    /// let strict code assign an undeclared variable.
+    static JUST_ADDED: Cell<Option<NonZeroI32>> = const { Cell::new(None) };
     static IS_HIDDEN: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -107,6 +111,9 @@ fn query<'s>(
 }
 
 fn describe<'s>(scope: &mut Scope<'s, '_>, key: Key<'s>, access: Access<'s>, mut result: ReturnValue) -> Intercepted {
+    if JUST_ADDED.take() == Some(key.get_identity_hash()) {
+        return kNo;
+    }
     intercept(scope, &access, |scope, sandbox| {
         result.set(sandbox.get_own_property_descriptor(scope, key).filter(|descriptor| descriptor.is_object())?);
         Some(())
@@ -131,11 +138,8 @@ fn set<'s>(
                 return None;
             }
         }
-        // Only V8 can tell an undeclared variable from a new property. It refuses the one and defines the other.
-        if is_new && access.should_throw_on_error() {
-            return None;
-        }
         sandbox.set(scope, key.into(), value)?;
+        JUST_ADDED.set(is_new.then(|| key.get_identity_hash()));
         let descriptor = sandbox.get_own_property_descriptor(scope, key)?.try_cast::<v8::Object>().ok()?;
         let is_accessor = descriptor.has_own_property(scope, v8::String::new(scope, "set")?.into())?;
         is_accessor.then_some(())
