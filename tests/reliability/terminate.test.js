@@ -1,10 +1,12 @@
 'use strict';
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const { test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { Worker } = require('node:worker_threads');
+const { scratch } = require('../support/scratch.js');
 const { KINDS } = require('./fixtures/busy-worker.js');
 const { eventually, fixture, settled, within } = require('./support.js');
 
@@ -38,4 +40,24 @@ test('a worker that does not track its descriptors leaves them open', async () =
   const [[fd]] = await Promise.all([once(worker, 'message'), once(worker, 'exit')]);
   assert.ok(fs.fstatSync(fd).isFile());
   fs.closeSync(fd);
+});
+
+test("a worker's descriptor stays open while a job on the pool may use it", async (t) => {
+  const fifo = scratch(t)('fifo');
+  execFileSync('mkfifo', [fifo]);
+  const source = `const fd = fs.openSync(${JSON.stringify(fifo)}, 'r+');
+    fs.read(fd, () => {});
+    worker_threads.parentPort.postMessage(fd);`;
+  const worker = new Worker(source, { eval: true });
+  const [fd] = await once(worker, 'message');
+  await worker.terminate();
+  assert.ok(fs.fstatSync(fd).isFIFO());
+  fs.writeSync(fd, 'x');
+  await within(
+    eventually(
+      () => fs.existsSync(`/dev/fd/${fd}`),
+      (isOpen) => !isOpen,
+    ),
+    'the wait for the close',
+  );
 });

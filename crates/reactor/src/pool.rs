@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::{env, thread};
 
 use crate::{Id, KeepAlive, Mailbox, Reactor, Table, lock};
@@ -30,7 +30,18 @@ static THREAD_LIMIT: LazyLock<usize> = LazyLock::new(|| {
     asked.unwrap_or(DEFAULT_THREADS).clamp(1, MAX_THREADS)
 });
 
+/// Each job of a thread holds this while it works. The last holder runs what was put off.
+#[derive(Default)]
+struct Afterwards(Mutex<Vec<Job>>);
+
+impl Drop for Afterwards {
+    fn drop(&mut self) {
+        lock(&self.0).drain(..).for_each(|task| task());
+    }
+}
+
 thread_local! {
+    static AFTERWARDS: RefCell<Arc<Afterwards>> = RefCell::default();
     static WAITING: RefCell<Table<Completion>> = const { RefCell::new(Table::new()) };
     static FINISHED: Mailbox<(Id, Outcome)> = Mailbox::new(|(id, outcome)| {
         if let Some(complete) = WAITING.with_borrow_mut(|waiting| waiting.remove(id)) {
@@ -53,7 +64,17 @@ impl Reactor {
         });
         let id = WAITING.with_borrow_mut(|waiting| waiting.insert(complete));
         let finished = FINISHED.with(Mailbox::remote);
-        submit(Box::new(move || finished.send((id, Box::new(work())))));
+        let afterwards = AFTERWARDS.with_borrow(Arc::clone);
+        submit(Box::new(move || {
+            let outcome = work();
+            drop(afterwards);
+            finished.send((id, Box::new(outcome)));
+        }));
+    }
+
+    /// Runs `task`, on any thread, once the work that this loop has given the pool is over: at once if there is none.
+    pub fn after_blocking_work(&self, task: impl FnOnce() + Send + 'static) {
+        lock(&AFTERWARDS.take().0).push(Box::new(task));
     }
 }
 

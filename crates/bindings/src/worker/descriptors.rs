@@ -26,8 +26,10 @@ pub(super) fn start_tracking() {
     HELD.set(Some(Held::new()));
 }
 
+/// A job on the pool can outlast its worker, and must not find another thread's descriptor under its number.
 pub(super) fn close_all() {
-    HELD.take().unwrap_or_default().into_keys().filter_map(Descriptor::new).for_each(|file| _ = file.close());
+    let held = HELD.take().unwrap_or_default().into_keys();
+    rondo_reactor::current().after_blocking_work(|| held.filter_map(Descriptor::new).for_each(|file| _ = file.close()));
 }
 
 /// Gives a descriptor to the script.
