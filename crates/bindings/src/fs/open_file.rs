@@ -26,6 +26,10 @@ pub fn open(done: Done, path: FilePath, flags: i32, mode: u32) -> Reply<Opened> 
 pub fn close(done: Done, file: Fd) -> Reply<()> {
     crate::worker::take_back(file.0.number());
     let work = |file: &Descriptor| file.close().during("close");
+    // A worker may be stopped before a burst is run, but the pool always does its job.
+    if crate::worker::is_tracking() {
+        return perform(done, move || work(&file.0));
+    }
     look_up(done, file.0, move |file| cached::closes_at_once(*file).then(|| work(file)), work)
 }
 

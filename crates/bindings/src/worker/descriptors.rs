@@ -32,6 +32,10 @@ pub(super) fn close_all() {
     rondo_reactor::current().after_blocking_work(|| held.filter_map(Descriptor::new).for_each(|file| _ = file.close()));
 }
 
+pub fn is_tracking() -> bool {
+    with_held(|_| ()).is_some()
+}
+
 /// Gives a descriptor to the script.
 pub fn hand_over(fd: OwnedFd) -> RawFd {
     let fd = fd.into_raw_fd();

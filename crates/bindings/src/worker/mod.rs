@@ -7,7 +7,7 @@ mod ports;
 mod threads;
 
 pub use channel::Port;
-pub use descriptors::{hand_over, take_back};
+pub use descriptors::{hand_over, is_tracking, take_back};
 pub use ports::{attach_port, detach_port};
 use rondo_engine::{Subsystem, subsystem};
 pub use threads::stop_current_worker;
