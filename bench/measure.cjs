@@ -1,9 +1,20 @@
 // Times one case on whichever runtime runs this: `measure.cjs FEATURE CASE [SIZE [SCALE]]`. SCALE lengthens the run,
 // for a profiler. A case takes a size and returns the operation to repeat, whose result shows that the work was done.
-const SLICE_MS = 20;
+const fs = require('node:fs');
+
+const SLICE_MS = 10;
 const LONGEST_WARM_UP_MS = 500;
-const WINDOW_MS = 10;
-const WINDOWS = 5;
+const WINDOW_MS = 8;
+const WINDOWS = 7;
+
+let stage = 0;
+
+/** See turns.js. The wait blocks, so that no runtime takes it for idle time. */
+function awaitTurn() {
+  if (!process.env.BENCH_TAKES_TURNS) return;
+  fs.writeSync(2, `\0${stage}\0`);
+  if (fs.readSync(0, Buffer.alloc(1)) === 0) process.exit(1);
+}
 
 /** Microseconds an operation. */
 async function repeat(operation, isAsync, milliseconds) {
@@ -17,11 +28,11 @@ async function repeat(operation, isAsync, milliseconds) {
   return ((performance.now() - start) * 1000) / count;
 }
 
-/** Goes on until the optimiser has had no success for two slices. */
+/** Goes on until the optimiser has had no success for three slices. */
 async function warmUp(run, shortest) {
-  const start = performance.now();
-  for (let best = Infinity, flat = 0; performance.now() - start < (flat < 2 ? LONGEST_WARM_UP_MS : shortest);) {
+  for (let best = Infinity, flat = 0, spent = 0; spent < (flat < 3 ? LONGEST_WARM_UP_MS : shortest);) {
     const time = await run(SLICE_MS);
+    spent += Math.max(SLICE_MS, time / 1000);
     flat = time < best * 0.95 ? 0 : flat + 1;
     best = Math.min(best, time);
   }
@@ -33,13 +44,17 @@ async function measure(prepare, size, shortestWarmUp, scale) {
   const isAsync = first instanceof Promise;
   await first;
   const run = async (milliseconds) => {
+    awaitTurn();
     // Some clean-up waits for a turn of the loop, which a real program would give it.
     await new Promise(setImmediate);
     return repeat(operation, isAsync, milliseconds);
   };
   await warmUp(run, shortestWarmUp);
+  stage++;
   const times = [];
   while (times.length < WINDOWS) times.push(await run(WINDOW_MS * scale));
+  stage++;
+  awaitTurn();
   return { size, microseconds: times.sort((one, other) => one - other)[WINDOWS >> 1], result: await operation() };
 }
 

@@ -14,8 +14,9 @@ const NOISE = 1.1;
 const ROUNDS_WHEN_CLOSE = 3;
 
 /**
- * A suite lists jobs: `{ name, sample(runtime) }`. A sample is `{ result, rows }`, or `undefined` for a failure, and a
- * row is `{ name, unit, figure }` with perhaps `size`, the amount of work, and `higherIsBetter`.
+ * A suite lists jobs: `{ name, sample(runtime) }`, or `{ name, sampleTogether(runtimes) }` for a sample of each. A
+ * sample is `{ result, rows }`, or `undefined` for a failure, and a row is `{ name, unit, figure }` with perhaps
+ * `size`, the amount of work, and `higherIsBetter`.
  */
 const suites = ['features', 'programs', 'loading', 'servers'].map((name) => require(`./suites/${name}.js`));
 
@@ -39,7 +40,10 @@ function summarise(samples) {
 async function compare(job, runtimes, rounds) {
   const samples = new Map(runtimes.map(({ name }) => [name, []]));
   const sampleEach = async (chosen) => {
-    for (const runtime of chosen) samples.get(runtime.name).push(await job.sample(runtime));
+    const together = await job.sampleTogether?.(chosen);
+    for (const [index, runtime] of chosen.entries()) {
+      samples.get(runtime.name).push(together ? together[index] : await job.sample(runtime));
+    }
   };
   for (let round = 0; round < rounds; round++) await sampleEach(runtimes);
   const isClose = ({ figures: { node, ours } }) => node / ours < NOISE && ours / node < NOISE;
@@ -68,7 +72,7 @@ async function main() {
 
   const report = new Report(runtimes.map(({ name }) => name));
   for (const job of jobs) {
-    report.add(await compare(job, runtimes, rounds));
+    report.add(await compare(job, runtimes, Math.max(rounds, job.fewestRounds ?? 1)));
     if (options.json) fs.writeFileSync(options.json, `${JSON.stringify(report, null, 1)}\n`);
   }
   console.log(`\nTook ${Math.round(process.uptime())} s.`);

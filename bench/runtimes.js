@@ -1,4 +1,4 @@
-const { spawnSync } = require('node:child_process');
+const { spawn, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { scratchFolder } = require('./inputs.cjs');
@@ -21,17 +21,26 @@ class Runtime {
     };
   }
 
-  /** Runs a script of this folder to its end. Gives its last line and the wall time, unless it fails or hangs. */
-  run([script, ...words], env) {
+  #invocation([script, ...words]) {
     const [program, ...flags] = this.command;
+    return [program, [...flags, path.join(__dirname, script), ...words]];
+  }
+
+  start(words, env) {
+    return spawn(...this.#invocation(words), { env: { ...this.env, ...env } });
+  }
+
+  reportFailure(stderr) {
+    if (this.name === 'ours' || this.name === 'node') console.error(`${this.name}: ${stderr}`);
+  }
+
+  /** Runs a script of this folder to its end. Gives its last line and the wall time, unless it fails or hangs. */
+  run(words, env) {
     const options = { env: { ...this.env, ...env }, timeout: 10_000, killSignal: 'SIGKILL', maxBuffer: Infinity };
     const start = performance.now();
-    const { status, stdout, stderr } = spawnSync(program, [...flags, path.join(__dirname, script), ...words], options);
+    const { status, stdout, stderr } = spawnSync(...this.#invocation(words), options);
     const milliseconds = performance.now() - start;
-    if (status !== 0) {
-      if (this.name === 'ours' || this.name === 'node') console.error(`${this.name}: ${stderr}`);
-      return undefined;
-    }
+    if (status !== 0) return void this.reportFailure(stderr);
     return { milliseconds, line: stdout.toString('utf8', stdout.lastIndexOf('\n', -2) + 1).trim() };
   }
 }

@@ -1,19 +1,23 @@
 // Each case of features/, at steady state, in a process of its own.
 const fs = require('node:fs');
 const path = require('node:path');
+const { takeTurns } = require('../turns.js');
+
+function sampleOf(name, line) {
+  // A runtime that loses a callback ends early, with no error.
+  if (!line?.startsWith('[{"size"')) return undefined;
+  const timings = JSON.parse(line);
+  return {
+    result: JSON.stringify(timings.map(({ result }) => result)),
+    rows: timings.map(({ size, microseconds }) => ({ name, unit: 'µs', size, figure: microseconds })),
+  };
+}
 
 function job(feature, name) {
   return {
     name: `${feature} ${name}`,
-    sample(runtime) {
-      const outcome = runtime.run(['measure.cjs', feature, name]);
-      // A runtime that loses a callback ends early, with no error.
-      if (!outcome?.line.startsWith('[{"size"')) return undefined;
-      const timings = JSON.parse(outcome.line);
-      return {
-        result: JSON.stringify(timings.map(({ result }) => result)),
-        rows: timings.map(({ size, microseconds }) => ({ name: this.name, unit: 'µs', size, figure: microseconds })),
-      };
+    async sampleTogether(runtimes) {
+      return (await takeTurns(runtimes, ['measure.cjs', feature, name])).map((line) => sampleOf(this.name, line));
     },
   };
 }

@@ -7,6 +7,7 @@ const SIZES = [1, 10];
 function job(file) {
   return {
     name: `program ${path.parse(file).name}`,
+    fewestRounds: 3,
     sample(runtime) {
       const outcomes = SIZES.map((size) => runtime.run([`programs/${file}`, String(size)]));
       if (outcomes.includes(undefined)) return undefined;
