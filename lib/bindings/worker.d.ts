@@ -30,6 +30,8 @@ export function stopWorker(threadId: number): void;
 export function setWorkerReferenced(threadId: number, isReferenced: boolean): void;
 /** In a worker, its end of the port to its parent. */
 export function controlPort(): number;
+/** Whether it is among those that are closed when the worker ends. */
+export function holdsDescriptor(fd: number): boolean;
 /** Adds to or takes from what is closed when the worker ends. Returns whether that changed anything. */
 export function trackDescriptor(fd: number, isOpen: boolean): boolean;
 /** In milliseconds, while the worker's loop runs. */

@@ -34,6 +34,21 @@ test('a worker that is terminated at any moment closes all its descriptors, and 
   );
 });
 
+test('a worker that ends halfway through closing a file leaks nothing', async () => {
+  const source = `fs.promises.open('/dev/null').then((file) => {
+    v8.promiseHooks.onInit(() => file.fd === -1 && process.exit(7));
+    file.close();
+  });`;
+  const run = async () => assert.deepEqual(await once(new Worker(source, { eval: true }), 'exit'), [7]);
+  await run();
+  const before = await settled(descriptors);
+  await run();
+  await within(
+    eventually(descriptors, (now) => now <= before),
+    'the wait for descriptors',
+  );
+});
+
 test('a worker that does not track its descriptors leaves them open', async () => {
   const source = 'worker_threads.parentPort.postMessage(fs.openSync(process.execPath))';
   const worker = new Worker(source, { eval: true, trackUnmanagedFds: false });

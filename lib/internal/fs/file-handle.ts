@@ -23,7 +23,6 @@ import defer * as writeStreams from './write-stream.ts';
 export const kHold = Symbol('kHold');
 
 const forgotten = new FinalizationRegistry<{ fd: number; path: string }>(({ fd, path }) => {
-  unmanagedFds.closed?.(fd);
   native.close(undefined, fd);
   throw invalidState(
     'A FileHandle object was closed during garbage collection. This used to be allowed with a deprecation warning ' +
@@ -54,7 +53,6 @@ export class FileHandle extends EventEmitter {
     const fd = this.#fd;
     this.#fd = -1;
     forgotten.unregister(this);
-    unmanagedFds.closed?.(fd);
     return fd;
   }
 
@@ -67,6 +65,7 @@ export class FileHandle extends EventEmitter {
       },
       transfer(handle) {
         transferred.add(handle);
+        unmanagedFds.passedOn?.(handle.#fd);
         return { data: handle.#disown() };
       },
     });

@@ -37,12 +37,12 @@ function throwIfFailed(error: Error | null): void {
 
 export function close(fd: unknown, callback = throwIfFailed): void {
   validateFunction(callback, 'cb');
-  unmanagedFds.closed?.(toFd(fd));
+  unmanagedFds.closing?.(toFd(fd));
   files.close(callback, fd);
 }
 
 export function closeSync(fd: unknown): void {
-  unmanagedFds.closed?.(toFd(fd));
+  unmanagedFds.closing?.(toFd(fd));
   files.close(undefined, fd);
 }
 

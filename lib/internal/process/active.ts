@@ -21,5 +21,5 @@ export function activeTypes(): string[] {
     .concat(Array(countTimers()).fill('Timeout'), Array(countImmediates()).fill('Immediate'));
 }
 
-/** In a worker, these hear of `fs.open` and `fs.close`, so that what it leaves open can be closed. */
-export const unmanagedFds: Partial<Record<'opened' | 'closed', (fd: number) => void>> = {};
+/** In a worker, these hear of its descriptors, so that what it leaves open can be closed. */
+export const unmanagedFds: Partial<Record<'opened' | 'closing' | 'passedOn', (fd: number) => void>> = {};

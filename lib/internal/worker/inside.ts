@@ -85,14 +85,17 @@ function replaceStreams(line: Line, hasStdin: boolean): void {
   beforeThreadExit(() => Object.values(line.onRead).forEach((release) => release(Infinity)));
 }
 
+const leaveOpen = (fd: number): void => void native.trackDescriptor(fd, false);
+
 function trackDescriptors(): void {
   unmanagedFds.opened = (fd) => {
     if (!native.trackDescriptor(fd, true)) emitWarning(`File descriptor ${fd} opened in unmanaged mode twice`);
   };
-  unmanagedFds.closed = (fd) => {
-    if (!native.trackDescriptor(fd, false))
-      emitWarning(`File descriptor ${fd} closed but not opened in unmanaged mode`);
+  // It only looks: the worker may be stopped before the close, which is what strikes the descriptor off.
+  unmanagedFds.closing = (fd) => {
+    if (!native.holdsDescriptor(fd)) emitWarning(`File descriptor ${fd} closed but not opened in unmanaged mode`);
   };
+  unmanagedFds.passedOn = leaveOpen;
 }
 
 function run({ kind, text }: Entry): void {
@@ -118,7 +121,7 @@ export function startWorker(): void {
     restrictProcess();
     applyStackTraceLimit();
     if (briefing.tracksDescriptors) trackDescriptors();
-    else unmanagedFds.opened = (fd) => void native.trackDescriptor(fd, false);
+    else unmanagedFds.opened = leaveOpen;
     replaceStreams(line, briefing.hasStdin);
     receiveFrom(briefing.mailbox);
     process.argv.push(entry.kind === 'file' ? entry.text : '[worker eval]', ...briefing.argv);

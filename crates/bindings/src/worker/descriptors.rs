@@ -49,6 +49,11 @@ pub fn take_back(fd: RawFd) -> RawFd {
     fd
 }
 
+#[binding]
+pub fn holds_descriptor(fd: i32) -> bool {
+    with_held(|held| held.contains_key(&fd)).unwrap_or_default()
+}
+
 /// Returns false if the descriptor was already known to be in that state.
 #[binding]
 pub fn track_descriptor(fd: i32, is_open: bool) -> bool {

@@ -15,6 +15,7 @@ pub use threads::stop_current_worker;
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "worker",
     [
+        descriptors::holds_descriptor,
         descriptors::track_descriptor,
         locks::list_locks,
         locks::release_lock,
