@@ -1,12 +1,14 @@
-// A connection to a host through an HTTP proxy's CONNECT.
+// An HTTPS agent's connection through a proxy, with the errors that Node gives its failures.
 
 import net from '../../node/net.ts';
 import tls from '../../node/tls.ts';
-import type { Buffer } from '../buffer/buffer.ts';
 import { invalidArgValue } from '../errors/common.ts';
+import { type Head, requestTunnel } from '../http/handshake.ts';
 import type { Proxy } from '../http/proxy.ts';
+import { nextTick } from '../loop/ticks.ts';
 import { validatePort } from '../net/ip.ts';
 import type { Socket } from '../net/socket.ts';
+import { ignore } from '../values.ts';
 import { tunnelFailed } from './errors.ts';
 
 interface Destination {
@@ -15,12 +17,7 @@ interface Destination {
   timeout?: number;
 }
 
-const LONGEST_ANSWER = 16 * 1024;
-
-function requestFor(proxy: Proxy, authority: string): string {
-  const credentials = proxy.authorization ? `proxy-authorization: ${proxy.authorization}\r\n` : '';
-  return `CONNECT ${authority} HTTP/1.1\r\n${credentials}proxy-connection: keep-alive\r\nHost: ${authority}\r\n\r\n`;
-}
+const ended = () => tunnelFailed('Connection to establish proxy tunnel ended unexpectedly');
 
 export function openTunnel(proxy: Proxy, to: Destination, done: (error: Error | null, socket?: Socket) => void): void {
   const host = to.host || 'localhost';
@@ -28,36 +25,26 @@ export function openTunnel(proxy: Proxy, to: Destination, done: (error: Error | 
   const authority = `${net.isIPv6(host) ? `[${host}]` : host}:${validatePort(to.port)}`;
   const place = { host: proxy.host, port: proxy.port, timeout: to.timeout };
   const socket: Socket = proxy.isSecure ? tls.connect(place) : net.connect(place);
-  let answer = '';
 
-  const settle = (error: Error | null) => {
-    for (const [event, listener] of Object.entries(listeners)) socket.removeListener(event, listener);
-    if (error) socket.destroy();
-    done(error, error ? undefined : socket.setTimeout(0));
+  const onTimeout = () => {
+    const error = tunnelFailed(`Connection to establish proxy tunnel timed out after ${to.timeout}ms`);
+    socket.destroy(Object.assign(error, { proxyTunnelTimeout: to.timeout }));
   };
-  const refuse = (why: string, details?: object) => {
-    settle(
-      Object.assign(tunnelFailed(`Failed to establish tunnel to ${authority} via ${proxy.href}: ${why}`), details),
-    );
+  const refused = (why: string) => tunnelFailed(`Failed to establish tunnel to ${authority} via ${proxy.href}: ${why}`);
+  // In a tick, so that what `done` throws is no rejection.
+  const fail = (error: Error) => {
+    socket.destroy();
+    nextTick(done, error);
   };
-  const listeners: Record<string, (value: never) => void> = {
-    error: settle,
-    end: () => settle(tunnelFailed('Connection to establish proxy tunnel ended unexpectedly')),
-    timeout() {
-      const error = tunnelFailed(`Connection to establish proxy tunnel timed out after ${to.timeout}ms`);
-      settle(Object.assign(error, { proxyTunnelTimeout: to.timeout }));
-    },
-    data(chunk: Buffer) {
-      answer += chunk.toString('latin1');
-      if (!answer.includes('\r\n\r\n'))
-        return answer.length > LONGEST_ANSWER ? refuse('its answer is too long') : undefined;
-      const statusLine = answer.slice(0, answer.indexOf('\r\n'));
-      const statusCode = Number(statusLine.split(' ')[1]);
-      // In TLS the client speaks first, so nothing can follow a success.
-      if (statusCode >= 200 && statusCode < 300) settle(null);
-      else refuse(statusLine, { statusCode });
-    },
+  const onAnswer = ({ text, version, status, reasonLength }: Head) => {
+    if (status < 200 || status >= 300) {
+      const statusLine = `HTTP/${version} ${status} ${text.slice(0, reasonLength)}`.trimEnd();
+      return fail(Object.assign(refused(statusLine), { statusCode: status }));
+    }
+    nextTick(done, null, socket.off('error', ignore).off('timeout', onTimeout).setTimeout(0));
   };
-  for (const [event, listener] of Object.entries(listeners)) socket.on(event, listener);
-  socket.write(requestFor(proxy, authority));
+  socket.on('error', ignore).on('timeout', onTimeout);
+  requestTunnel(socket, proxy, authority, ended).then(onAnswer, (error: Error) => {
+    fail(socket.destroyed ? error : refused(error.message));
+  });
 }

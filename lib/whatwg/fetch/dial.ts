@@ -1,15 +1,12 @@
 // Opening a connection to a URL's host: through a proxy if the program chose one, and with TLS.
 
-import type { Buffer } from '../../internal/buffer/buffer.ts';
-import { statusCodeOf, UPGRADE } from '../../internal/http/head.ts';
-import { createParser, Parser, RESPONSE } from '../../internal/http/parser.ts';
+import defer * as handshake from '../../internal/http/handshake.ts';
 import defer * as proxies from '../../internal/http/proxy.ts';
 import { clearTimeout, setTimeout } from '../../internal/loop/timers.ts';
 import { isIP } from '../../internal/net/ip.ts';
 import { Socket } from '../../internal/net/socket.ts';
 import { getOption } from '../../internal/options.ts';
 import { process } from '../../internal/process/process.ts';
-import { ignore } from '../../internal/values.ts';
 import defer * as tls from '../../node/tls.ts';
 import type { URL } from '../url.ts';
 import { connectTimeout, socketClosed } from './errors.ts';
@@ -17,44 +14,11 @@ import { proxyChoice } from './proxy-choice.ts';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 
-export interface Head {
-  text: string;
-  status: number;
-  reasonLength: number;
-}
-
 function proxyFor(host: string, port: number, isSecure: boolean): proxies.Proxy | undefined {
   const { env } = process;
   const source = proxyChoice.env ?? (getOption('--use-env-proxy') || env.NODE_USE_ENV_PROXY === '1' ? env : undefined);
   const proxy = source && proxies.proxyFrom(source, isSecure ? 'https:' : 'http:');
   return proxy?.carries(host, port) ? proxy : undefined;
-}
-
-/** Reads the answer to a request after which the connection carries something else; the rest stays in the socket. */
-export function readHead(socket: Socket): Promise<Head> {
-  const { promise, resolve, reject } = Promise.withResolvers<Head>();
-  let head: Head | undefined;
-  const onHead = (text: string, info: number, reasonLength: number) => {
-    const status = statusCodeOf(info);
-    if (status < 200 && status !== 101 && !(info & UPGRADE)) return;
-    head = { text, status, reasonLength };
-    parser.stop();
-  };
-  const parser = new Parser(createParser(RESPONSE), { onHead, onBody: ignore, onEnd: ignore });
-  const onData = (chunk: Buffer) => {
-    const error = parser.feed(chunk);
-    if (error) return reject(error);
-    if (!head) return;
-    socket.off('data', onData).pause();
-    if (parser.rest?.length) socket.unshift(parser.rest);
-    resolve(head);
-  };
-  const onClose = () => reject(socket.errored ?? socketClosed());
-  socket.on('data', onData).on('close', onClose);
-  return promise.finally(() => {
-    parser.close();
-    socket.off('close', onClose);
-  });
 }
 
 export class Dialing {
@@ -79,11 +43,8 @@ export class Dialing {
     if (!proxy) return this.open(host, port, isSecure);
 
     const tunnel = await this.open(proxy.host, proxy.port, proxy.isSecure);
-    const target = `${url.hostname}:${port}`;
-    const credentials = proxy.authorization ? `proxy-authorization: ${proxy.authorization}\r\n` : '';
-    tunnel.write(`CONNECT ${target} HTTP/1.1\r\nhost: ${target}\r\n${credentials}\r\n`, 'latin1');
     try {
-      const { status } = await readHead(tunnel);
+      const { status } = await handshake.requestTunnel(tunnel, proxy, `${url.hostname}:${port}`, socketClosed);
       if (status !== 200) throw new Error(`Proxy response (${status}) !== 200 when HTTP Tunneling`);
     } catch (error) {
       tunnel.destroy();

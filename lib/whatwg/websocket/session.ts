@@ -4,13 +4,15 @@ import { Buffer, FastBuffer } from '../../internal/buffer/buffer.ts';
 import { isUtf8 } from '../../internal/buffer/text.ts';
 import { hash } from '../../internal/crypto/hash.ts';
 import { randomBytes } from '../../internal/crypto/random.ts';
+import { readHead } from '../../internal/http/handshake.ts';
 import { rawFieldsOf } from '../../internal/http/head.ts';
 import { clearTimeout, setTimeout, type Timeout } from '../../internal/loop/timers.ts';
 import type { Socket } from '../../internal/net/socket.ts';
 import { constants } from '../../internal/zlib/constants.ts';
 import defer * as codecs from '../../internal/zlib/handle.ts';
 import defer * as plans from '../../internal/zlib/plan.ts';
-import { Dialing, readHead } from '../fetch/dial.ts';
+import { Dialing } from '../fetch/dial.ts';
+import { socketClosed } from '../fetch/errors.ts';
 import { HeaderList } from '../fetch/headers.ts';
 import { RequestState } from '../fetch/request.ts';
 import { formatHead, toWire } from '../fetch/wire.ts';
@@ -127,7 +129,7 @@ export class Session {
     socket.write(formatHead(request, 'upgrade'), 'latin1');
     this.dropAfter(HANDSHAKE_TIMEOUT_MS);
 
-    const { text, status, reasonLength } = await readHead(socket);
+    const { text, status, reasonLength } = await readHead(socket, socketClosed);
     const answer = HeaderList.from(rawFieldsOf(text, reasonLength));
     const expected = hash('sha1', key + ACCEPT_SUFFIX, 'base64');
     const isUpgrade =
