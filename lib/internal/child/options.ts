@@ -3,8 +3,8 @@
 import { signals } from 'binding:constants';
 import * as native from 'binding:process';
 import { invalidArgType, invalidArgValue, unknownSignal } from '../errors/common.ts';
+import defer * as paths from '../fs/arguments.ts';
 import { process } from '../process/process.ts';
-import defer * as fileUrls from '../url/file.ts';
 import { deprecate } from '../util/deprecate.ts';
 import {
   validateBoolean,
@@ -53,16 +53,6 @@ export function refuseNullBytes(text: unknown, name: string): void {
   if (typeof text === 'string' && text.includes('\0')) {
     throw invalidArgValue(name, text, 'must be a string without null bytes');
   }
-}
-
-export function toPath(path: unknown, name: string): string {
-  if (typeof path === 'object' && fileUrls.isURL(path)) path = fileUrls.fileURLToPath(path);
-  if (typeof path !== 'string' && !(path instanceof Uint8Array)) {
-    throw invalidArgType(name, ['string', 'Buffer', 'URL'], path);
-  }
-  const text = path.toString();
-  if (text.includes('\0')) throw invalidArgValue(name, path, 'must be a string, Uint8Array, or URL without null bytes');
-  return text;
 }
 
 export function signalNumber(signal: unknown): number {
@@ -141,7 +131,7 @@ export function describeCommand(file: unknown, second: unknown, third: unknown):
   if (given !== undefined) validateObject(given, 'options');
 
   const command = ownOptions(given as Invocation);
-  command.cwd = command.cwd == null ? undefined : toPath(command.cwd, 'options.cwd');
+  command.cwd = command.cwd == null ? undefined : paths.pathText(paths.toPath(command.cwd, 'options.cwd'));
   checkTypes(command);
   command.file = file;
   if (command.shell) {

@@ -2,6 +2,7 @@
 
 import { abortedBy, invalidArgType } from '../errors/common.ts';
 import defer * as aborting from '../events/abort.ts';
+import defer * as paths from '../fs/arguments.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { clearTimeout, setTimeout } from '../loop/timers.ts';
 import { process } from '../process/process.ts';
@@ -9,7 +10,7 @@ import { validateAbortSignal, validateObject } from '../validators.ts';
 import { ChildProcess } from './child-process.ts';
 import { channelRequired } from './errors.ts';
 import { expandStdio } from './launch.ts';
-import { type SpawnOptions, checkLimits, describeCommand, ownOptions, refuseNullBytes, toPath } from './options.ts';
+import { type SpawnOptions, checkLimits, describeCommand, ownOptions, refuseNullBytes } from './options.ts';
 
 export interface ForkOptions extends SpawnOptions {
   execArgv?: string[];
@@ -51,7 +52,7 @@ function inheritedFlags(): string[] {
 }
 
 export function fork(modulePath: unknown, second?: unknown, third?: unknown): ChildProcess {
-  const script = toPath(modulePath, 'modulePath');
+  const script = paths.pathText(paths.toPath(modulePath, 'modulePath'));
   if (second != null && typeof second !== 'object') throw invalidArgType('args', 'Array', second);
   const given = second == null || Array.isArray(second) ? third : second;
   if (given != null) validateObject(given, 'options');
