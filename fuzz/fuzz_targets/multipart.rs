@@ -2,7 +2,7 @@
 #![no_main]
 
 use rondo_web::Refusal;
-use rondo_web::multipart::{Event, Parser};
+use rondo_web::multipart::{Event, Parser, split_form_data};
 
 fn read(bytes: &[u8], piece_size: usize) -> (Vec<u8>, Result<(), Refusal>) {
     let mut parser = Parser::new("multipart/form-data; boundary=b-b").unwrap();
@@ -25,4 +25,7 @@ fn read(bytes: &[u8], piece_size: usize) -> (Vec<u8>, Result<(), Refusal>) {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [piece_size, bytes @ ..] = input else { return };
     assert_eq!(read(bytes, usize::from(piece_size % 32) + 1), read(bytes, usize::MAX));
+    for (_, place) in split_form_data(bytes, b"b-b").unwrap_or_default() {
+        assert!(place.is_empty() || bytes[place.end..].starts_with(b"\r\n--b-b"));
+    }
 });

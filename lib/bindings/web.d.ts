@@ -14,6 +14,9 @@ export function parseForm(
 ): Verdict<string>;
 /** Gives JSON. */
 export function parseXml(bytes: Uint8Array, charset: string | undefined, depth: number): Verdict<string>;
+export type FormPart = [name: string, fileName: Text, type: Text, isBase64: boolean, start: number, end: number];
+/** A whole multipart body, as `formData()` reads it. */
+export function splitFormData(body: Uint8Array, boundary: Uint8Array): Verdict<FormPart[]>;
 
 /** Media type, charset, encoding or language. */
 export type Subject = 0 | 1 | 2 | 3;

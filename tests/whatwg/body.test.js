@@ -76,6 +76,23 @@ test('a form survives being a body, odd names included', async () => {
   await assert.rejects(cut.formData(), TypeError);
 });
 
+test('a received form keeps its names as they were written, unlike an upload', async () => {
+  const read = async (head, content = 'v', before = '') => {
+    const body = `${before}--b\r\nContent-Disposition: form-data; ${head}\r\n\r\n${content}\r\n--b--`;
+    const headers = { 'content-type': 'multipart/form-data; boundary=b' };
+    const [[name, value]] = await new Response(body, { headers }).formData();
+    return typeof value === 'string' ? [name, value] : [name, value.name, value.type, await value.text()];
+  };
+  const long = 'n'.repeat(20_000);
+  assert.deepEqual(await read('name="a\\"; filename="../d\\\\x"'), ['a\\', '../d\\\\x', 'text/plain', 'v']);
+  assert.deepEqual(await read('name="%0a%22%41"', ''), ['\n"%41', '']);
+  assert.deepEqual(await read(`name="${long}"`, 'v', '\ufeff'), [long, 'v']);
+  assert.deepEqual(await read('name=a\r\nContent-Transfer-Encoding: base64', 'aGk='), ['a', 'hi']);
+  const repeated = "name=a; filename*=UTF-8''%C3%A9\r\nContent-Type: a/b\r\ncontent-type : c/d";
+  assert.deepEqual(await read(repeated), ['a', 'é', 'c/d', 'v']);
+  await assert.rejects(read('filename="x"'), { name: 'TypeError', message: 'Failed to parse body as FormData.' });
+});
+
 test('a long form of texts and files keeps its order, however its heads are spelt', async () => {
   const form = new FormData();
   for (let index = 0; index < 300; index++)

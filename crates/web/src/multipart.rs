@@ -1,5 +1,8 @@
 //! `multipart/form-data` (RFC 7578), in pieces of any size and in constant memory.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use memchr::memmem::{self, Finder};
 
 use crate::Refusal;
@@ -12,7 +15,7 @@ const LONGEST_BOUNDARY: usize = 256;
 #[derive(Debug, PartialEq, Eq)]
 pub struct Part {
     pub name: String,
-    /// Present for a file. It is the client's text, with any folders cut off.
+    /// Present for a file. It is the client's text, from which an upload has any folders cut off.
     pub file_name: Option<String>,
     pub content_type: Option<String>,
     pub transfer_encoding: Option<String>,
@@ -34,7 +37,16 @@ enum State {
     Epilogue,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dialect {
+    /// A stranger's, on its way to disk: heads are bounded, and file names are made harmless.
+    Upload,
+    /// As the Fetch standard reads a body that is in memory: every name comes back as a form wrote it.
+    FormData,
+}
+
 pub struct Parser {
+    dialect: Dialect,
     /// CRLF, two dashes and the boundary. Its only CR is its first byte.
     delimiter: Finder<'static>,
     state: State,
@@ -50,9 +62,13 @@ impl Parser {
         let boundary = Parameterized::parse(content_type).get("boundary").filter(|boundary| is_usable(boundary));
         let boundary =
             boundary.ok_or_else(|| Refusal::malformed("the multipart Content-Type has no valid boundary"))?;
-        let delimiter = Finder::new(&format!("\r\n--{boundary}")).into_owned();
+        Ok(Self::with_boundary(boundary.as_bytes(), Dialect::Upload))
+    }
+
+    fn with_boundary(boundary: &[u8], dialect: Dialect) -> Self {
+        let delimiter = Finder::new(&[b"\r\n--", boundary].concat()).into_owned();
         // The first delimiter needs no line end before it.
-        Ok(Self { delimiter, state: State::Preamble, matched: 2, head: Vec::new() })
+        Self { dialect, delimiter, state: State::Preamble, matched: 2, head: Vec::new() }
     }
 
     pub fn feed<E: From<Refusal>>(
@@ -118,15 +134,16 @@ impl Parser {
         emit: &mut impl FnMut(Event) -> Result<(), E>,
     ) -> Result<&'a [u8], E> {
         let line = memchr::memchr(b'\n', input).map_or(input, |end| &input[..=end]);
-        self.head.extend(line.iter().take(LONGEST_HEAD + 1));
+        let longest = if self.dialect == Dialect::Upload { LONGEST_HEAD } else { usize::MAX };
+        self.head.extend_from_slice(&line[..line.len().min(longest.saturating_add(1))]);
         if self.head.starts_with(b"--") {
             self.state = State::Epilogue;
-        } else if self.head.len() > LONGEST_HEAD {
+        } else if self.head.len() > longest {
             return Err(
                 Refusal::too_large("entity.too.large", "the head of a part", LONGEST_HEAD as u64, "bytes").into()
             );
         } else if self.head.ends_with(b"\r\n\r\n") {
-            emit(Event::Start(parse_head(&self.head)?))?;
+            emit(Event::Start(parse_head(&self.head, self.dialect)?))?;
             self.head.clear();
             self.state = State::Body;
         }
@@ -134,29 +151,66 @@ impl Parser {
     }
 }
 
-fn parse_head(head: &[u8]) -> Result<Part, Refusal> {
+/// The parts of a whole body, each with the place of its content.
+pub fn split_form_data(body: &[u8], boundary: &[u8]) -> Result<Vec<(Part, Range<usize>)>, Refusal> {
+    let mut parser = Parser::with_boundary(boundary, Dialect::FormData);
+    let first = memmem::find(body, &parser.delimiter.needle()[2..]);
+    let first = first.ok_or_else(|| Refusal::malformed("no boundary found in multipart body"))?;
+    let mut parts = Vec::new();
+    parser.feed(&body[first..], |event| {
+        match event {
+            Event::Start(part) => parts.push((part, 0..0)),
+            // Fed all at once, a part's content is one slice of the body.
+            Event::Data(content) => {
+                if let (Some((_, place)), Some(start)) = (parts.last_mut(), body.element_offset(&content[0])) {
+                    *place = start..start + content.len();
+                }
+            }
+            Event::End => {}
+        }
+        Ok::<_, Refusal>(())
+    })?;
+    parser.finish().map(|()| parts)
+}
+
+fn parse_head(head: &[u8], dialect: Dialect) -> Result<Part, Refusal> {
     let padding = &head[..memmem::find(head, b"\r\n").unwrap_or(0)];
     if !padding.trim_ascii().is_empty() {
         return Err(Refusal::malformed("a multipart boundary is followed by other text"));
     }
     let text = String::from_utf8_lossy(head);
-    let header = |wanted: &str| {
-        let mut fields = text.split("\r\n").filter_map(|line| line.split_once(':'));
-        fields.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.trim_ascii())
-    };
-    let disposition = header("content-disposition").map(Parameterized::parse);
+    let is_upload = dialect == Dialect::Upload;
+    let (mut disposition, mut content_type, mut transfer_encoding) = (None, None, None);
+    for (name, value) in text.split("\r\n").filter_map(|line| line.split_once(':')) {
+        let field = match name.trim_ascii() {
+            name if name.eq_ignore_ascii_case("content-disposition") => &mut disposition,
+            name if name.eq_ignore_ascii_case("content-type") => &mut content_type,
+            name if name.eq_ignore_ascii_case("content-transfer-encoding") => &mut transfer_encoding,
+            _ => continue,
+        };
+        // Of a repeated field, multer takes the first and `formData()` the last.
+        *field = field.filter(|_| is_upload).or(Some(value.trim_ascii()));
+    }
+    let disposition = disposition.map(if is_upload { Parameterized::parse } else { Parameterized::parse_literally });
     let disposition = disposition.filter(|it| it.value.eq_ignore_ascii_case("form-data"));
-    // These three escapes are all that browsers make.
-    let parameter = |name| Some(disposition?.get(name)?.replace("%22", "\"").replace("%0D", "\r").replace("%0A", "\n"));
+    let parameter = |name| Some(unescape(disposition?.get(name)?, dialect));
     let name = parameter("name")
         .ok_or_else(|| Refusal::malformed("a part has no Content-Disposition: form-data with a name"))?;
     let file_name = disposition.and_then(|it| it.get_extended("filename*")).or_else(|| parameter("filename"));
     Ok(Part {
         name,
-        file_name: file_name.map(|path| last_name(&path)),
-        content_type: header("content-type").map(Into::into),
-        transfer_encoding: header("content-transfer-encoding").map(str::to_ascii_lowercase),
+        file_name: file_name.map(|path| if is_upload { last_name(&path) } else { path }),
+        content_type: content_type.map(Into::into),
+        transfer_encoding: transfer_encoding.map(str::to_ascii_lowercase),
     })
+}
+
+fn unescape(text: Cow<str>, dialect: Dialect) -> String {
+    // The first three are all that browsers make.
+    let escapes = [("%22", "\""), ("%0D", "\r"), ("%0A", "\n"), ("%0d", "\r"), ("%0a", "\n")];
+    let known = escapes.iter().take(if dialect == Dialect::Upload { 3 } else { escapes.len() });
+    let text = text.into_owned();
+    if text.contains('%') { known.fold(text, |text, (escape, meaning)| text.replace(escape, meaning)) } else { text }
 }
 
 fn last_name(path: &str) -> String {

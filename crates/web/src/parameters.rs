@@ -6,10 +6,14 @@ use percent_encoding::percent_decode_str;
 
 /// Splits at each `separator` that is outside quotes, and trims the parts.
 pub fn split_unquoted(text: &str, separator: char) -> impl Iterator<Item = &str> {
+    split(text, separator, true)
+}
+
+fn split(text: &str, separator: char, has_escapes: bool) -> impl Iterator<Item = &str> {
     let (mut is_quoted, mut is_escaped) = (false, false);
     let is_boundary = move |character| {
         is_quoted ^= character == '"' && !is_escaped;
-        is_escaped = is_quoted && character == '\\' && !is_escaped;
+        is_escaped = has_escapes && is_quoted && character == '\\' && !is_escaped;
         character == separator && !is_quoted
     };
     text.split(is_boundary).map(str::trim_ascii)
@@ -19,17 +23,23 @@ pub fn split_unquoted(text: &str, separator: char) -> impl Iterator<Item = &str>
 pub struct Parameterized<'a> {
     pub value: &'a str,
     rest: &'a str,
+    has_escapes: bool,
 }
 
 impl<'a> Parameterized<'a> {
     pub fn parse(text: &'a str) -> Self {
         let (value, rest) = text.split_once(';').unwrap_or((text, ""));
-        Self { value: value.trim_ascii(), rest }
+        Self { value: value.trim_ascii(), rest, has_escapes: true }
+    }
+
+    /// As HTML forms write them: a backslash is a character like any other.
+    pub fn parse_literally(text: &'a str) -> Self {
+        Self { has_escapes: false, ..Self::parse(text) }
     }
 
     pub fn parameters(self) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> {
-        let pairs = split_unquoted(self.rest, ';').filter_map(|part| part.split_once('='));
-        pairs.map(|(name, value)| (name.trim_ascii(), unquote(value.trim_ascii())))
+        let pairs = split(self.rest, ';', self.has_escapes).filter_map(|part| part.split_once('='));
+        pairs.map(move |(name, value)| (name.trim_ascii(), unquote(value.trim_ascii(), self.has_escapes)))
     }
 
     pub fn get(self, wanted: &str) -> Option<Cow<'a, str>> {
@@ -46,9 +56,9 @@ impl<'a> Parameterized<'a> {
 }
 
 /// Any other backslash stays, since browsers send those in file names unescaped.
-fn unquote(value: &str) -> Cow<'_, str> {
+fn unquote(value: &str, has_escapes: bool) -> Cow<'_, str> {
     let Some(inner) = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else { return value.into() };
-    if !inner.contains('\\') {
+    if !has_escapes || !inner.contains('\\') {
         return inner.into();
     }
     inner.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect::<Vec<_>>().join("\\").into()

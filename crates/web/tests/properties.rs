@@ -4,7 +4,7 @@ use encoding_rs::UTF_8;
 use fastrand::Rng;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use rondo_web::conditional::{TagMaker, Validators, entity_tag};
-use rondo_web::multipart::{Event, Parser};
+use rondo_web::multipart::{Event, Parser, split_form_data};
 use rondo_web::negotiation::{self, Subject};
 use rondo_web::parameters::Parameterized;
 use rondo_web::ranges::{self, Ranges};
@@ -67,6 +67,8 @@ fn multipart_gives_the_same_parts_however_it_is_cut() {
             body.extend(data.iter().chain(b"\r\n"));
         }
         body.extend(b"----ab--");
+        let whole = split_form_data(&body, b"--ab").unwrap().into_iter();
+        assert_eq!(whole.map(|(part, place)| (part.name, body[place].to_vec())).collect::<Vec<_>>(), parts);
         assert_eq!(read_parts(&body, random), Ok(parts));
         let cut = random.usize(..body.len());
         assert_eq!(read_parts(&body[..cut], random).unwrap_err().status, 400);

@@ -1,5 +1,6 @@
 // FormData as a body, in both directions.
 
+import * as native from 'binding:web';
 import { Buffer } from '../../internal/buffer/buffer.ts';
 import defer * as random from '../../internal/crypto/random.ts';
 import { parseForm } from '../../internal/url/form.ts';
@@ -13,9 +14,6 @@ const CRLF = '\r\n';
 const LONGEST_RUN = 64 * 1024;
 const withCrlf = (text: string) => (/[\r\n]/.test(text) ? text.replaceAll(/\r\n|\r|\n/g, CRLF) : text);
 const quote = (text: string) => `"${/[\r\n"]/.test(text) ? text.replaceAll(/[\r\n"]/g, encodeURIComponent) : text}"`;
-const unquote = (text: string) => (text.includes('%') ? text.replaceAll(/%0A|%0D|%22/gi, decodeURIComponent) : text);
-/** The head of a text field, as every browser writes it. */
-const USUAL_HEAD = /^\r\nContent-Disposition: form-data; name="([^"\r\n]*)"$/;
 
 /** The blob's type, which a Blob would put in lower case, is returned beside it. */
 export function encodeForm(form: Iterable<[string, string | File]>): [Blob, string] {
@@ -40,61 +38,18 @@ export function encodeForm(form: Iterable<[string, string | File]>): [Blob, stri
   return [new Blob(parts), `multipart/form-data; boundary=${boundary}`];
 }
 
-/** The `; name=value` parameters of a header, by lower-case name. */
-function parametersOf(header: string): Map<string, string> {
-  const parameters = new Map<string, string>();
-  for (const [, name, quoted, bare] of header.matchAll(/;[ \t]*([^\s=;]+)=(?:"([^"]*)"|([^;]*))/g)) {
-    if (!parameters.has(name.toLowerCase())) parameters.set(name.toLowerCase(), quoted ?? bare.trim());
-  }
-  return parameters;
-}
-
 function malformed(why: string): TypeError {
   return new TypeError('Failed to parse body as FormData.', { cause: new TypeError(why) });
 }
 
-function filenameOf(parameters: Map<string, string>): string | undefined {
-  const extended = /^utf-8'[^']*'(.*)$/i.exec(parameters.get('filename*') ?? '')?.[1];
-  const plain = parameters.get('filename');
-  try {
-    return extended === undefined ? plain && unquote(plain) : decodeURIComponent(extended);
-  } catch {
-    throw malformed('invalid filename* parameter');
-  }
-}
-
-function addPart(form: FormData, part: Buffer): void {
-  const headEnd = part.indexOf(CRLF + CRLF);
-  if (headEnd < 0) throw malformed('expected an empty line after the headers of a part');
-  const head = part.toString('utf8', 0, headEnd);
-  const usual = USUAL_HEAD.exec(head);
-  if (usual) return form.append(unquote(usual[1]), part.toString('utf8', headEnd + 4));
-  const headers = new Map<string, string>();
-  for (const line of head.split(CRLF)) {
-    const colon = line.indexOf(':');
-    if (colon > 0) headers.set(line.slice(0, colon).trim().toLowerCase(), line.slice(colon + 1).trim());
-  }
-  const parameters = parametersOf(headers.get('content-disposition') ?? '');
-  const name = parameters.get('name');
-  if (name === undefined) throw malformed('a part has no name');
-  let content = part.subarray(headEnd + 4) as Buffer;
-  if (headers.get('content-transfer-encoding')?.toLowerCase() === 'base64')
-    content = Buffer.from(content.toString('latin1'), 'base64');
-  const filename = filenameOf(parameters);
-  const type = headers.get('content-type') ?? 'text/plain';
-  form.append(unquote(name), filename === undefined ? content.toString() : new File([content], filename, { type }));
-}
-
 function addParts(form: FormData, bytes: Buffer, boundary: string | null): void {
   if (!boundary) throw malformed('missing boundary in content-type header');
-  const delimiter = Buffer.from(`${CRLF}--${boundary}`, 'latin1');
-  const first = bytes.indexOf(delimiter.subarray(2));
-  if (first < 0) throw malformed('no boundary found in multipart body');
-  for (let at = first + delimiter.length - 2; bytes.toString('latin1', at, at + 2) !== '--';) {
-    const end = bytes.indexOf(delimiter, at);
-    if (end < 0) throw malformed('expected boundary after body');
-    addPart(form, bytes.subarray(at, end) as Buffer);
-    at = end + delimiter.length;
+  const [refusal, parts] = native.splitFormData(bytes, Buffer.from(boundary, 'latin1'));
+  if (refusal !== undefined) throw malformed(refusal[2]);
+  for (const [name, fileName, type = 'text/plain', isBase64, start, end] of parts) {
+    const decoded = isBase64 ? Buffer.from(bytes.toString('latin1', start, end), 'base64') : undefined;
+    if (fileName === undefined) form.append(name, decoded?.toString() ?? bytes.toString('utf8', start, end));
+    else form.append(name, new File([decoded ?? bytes.subarray(start, end)], fileName, { type }));
   }
 }
 

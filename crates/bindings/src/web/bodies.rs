@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
 use rondo_engine::binding;
-use rondo_web::{Refusal, form, xml};
+use rondo_web::{Refusal, form, multipart, xml};
 
 use super::{Verdict, verdict};
 
@@ -33,6 +33,20 @@ pub fn parse_form(bytes: &[u8], label: Option<&str>, fields: usize, depth: usize
             charset if charset.is_ascii_compatible() => form::parse(bytes, charset, limits),
             charset => form::parse(charset.decode(bytes).0.as_bytes(), UTF_8, limits),
         }
+    }))
+}
+
+/// A part's name, file name and type, whether it is in Base64, and where its content starts and ends.
+type FormPart = (String, Option<String>, Option<String>, bool, usize, usize);
+
+#[binding]
+pub fn split_form_data(body: &[u8], boundary: &[u8]) -> Verdict<Vec<FormPart>> {
+    verdict(multipart::split_form_data(body, boundary).map(|parts| {
+        let described = parts.into_iter().map(|(part, place)| {
+            let is_base64 = part.transfer_encoding.as_deref() == Some("base64");
+            (part.name, part.file_name, part.content_type, is_base64, place.start, place.end)
+        });
+        described.collect()
     }))
 }
 

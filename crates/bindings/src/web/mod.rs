@@ -1,4 +1,4 @@
-//! The parsers, file serving and session store of `rondo:web`.
+//! The parsers, file serving and session store of `rondo:web`. `formData()` shares its multipart parser.
 
 mod bodies;
 mod files;
@@ -16,6 +16,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         bodies::decode_text,
         bodies::parse_form,
         bodies::parse_xml,
+        bodies::split_form_data,
         files::confine,
         files::current_version,
         files::open_version,
