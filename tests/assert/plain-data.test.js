@@ -79,3 +79,11 @@ test('small differences are found', () => {
   for (const [one, other] of pairs) assert.ok(!isDeepStrictEqual(one, other) && !isDeepStrictEqual(other, one));
   assert.ok(isDeepStrictEqual({ a: 1, b: 2 }, { b: 2, a: 1 }));
 });
+
+test('what both sides share is not walked to its end', () => {
+  let shared = [1];
+  // It has 8 ** 14 leaves.
+  for (let depth = 0; depth < 14; depth++) shared = Array(8).fill(shared);
+  assert.ok(isDeepStrictEqual({ shared, n: 1 }, { shared, n: 1 }));
+  assert.ok(!isDeepStrictEqual({ shared, n: 1 }, { shared, n: 2 }));
+});

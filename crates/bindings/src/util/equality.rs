@@ -7,11 +7,25 @@ use v8::ValueViewData::{OneByte, TwoByte};
 /// This also ends the walk of a cycle.
 const MOST_DEPTH: u32 = 16;
 
-fn same(one: Still, other: Still, depth: u32) -> Option<bool> {
-    // Objects are walked even if they are the same, since Node tells apart cycles that close at different steps.
+/// How many items of shared objects may be walked for each object that is not shared.
+const SHARED_PER_DISTINCT: usize = 32;
+
+/// An object that both sides share is walked too, since Node tells apart cycles that close at different steps. The
+/// general comparison skips it, so `credit` keeps that walk in proportion to the rest.
+fn same(one: Still, other: Still, depth: u32, credit: &mut usize) -> Option<bool> {
     let values = (one.plain()?, other.plain()?);
+    let size = match values.0 {
+        Plain::List(items) => Some(items.len()),
+        Plain::Numbers(items) => Some(items.len()),
+        Plain::Record(record) => Some(record.fields().len()),
+        _ => None,
+    };
+    if let Some(size) = size {
+        let is_shared = one.identity() == other.identity();
+        *credit = if is_shared { credit.checked_sub(size)? } else { *credit + size + SHARED_PER_DISTINCT };
+    }
     let is_comparable = || depth < MOST_DEPTH && one.prototype() == other.prototype();
-    let are_same = |one, other| same(one, other, depth + 1) == Some(true);
+    let mut are_same = |one, other| same(one, other, depth + 1, credit) == Some(true);
     Some(match values {
         (Plain::Text(one), Plain::Text(other)) if one.identity() == other.identity() => true,
         (Plain::Text(one), Plain::Text(other)) => match (one.flat()?, other.flat()?) {
@@ -43,7 +57,7 @@ fn same(one: Still, other: Still, depth: u32) -> Option<bool> {
 /// Whether both are plain data, strictly equal, with their keys in the same order.
 #[binding(fast)]
 pub fn is_same_plain_data(one: Value, other: Value) -> bool {
-    with_still([one, other], |[one, other]| same(one, other, 0) == Some(true))
+    with_still([one, other], |[one, other]| same(one, other, 0, &mut 0) == Some(true))
 }
 
 /// Bits, as in `lib/internal/assert/equality.ts`: one prototype, no symbols as keys, and both bare if they are lists.
