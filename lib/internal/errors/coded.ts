@@ -11,12 +11,18 @@ export interface CodedError extends Error {
 // Every thread loads this module before any script runs.
 Object.defineProperty(Error, 'prepareStackTrace', { value: prepareStackTrace, writable: true, configurable: true });
 
-/** An error whose stack starts at the caller of `factory`, and is captured only once. */
-export function errorFrom(factory: Function, Class: ErrorClass, message: string): Error {
+export function errorWithLimit(frames: 0 | undefined, Class: ErrorClass, message: string): Error {
   const limit = Error.stackTraceLimit;
-  const canSkipCapture = Reflect.set(Error, 'stackTraceLimit', 0);
+  const canSkipCapture = Reflect.set(Error, 'stackTraceLimit', frames);
   const error = new Class(message);
   if (canSkipCapture) Error.stackTraceLimit = limit;
+  return error;
+}
+
+/** An error whose stack starts at the caller of `factory`, and is captured only once. */
+export function errorFrom(factory: Function, Class: ErrorClass, message: string): Error {
+  // With a limit of 0, V8 would still decode the first frame.
+  const error = errorWithLimit(undefined, Class, message);
   Error.captureStackTrace(error, factory);
   return error;
 }

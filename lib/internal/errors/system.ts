@@ -1,7 +1,7 @@
 // Errors from the operating system. Their numbers are negative, as in Node.
 
 import { errors } from 'binding:constants';
-import { errorFrom } from './coded.ts';
+import { errorFrom, errorWithLimit } from './coded.ts';
 
 export interface SystemError extends Error {
   errno: number;
@@ -27,29 +27,37 @@ export function errorMessage(errno: number): string {
   return systemErrors.get(errno)?.[1] ?? `Unknown system error ${errno}`;
 }
 
-function make(message: string, errno: number, syscall: string, factory: Function): SystemError {
-  const error = errorFrom(factory, Error, message) as SystemError;
+function describe(bare: Error, errno: number, syscall: string): SystemError {
+  const error = bare as SystemError;
   error.errno = errno;
   error.code = errorName(errno);
   error.syscall = syscall;
   return error;
 }
 
+/** The latest error that came from the loop. Its stack has no frames, which reading it would be slow to show. */
+export const latestFromLoop = { error: undefined as Error | undefined };
+
 /** `ENOENT: no such file or directory, open 'path'`. Rust's `Error::system` becomes this. */
-export function systemCallError(errno: number, syscall: string, path?: string, dest?: string): SystemError {
+export function systemCallError(
+  errno: number,
+  syscall: string,
+  path?: string,
+  dest?: string,
+  isFromLoop = false,
+): SystemError {
   const paths = (path === undefined ? '' : ` '${path}'`) + (dest === undefined ? '' : ` -> '${dest}'`);
-  const error = make(
-    `${errorName(errno)}: ${errorMessage(errno)}, ${syscall}${paths}`,
-    errno,
-    syscall,
-    systemCallError,
-  );
+  const message = `${errorName(errno)}: ${errorMessage(errno)}, ${syscall}${paths}`;
+  const bare = isFromLoop ? errorWithLimit(0, Error, message) : errorFrom(systemCallError, Error, message);
+  const error = describe(bare, errno, syscall);
   if (path !== undefined) error.path = path;
   if (dest !== undefined) error.dest = dest;
+  if (isFromLoop) latestFromLoop.error = error;
   return error;
 }
 
 /** `write EPIPE`. */
 export function errnoError(errno: number, syscall: string, detail?: string): SystemError {
-  return make(`${syscall} ${errorName(errno)}${detail ? ` ${detail}` : ''}`, errno, syscall, errnoError);
+  const message = `${syscall} ${errorName(errno)}${detail ? ` ${detail}` : ''}`;
+  return describe(errorFrom(errnoError, Error, message), errno, syscall);
 }
