@@ -1,5 +1,3 @@
-import { Buffer } from '../internal/buffer/buffer.ts';
-import { asBuffer } from '../internal/buffer/memory.ts';
 import defer * as random from '../internal/crypto/random.ts';
 import {
   invalidArgType,
@@ -10,20 +8,22 @@ import {
   wrongType,
 } from '../internal/errors/common.ts';
 import { defineCloning } from '../internal/serialize.ts';
-import { kInspect } from '../internal/symbols.ts';
+import { kComparable, kInspect } from '../internal/symbols.ts';
 import { isAnyArrayBuffer } from '../internal/util/types.ts';
 import { isIterable } from '../internal/values.ts';
 import {
+  bytesOf,
   decodeText,
   isInMemory,
   joinBytes,
   type LazyPiece,
-  loadPieces,
   type Piece,
   readPieces,
   sizeOf,
   slicePieces,
+  withBytes,
 } from './blob/content.ts';
+import { copyParts, type Part, separate } from './blob/parts.ts';
 import defer * as streaming from './blob/stream.ts';
 import type { ReadableStream } from './streams/readable.ts';
 import { defineInterface, inspectAs, type InspectionOptions, toDictionary, toUSVString } from './webidl.ts';
@@ -33,14 +33,29 @@ const kContent = Symbol('kContent');
 const kFile = Symbol('kFile');
 
 class Content {
-  readonly pieces: readonly Piece[];
+  readonly #pieces: readonly Piece[];
+  readonly #partSizes: readonly number[] | undefined;
   readonly size: number;
   readonly type: string;
 
-  constructor(pieces: readonly Piece[], type: string) {
-    this.pieces = pieces;
+  constructor(pieces: readonly Piece[], type: string, partSizes?: readonly number[]) {
+    this.#pieces = pieces;
+    this.#partSizes = partSizes;
     this.size = sizeOf(pieces);
-    this.type = /^[ -~]*$/.test(type) ? type.toLowerCase() : '';
+    this.type = type !== '' && /^[ -~]*$/.test(type) ? type.toLowerCase() : '';
+  }
+
+  get pieces(): readonly Piece[] {
+    return this.#pieces;
+  }
+
+  /** A stream gives a chunk for each part, as in Node. */
+  get parts(): readonly Piece[] {
+    return this.#partSizes ? separate(this.#pieces, this.#partSizes) : this.#pieces;
+  }
+
+  [kComparable](): unknown {
+    return #pieces in this && (this.#pieces.every(isInMemory) ? joinBytes(this.#pieces) : this.#pieces);
   }
 }
 
@@ -71,28 +86,27 @@ export function lazyBlob(size: number, read: LazyPiece['read'], type = ''): Blob
   return blobOf([{ start: 0, length: size, read }], type);
 }
 
-function toPart(part: unknown): readonly Piece[] | string {
+function toPart(part: unknown): Part {
+  if (typeof part === 'string') return part;
+  if (ArrayBuffer.isView(part)) return bytesOf(part);
   if (isBlob(part)) return piecesOf(part);
-  if (ArrayBuffer.isView(part)) return [new Uint8Array(part.byteLength === 0 ? [] : asBuffer(part))];
-  return isAnyArrayBuffer(part) ? [new Uint8Array(part.byteLength === 0 ? [] : new Uint8Array(part))] : `${part}`;
+  return isAnyArrayBuffer(part) ? bytesOf(part) : `${part}`;
 }
+
+const withNativeEndings = (part: Part) => (typeof part === 'string' ? part.replaceAll(/\r\n?/g, '\n') : part);
 
 function gather(sources: unknown, options: BlobOptions | undefined): Content {
   if (!isIterable(sources)) {
     throw wrongType('Value cannot be converted to sequence.');
   }
-  const parts = Array.from(sources, toPart);
+  const parts: Part[] = [];
+  for (const source of sources) parts.push(toPart(source));
   const { endings = 'transparent', type = '' } = toDictionary(options, 'options');
   const isNative = `${endings}` === 'native';
   if (!isNative && `${endings}` !== 'transparent') throw invalidArgValue('options.endings', endings);
-  const encode = (text: string) => {
-    const { buffer, byteOffset, length } = Buffer.from(isNative ? text.replaceAll(/\r\n?/g, '\n') : text);
-    return new Uint8Array(buffer, byteOffset, length);
-  };
-  return new Content(
-    parts.flatMap((part) => (typeof part === 'string' ? [encode(part)] : part)),
-    `${type}`,
-  );
+  const sizes: number[] = [];
+  const pieces = copyParts(isNative ? parts.map(withNativeEndings) : parts, sizes);
+  return new Content(pieces, `${type}`, sizes.length > pieces.length ? sizes : undefined);
 }
 
 /** Web IDL's `[Clamp] long long`, counted from the end if negative. */
@@ -123,19 +137,19 @@ export class Blob {
   }
 
   async arrayBuffer(): Promise<ArrayBuffer> {
-    return joinBytes(await loadPieces(contentOf(this).pieces)).buffer;
+    return withBytes(contentOf(this).pieces, (chunks) => joinBytes(chunks).buffer);
   }
 
   async bytes(): Promise<Uint8Array<ArrayBuffer>> {
-    return joinBytes(await loadPieces(contentOf(this).pieces));
+    return withBytes(contentOf(this).pieces, joinBytes);
   }
 
   async text(): Promise<string> {
-    return decodeText(await loadPieces(contentOf(this).pieces));
+    return withBytes(contentOf(this).pieces, decodeText);
   }
 
   stream(): ReadableStream {
-    return streaming.streamBytes(readPieces(contentOf(this).pieces));
+    return streaming.streamBytes(readPieces(contentOf(this).parts));
   }
 
   textStream(): ReadableStream {

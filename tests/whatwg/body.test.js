@@ -130,3 +130,24 @@ test('a media type is parsed and written anew, and of a repeated one the last co
   const response = await fetch('data:Text/Plain; Charset="UTF-8";x;base64,YQ');
   assert.deepEqual([response.headers.get('content-type'), await response.text()], ['text/plain;charset=UTF-8', 'a']);
 });
+
+test('a blob of many parts holds them all in order, and streams them one by one', async () => {
+  const large = new Uint8Array(700_000).fill(7);
+  const detached = new Uint8Array(8);
+  structuredClone(detached.buffer, { transfer: [detached.buffer] });
+  const view = new DataView(Uint8Array.of(1, 2, 3, 4).buffer, 1, 2);
+  const parts = ['', 'é\ud800', view, new Blob([]), large, new Blob(['in']), large, detached, large, 12, view.buffer];
+  const expected = ['é\ufffd', [2, 3], large, 'in', large, large, '12', [1, 2, 3, 4]].map((part) => Buffer.from(part));
+  const blob = new Blob(parts);
+  const whole = Buffer.concat(expected);
+  assert.deepEqual(Buffer.from(await blob.arrayBuffer()), whole);
+  assert.deepEqual(Buffer.from(await blob.slice(3, -3).bytes()), whole.subarray(3, -3));
+  assert.deepEqual(await Array.fromAsync(blob.stream(), (chunk) => Buffer.from(chunk)), expected);
+});
+
+test('blobs are deeply equal when their bytes are', () => {
+  const blob = new Blob(['a', 'b']);
+  assert.deepEqual(structuredClone(blob), blob);
+  assert.deepEqual(new Blob(['xab']).slice(1), blob);
+  assert.notDeepEqual(new Blob(['ac']), blob);
+});

@@ -1,7 +1,9 @@
 // The bytes of a Blob: pieces that never change, shared between a blob and its slices.
 
+import * as native from 'binding:buffer';
 import { Buffer } from '../../internal/buffer/buffer.ts';
 import { asBuffer } from '../../internal/buffer/memory.ts';
+import { isUint8Array } from '../../internal/util/types.ts';
 
 /** Bytes that are read only when needed, such as those of a file. */
 export interface LazyPiece {
@@ -26,7 +28,9 @@ const LARGEST_CHUNK = 64 * 1024;
 export const isInMemory = (piece: Piece): piece is Uint8Array => piece instanceof Uint8Array;
 
 export function sizeOf(pieces: readonly Piece[]): number {
-  return pieces.reduce((size, piece) => size + piece.length, 0);
+  let size = 0;
+  for (let index = 0; index < pieces.length; index++) size += pieces[index].length;
+  return size;
 }
 
 function cut(piece: Piece, from: number, to: number): Piece {
@@ -37,8 +41,9 @@ export function slicePieces(pieces: readonly Piece[], start: number, end: number
   const kept = [];
   let offset = 0;
   for (const piece of pieces) {
-    const [from, to] = [Math.max(start - offset, 0), Math.min(end - offset, piece.length)];
-    if (from < to) kept.push(cut(piece, from, to));
+    const from = Math.max(start - offset, 0);
+    const to = Math.min(end - offset, piece.length);
+    if (from < to) kept.push(to - from === piece.length ? piece : cut(piece, from, to));
     offset += piece.length;
   }
   return kept;
@@ -46,6 +51,8 @@ export function slicePieces(pieces: readonly Piece[], start: number, end: number
 
 /** A copy, in memory of its own. */
 export function joinBytes(chunks: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+  // Unlike an empty array, a copy is not zeroed first.
+  if (chunks.length === 1 && chunks[0].length > 0) return new Uint8Array(chunks[0]);
   const all = new Uint8Array(sizeOf(chunks));
   let offset = 0;
   for (const chunk of chunks) {
@@ -55,13 +62,24 @@ export function joinBytes(chunks: readonly Uint8Array[]): Uint8Array<ArrayBuffer
   return all;
 }
 
+/** The bytes of a view or a buffer, without a copy. One that is detached has none. */
+export function bytesOf(source: ArrayBufferView | ArrayBufferLike): Uint8Array {
+  if (isUint8Array(source)) return source;
+  if (source.byteLength === 0) return new Uint8Array(0);
+  return ArrayBuffer.isView(source) ? asBuffer(source) : new Uint8Array(source);
+}
+
 /** UTF-8, without a byte order mark. */
 export function decodeText(chunks: readonly Uint8Array[]): string {
-  const text = (chunks.length === 1 ? asBuffer(chunks[0]) : Buffer.concat(chunks as Uint8Array[])).toString();
-  return text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;
+  return native.decodeUtf8(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks as Uint8Array[]), false, false)!;
 }
 
 const load = (piece: LazyPiece) => piece.read(piece.start, piece.start + piece.length);
+
+/** Gives the pieces' bytes to `use`: at once, unless some must be read. */
+export function withBytes<T>(pieces: readonly Piece[], use: (chunks: readonly Uint8Array[]) => T): T | Promise<T> {
+  return pieces.every(isInMemory) ? use(pieces) : loadPieces(pieces).then(use);
+}
 
 export async function loadPieces(pieces: readonly Piece[]): Promise<Uint8Array[]> {
   const chunks = [];
