@@ -8,6 +8,8 @@ import { invalidArgType, invalidThis } from '../internal/errors/common.ts';
 import { kComparable, kInspect } from '../internal/symbols.ts';
 import { isAnyArrayBuffer, isUint8Array } from '../internal/util/types.ts';
 import { validateString } from '../internal/validators.ts';
+import { bytesOf } from './blob/content.ts';
+import { Utf8Pieces } from './encoding/utf8-pieces.ts';
 import { defineInterface, inspectAs, type InspectionOptions, toDictionary } from './webidl.ts';
 
 const notSupported = defineError(RangeError, 'ERR_ENCODING_NOT_SUPPORTED', (label: string) => {
@@ -84,9 +86,14 @@ export class TextDecoder {
     if (isLast && encoding === 'utf-8' && this.#unfinished === undefined) {
       text = native.decodeUtf8(input, fatal, ignoreBOM);
     } else {
-      const decoder = this.#unfinished ?? native.createDecoder(encoding, ignoreBOM);
+      const decoder =
+        this.#unfinished ??
+        (encoding === 'utf-8' ? new Utf8Pieces(ignoreBOM) : native.createDecoder(encoding, ignoreBOM));
       this.#unfinished = undefined;
-      text = native.decode(decoder, input, fatal, isLast);
+      text =
+        decoder instanceof Utf8Pieces
+          ? decoder.decode(bytesOf(input), fatal, isLast)
+          : native.decode(decoder, input, fatal, isLast);
       if (!isLast) this.#unfinished = decoder;
     }
     if (text === undefined) throw invalidData(encoding);
