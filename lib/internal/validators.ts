@@ -35,8 +35,8 @@ export function validateBytes(value: unknown, name = 'buffer'): asserts value is
 export function validateNumber(value: unknown, name: string, min?: number, max?: number): asserts value is number {
   if (typeof value !== 'number') throw invalidArgType(name, 'number', value);
   if ((min === undefined || value >= min) && (max === undefined || value <= max)) return;
-  const bounds = [min !== undefined && `>= ${min}`, max !== undefined && `<= ${max}`];
-  throw outOfRange(name, bounds.filter(Boolean).join(' && '), value);
+  const bounds = max === undefined ? `>= ${min}` : min === undefined ? `<= ${max}` : `>= ${min} && <= ${max}`;
+  throw outOfRange(name, bounds, value);
 }
 
 export function validateInteger(

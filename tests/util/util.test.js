@@ -104,3 +104,15 @@ test('the default Error.prepareStackTrace can be wrapped', (t) => {
   t.mock.method(Error, 'prepareStackTrace', (error, sites) => `wrapped ${original(error, sites.slice(0, 1))}`);
   assert.match(new Error('boom').stack, /^wrapped Error: boom\n {4}at .*util\.test\.js:\d+:\d+\)$/);
 });
+
+test('a coded error is of its class, and its stack starts where it was thrown', () => {
+  const misuse = () => util.parseArgs({ args: ['--unknown'] });
+  assert.throws(misuse, (error) => {
+    assert.equal(Object.getPrototypeOf(error), TypeError.prototype);
+    assert.match(
+      error.stack,
+      /^TypeError \[ERR_PARSE_ARGS_UNKNOWN_OPTION\]: .*\n {4}at .*parseArgs .*\n {4}at misuse /,
+    );
+    return true;
+  });
+});

@@ -8,6 +8,8 @@ export interface CodedError extends Error {
   code: string;
 }
 
+const { construct } = Reflect;
+
 // Every thread loads this module before any script runs.
 Object.defineProperty(Error, 'prepareStackTrace', { value: prepareStackTrace, writable: true, configurable: true });
 
@@ -37,10 +39,13 @@ export function codedError(
   message: string,
   factory: Function = codedError,
 ): CodedError {
-  const error = errorFrom(factory, Class, message) as CodedError;
+  return addCode(errorFrom(factory, Class, message), code);
+}
+
+function addCode(error: Error, code: string): CodedError {
   Object.defineProperty(error, 'toString', { value: toStringWithCode, writable: true, configurable: true });
-  error.code = code;
-  return error;
+  (error as CodedError).code = code;
+  return error as CodedError;
 }
 
 /** Declares one kind of error: `const closed = defineError(Error, 'ERR_CLOSED', (what: string) => ...)`. */
@@ -49,9 +54,12 @@ export function defineError<Values extends unknown[] = []>(
   code: string,
   message: string | ((...values: Values) => string),
 ): (...values: Values) => CodedError {
-  return function make(...values) {
-    return codedError(Class, code, typeof message === 'string' ? message : message(...values), make);
-  };
+  // V8 starts a stack at the caller of `new.target`, which spares capturing it apart.
+  function make(...values: Values): CodedError {
+    return addCode(construct(Class, [typeof message === 'string' ? message : message(...values)], make), code);
+  }
+  make.prototype = Class.prototype;
+  return make;
 }
 
 /** The message of a kind of error that is worded where it is thrown. */

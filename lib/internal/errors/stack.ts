@@ -15,6 +15,9 @@ export function headingOf(error: Error): string {
 
 /** The default `Error.prepareStackTrace`. */
 export function prepareStackTrace(error: Error, sites: Site[]): string {
-  const first = sites.findIndex((site) => site.getFileName() !== 'node:internal/validators');
-  return [headingOf(error), ...sites.slice(first)].join('\n    at ');
+  let text = headingOf(error);
+  let index = 0;
+  while (index < sites.length - 1 && sites[index].getFileName() === 'node:internal/validators') index++;
+  for (; index < sites.length; index++) text += `\n    at ${sites[index].toString()}`;
+  return text;
 }
