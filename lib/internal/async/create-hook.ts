@@ -23,7 +23,7 @@ let wantsPromises = false;
 function watchPromises(): () => void {
   return promiseHooks.createHook({
     init(promise, parent) {
-      const activity = resources.identify(promise, parent && activityOf(parent).id);
+      const activity = resources.identifyNew(promise, parent && activityOf(parent).id);
       resources.announce('PROMISE', activity);
       if (resources.isHeard('destroy')) resources.endWhenCollected(activity);
     },

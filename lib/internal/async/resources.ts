@@ -1,6 +1,5 @@
 // The identity of async resources, which of them is running, and the hooks that hear of it.
 
-import * as native from 'binding:util';
 import { Immediate } from '../loop/immediates.ts';
 import { lastResort } from '../loop/uncaught.ts';
 import { process } from '../process/process.ts';
@@ -60,17 +59,34 @@ export function callbacksFor(resource: object): Record<Stage, Function[]> {
   return ofPromises !== ofAll && resource instanceof Promise ? ofPromises : ofAll;
 }
 
-/** Made on first use. A key on the resource costs far less than a WeakMap does. */
-let kActivity: symbol | undefined;
-type Tagged = Record<symbol, Activity | undefined>;
-
-export function activityOf(resource: object): Activity | undefined {
-  return (resource as Tagged)[(kActivity ??= native.privateSymbol())];
+// oxlint-disable-next-line no-extraneous-class -- a subclass's fields go on the object that this returns
+class Given {
+  constructor(object: object) {
+    return object;
+  }
 }
 
-function setActivity(resource: object, activity: Activity | undefined): void {
-  (resource as Tagged)[(kActivity ??= native.privateSymbol())] = activity;
+/** Adds a private field to any object. V8 inlines that, unlike a WeakMap or a private symbol. */
+class Tagged extends Given {
+  #activity: Activity | undefined;
+
+  constructor(resource: object, activity: Activity | undefined) {
+    super(resource);
+    this.#activity = activity;
+  }
+
+  static read(resource: object): Activity | undefined {
+    return #activity in resource ? resource.#activity : undefined;
+  }
+
+  static write(resource: object, activity: Activity | undefined): void {
+    if (#activity in resource) resource.#activity = activity;
+    else void new Tagged(resource, activity);
+  }
 }
+
+export const activityOf = Tagged.read;
+const setActivity = Tagged.write;
 
 export function listeners(): readonly Listeners[] {
   return enabled;
@@ -129,6 +145,13 @@ export function identify(resource: object, trigger = current().id): Activity {
   return activity;
 }
 
+/** The same for a promise that is being made, which cannot have one yet. */
+export function identifyNew(resource: object, trigger = current().id): Activity {
+  const activity = { id: nextAsyncId(), trigger, resource };
+  void new Tagged(resource, activity);
+  return activity;
+}
+
 export function announce(type: string, { id, trigger, resource }: Activity): void {
   const { init } = callbacksFor(resource);
   try {
@@ -146,7 +169,7 @@ export function enter(activity: Activity): void {
 }
 
 export function leave(activity: Activity): void {
-  if (running.at(-1) !== activity) return;
+  if (running.length === 0 || running[running.length - 1] !== activity) return;
   tell(callbacksFor(activity.resource).after, activity.id);
   running.pop();
 }

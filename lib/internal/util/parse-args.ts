@@ -44,26 +44,26 @@ const unknownOption = defineError(
   },
 );
 
-const SWITCHES = ['strict', 'allowPositionals', 'tokens', 'allowNegative'] as const;
-
-/** Inherits nothing, yet V8 does not keep its instances as dictionaries. */
-class Bare {}
-Object.setPrototypeOf(Bare.prototype, null);
-
-const ownPart = <T extends object>(source: T): T => Object.assign(new Bare(), source);
+const { hasOwn } = Object;
 const looksLikeOption = (text: string) => text.length > 1 && text[0] === '-';
 
-function declare(name: string, given: unknown): Declared {
+function declare(name: string, given: Declared): Declared {
   const path = `options.${name}`;
   validateObject(given, path);
-  const option = ownPart(given as Declared);
+  const [hasShort, hasMultiple] = [hasOwn(given, 'short'), hasOwn(given, 'multiple')];
+  const option = {
+    type: hasOwn(given, 'type') ? given.type : undefined!,
+    short: hasShort ? given.short : undefined,
+    multiple: hasMultiple && given.multiple,
+    default: hasOwn(given, 'default') ? given.default : undefined,
+  };
   if (option.type !== 'string' && option.type !== 'boolean')
     throw invalidArgType(`${path}.type`, "('string|boolean')", option.type);
-  if ('short' in option) {
+  if (hasShort) {
     validateString(option.short, `${path}.short`);
     if (option.short.length !== 1) throw invalidArgValue(`${path}.short`, option.short, 'must be a single character');
   }
-  if ('multiple' in option) validateBoolean(option.multiple, `${path}.multiple`);
+  validateBoolean(option.multiple, `${path}.multiple`);
   if (option.default === undefined) return option;
   const validate: (value: unknown, name: string) => void = option.type === 'string' ? validateString : validateBoolean;
   if (option.multiple) {
@@ -115,12 +115,13 @@ function tokenize(words: string[], declared: Declarations): Token[] {
   return tokens;
 }
 
+const namesOf = (name: string, { short }: Declared) => `${short === undefined ? '' : `-${short}, `}--${name}`;
+
 function checkUse({ rawName, value, inlineValue }: OptionToken, name: string, option: Declared): void {
-  const names = () => `${option.short === undefined ? '' : `-${option.short}, `}--${name}`;
   if (option.type === 'string' && typeof value !== 'string')
-    throw invalidValue(`Option '${names()} <value>' argument missing`);
+    throw invalidValue(`Option '${namesOf(name, option)} <value>' argument missing`);
   if (option.type === 'boolean' && value !== undefined)
-    throw invalidValue(`Option '${names()}' does not take an argument`);
+    throw invalidValue(`Option '${namesOf(name, option)}' does not take an argument`);
   if (inlineValue === false && looksLikeOption(value!)) {
     const example = rawName.startsWith('--') ? `'${rawName}=-XYZ'` : `'--${name}=-XYZ' or '${rawName}-XYZ'`;
     throw invalidValue(
@@ -136,50 +137,51 @@ function programArguments(): string[] {
   return process.argv.slice(isInline ? 1 : 2);
 }
 
-export function parseArgs(given: object = {}): object {
-  const config = ownPart(given as Record<string, unknown>);
-  const words = config.args ?? programArguments();
-  const strict = config.strict ?? true;
-  const switches = {
-    strict,
-    allowPositionals: config.allowPositionals ?? !strict,
-    tokens: config.tokens ?? false,
-    allowNegative: config.allowNegative ?? false,
-  };
-  const options = config.options ?? {};
+export function parseArgs(config: Record<string, unknown> = {}): object {
+  const own = (key: string) => (config !== null && hasOwn(config, key) ? config[key] : undefined);
+  const words = own('args') ?? programArguments();
+  const strict = own('strict') ?? true;
+  const allowsPositionals = own('allowPositionals') ?? !strict;
+  const wantsTokens = own('tokens') ?? false;
+  const allowsNegative = own('allowNegative') ?? false;
+  const options = own('options') ?? {};
   validateArray(words, 'args');
-  for (const name of SWITCHES) validateBoolean(switches[name], name);
+  validateBoolean(strict, 'strict');
+  validateBoolean(allowsPositionals, 'allowPositionals');
+  validateBoolean(wantsTokens, 'tokens');
+  validateBoolean(allowsNegative, 'allowNegative');
   validateObject(options, 'options');
   const declared: Declarations = new Map();
   for (const name of Object.keys(options))
-    declared.set(name, declare(name, (options as Record<string, unknown>)[name]));
+    declared.set(name, declare(name, (options as Record<string, Declared>)[name]));
 
   const tokens = tokenize(words as string[], declared);
   const values: Record<string, unknown> = Object.create(null);
   const positionals: string[] = [];
   for (const token of tokens) {
     if (token.kind === 'positional') {
-      if (!switches.allowPositionals) throw unexpectedPositional(token.value);
+      if (!allowsPositionals) throw unexpectedPositional(token.value);
       positionals.push(token.value);
     } else if (token.kind === 'option') {
-      const isNegative = Boolean(switches.allowNegative) && token.name.startsWith('no-');
+      const isNegative = allowsNegative && token.name.startsWith('no-');
+      let option = declared.get(token.name);
       if (strict) {
-        const name = isNegative && !declared.has(token.name) ? token.name.slice(3) : token.name;
-        const option = declared.get(name);
+        const name = isNegative && option === undefined ? token.name.slice(3) : token.name;
+        if (isNegative) option = declared.get(name);
         if (option === undefined || (name !== token.name && option.type !== 'boolean')) {
-          throw unknownOption(token.rawName, switches.allowPositionals as boolean);
+          throw unknownOption(token.rawName, allowsPositionals);
         }
         checkUse(token, name, option);
       }
-      if (isNegative && token.value === undefined) token.name = token.name.slice(3);
+      if (isNegative && token.value === undefined) option = declared.get((token.name = token.name.slice(3)));
       const value = token.value ?? !isNegative;
       if (token.name === '__proto__') continue;
-      if (declared.get(token.name)?.multiple) ((values[token.name] ??= []) as unknown[]).push(value);
+      if (option?.multiple) ((values[token.name] ??= []) as unknown[]).push(value);
       else values[token.name] = value;
     }
   }
   for (const [name, option] of declared) {
     if (option.default !== undefined && name !== '__proto__') values[name] ??= option.default;
   }
-  return switches.tokens ? { values, positionals, tokens } : { values, positionals };
+  return wantsTokens ? { values, positionals, tokens } : { values, positionals };
 }

@@ -1,5 +1,7 @@
 // The listeners of one type of event. A signal that many operations share has thousands, which come and go.
 
+import { ignore } from '../../internal/values.ts';
+
 export type EventListener = ((event: never) => unknown) | { handleEvent(event: never): unknown };
 
 export interface Registration {
@@ -14,7 +16,7 @@ export interface Registration {
 }
 
 /** Up to this many, a search is faster than an index. */
-const FEW = 8;
+const FEW = 24;
 
 export class Listeners {
   /** It grows in place and is otherwise replaced, so a dispatch takes no copy. It may hold removed ones. */
@@ -25,7 +27,12 @@ export class Listeners {
 
   find(listener: EventListener, capture: boolean): Registration | undefined {
     if (this.#indexes) return this.#indexes[Number(capture)].get(listener);
-    return this.list.find((each) => each.listener === listener && each.capture === capture && !each.isRemoved);
+    const { list } = this;
+    for (let index = 0; index < list.length; index++) {
+      const each = list[index];
+      if (each.listener === listener && each.capture === capture && !each.isRemoved) return each;
+    }
+    return undefined;
   }
 
   add(registration: Registration): void {
@@ -40,7 +47,9 @@ export class Listeners {
   remove(registration: Registration): void {
     registration.isRemoved = true;
     this.#indexes?.[Number(registration.capture)].delete(registration.listener);
-    if (--this.count < FEW || this.count * 2 < this.list.length) this.list = this.present();
+    // The list may keep the registration for a while, but must not keep what its listener refers to.
+    registration.listener = ignore;
+    if (--this.count * 2 + FEW < this.list.length) this.list = this.present();
   }
 
   present(): Registration[] {

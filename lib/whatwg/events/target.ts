@@ -74,6 +74,7 @@ function unregister(target: EventTarget, type: string, registration: Registratio
   listeners.remove(registration);
   if (listeners.count === 0) target[kRegistry].byType!.delete(type);
   registration.leaveSignal?.();
+  registration.leaveSignal = undefined;
   target[kListenersChanged](type, listeners.count);
 }
 
@@ -125,15 +126,16 @@ export function deliver(target: EventTarget, type: string, value: unknown, sourc
   for (let index = 0, count = registrations.length; index < count; index++) {
     const registration = registrations[index];
     if (registration.isRemoved || (state?.isStoppedAtOnce && !registration.isUnstoppable)) continue;
+    const { listener } = registration;
     if (registration.once) unregister(target, type, registration);
     if (registration.wantsValue) {
-      notify(target, registration.listener, value);
+      notify(target, listener, value);
       continue;
     }
     event ??= (source as () => Event)();
     state ??= begin(target, event);
     state.isInPassiveListener = registration.passive;
-    notify(target, registration.listener, event);
+    notify(target, listener, event);
   }
   if (state) state.isDispatching = state.isInPassiveListener = state.isStoppedAtOnce = false;
 }
@@ -168,7 +170,7 @@ export class EventTarget {
     }
     const name = `${type}`;
     if (signal?.aborted) return;
-    if (registered(this, name)?.find(listener, Boolean(capture))) return;
+    if (registry.byType?.get(name)?.find(listener, Boolean(capture))) return;
 
     const registration: Registration = {
       listener,
