@@ -56,6 +56,11 @@ test('requests that arrive in one turn each get their own bytes, in order, even 
   }
 });
 
+test('no response of a burst waits for a blocking child', async (t) => {
+  const source = SERVER.replace('process.exit()', "require('node:child_process').execSync('kill -9 ' + process.pid)");
+  for (const [number, answer] of (await burst(t, source)).entries()) assert.ok(answer.includes(`<${number}>`));
+});
+
 for (const [ending, fields, after] of [
   ['socket.destroy()', '', ''],
   ["socket.end('|after')", '', '|after'],

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use rondo_engine::{Callback, Error, FromJs, Result, Scope, Subsystem, Value, binding, enter, subsystem};
-use rondo_reactor::child::{Child, Command, Exit, Stdio, flush_all_channels};
+use rondo_reactor::child::{Child, Command, Exit, Stdio};
 use rondo_reactor::sys::child::{Capture, Interruption};
 use rustc_hash::FxHashMap;
 
@@ -76,7 +76,7 @@ fn spawn(launch: Launch, on_exit: Callback) -> (i32, Vec<i32>) {
 
 #[binding]
 fn kill(pid: u32, signal: i32) -> i32 {
-    flush_all_channels();
+    crate::process::flush();
     let sent = CHILDREN.with_borrow(|children| children.get(&pid).map(|child| child.kill(signal)));
     sent.map_or(-libc::ESRCH, |sent| sent.map_or_else(|error| Error::errno(&error), |()| 0))
 }
@@ -90,6 +90,7 @@ type Outcome = (i32, u32, i32, i32, Option<Vec<Option<Vec<u8>>>>);
 
 #[binding]
 fn run(launch: Launch, inputs: Vec<Vec<u8>>, timeout: f64, max_output: f64, kill_signal: i32) -> Outcome {
+    crate::process::flush();
     let capture = Capture {
         inputs: &inputs.iter().map(Vec::as_slice).collect::<Vec<_>>(),
         timeout: Duration::try_from_secs_f64(timeout / 1000.0).ok().filter(|timeout| !timeout.is_zero()),

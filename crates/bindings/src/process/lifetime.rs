@@ -20,12 +20,14 @@ thread_local! {
     static EXIT_HOOKS: RefCell<Vec<Box<dyn FnOnce()>>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Runs `flusher` whenever this thread is about to do what may end it: exit, kill, abort or execve.
+/// Runs `flusher` whenever this thread is about to do what may end it or hold it up: exit, kill, abort, execve, or
+/// wait for a child.
 pub fn on_flush(flusher: fn()) {
     FLUSHERS.with_borrow_mut(|flushers| flushers.push(flusher));
 }
 
-fn flush() {
+/// Lets out all that this thread has held back.
+pub fn flush() {
     flush_all_channels();
     FLUSHERS.with_borrow(Vec::clone).into_iter().for_each(|flusher| flusher());
     settle_writes();

@@ -8,7 +8,7 @@ mod state;
 mod versions;
 
 pub use launch::{Launch, NODE_VERSION, current_launch, started_at};
-pub use lifetime::{at_exit, exit, on_flush, run_exit_hooks, run_until_idle};
+pub use lifetime::{at_exit, exit, flush, on_flush, run_exit_hooks, run_until_idle};
 use rondo_engine::{Subsystem, subsystem};
 
 pub const SUBSYSTEM: Subsystem = subsystem!(
