@@ -7,7 +7,9 @@ export type Handle<Kind extends string> = { readonly kind?: Kind };
 
 /** `undefined` stands for the hash or HMAC that was started last. */
 export type DigestState = Handle<'digest'> | undefined;
-export function findDigest(name: string): [id: number, name: string, size: number, isExtendable: boolean] | undefined;
+export function findDigest(
+  name: string,
+): [id: number, name: string, size: number, isExtendable: boolean, isOpenSsl: boolean] | undefined;
 export function startHash(id: number): void;
 export function startHmac(id: number, key: string | Bytes): void;
 export function absorb(state: DigestState, data: Bytes): void;
@@ -42,6 +44,15 @@ export type Params = Record<string, number | string | Bytes | [Bytes] | undefine
 export function opensslVersion(): number;
 export function digestNames(): string[];
 export function derive(name: string, params: Params, length: number, done?: Done<ArrayBuffer>): ArrayBuffer;
+/** Only with a digest that is not OpenSSL's. */
+export function pbkdf2(
+  digest: number,
+  password: Bytes,
+  salt: Bytes,
+  rounds: number,
+  length: number,
+  done?: Done<ArrayBuffer>,
+): ArrayBuffer;
 export function startMac(name: string, params: Params, key: Bytes): Handle<'mac'>;
 export function absorbIntoMac(state: Handle<'mac'>, data: Bytes): void;
 export function finishMac(state: Handle<'mac'>, rest: Bytes, done?: Done<ArrayBuffer>): ArrayBuffer;
@@ -124,13 +135,16 @@ export function findCurve(
 export function convertPoint(curve: string, point: Bytes, form: number): ArrayBuffer | undefined;
 export function publicPoint(curve: string, own: Bytes): ArrayBuffer | undefined;
 
-export type CipherState = Handle<'cipher'>;
+/** `undefined` is the newest cipher. */
+export type CipherState = Handle<'cipher'> | undefined;
 export function cipherNames(): string[];
 export function findCipher(
   name: string,
 ): [name: string, nid: number, mode: number, key: number, iv: number, block: number] | undefined;
 export function nameOfNid(nid: number): string | undefined;
-export function startCipher(name: string, encrypts: boolean, key: Bytes, iv: Bytes, tagLength: number): CipherState;
+export function startCipher(name: string, encrypts: boolean, key: Bytes, iv: Bytes, tagLength: number): void;
+/** Gives the newest cipher a handle, so that another can start. */
+export function setCipherAside(): CipherState;
 export function setCipherPadding(state: CipherState, isOn: boolean): void;
 export function authenticate(state: CipherState, data: Bytes, messageLength?: number): void;
 export function setTag(state: CipherState, tag: Bytes): void;

@@ -50,3 +50,29 @@ test('wrong lengths and names are refused', () => {
   assert.throws(() => createCipheriv('aes-256-cbc', key, iv), { code: 'ERR_CRYPTO_INVALID_IV' });
   assert.throws(() => createCipheriv('aes\0', key, iv), { code: 'ERR_CRYPTO_UNKNOWN_CIPHER' });
 });
+
+test('ciphers that overlap keep their own states', async () => {
+  const keys = [key, randomBytes(32), randomBytes(32)];
+  const message = randomBytes(100);
+  const seal = (cipher, ...pieces) => Buffer.concat([...pieces, cipher.final(), cipher.getAuthTag()]);
+  const start = (secret) => createCipheriv('aes-256-gcm', secret, iv);
+  const alone = keys.map((secret) => {
+    const cipher = start(secret);
+    return seal(cipher, cipher.update(message));
+  });
+  const webKey = await crypto.subtle.importKey('raw', keys[2], 'AES-GCM', false, ['encrypt']);
+
+  const first = start(keys[0]);
+  const firstStart = first.update(message.subarray(0, 30));
+  const second = start(keys[1]);
+  const secondStart = second.update(message.subarray(0, 70));
+  assert.throws(() => start(Buffer.alloc(3)), { code: 'ERR_CRYPTO_INVALID_KEYLEN' });
+  const third = start(keys[2]);
+  assert.deepEqual(Buffer.from(await crypto.subtle.encrypt({ name: 'AES-GCM', iv }, webKey, message)), alone[2]);
+  assert.deepEqual(seal(first, firstStart, first.update(message.subarray(30))), alone[0]);
+  const fourth = start(keys[0]);
+  assert.throws(() => first.update(message), /unsupported state/);
+  assert.deepEqual(seal(second, secondStart, second.update(message.subarray(70))), alone[1]);
+  assert.deepEqual(seal(third, third.update(message)), alone[2]);
+  assert.deepEqual(seal(fourth, fourth.update(message)), alone[0]);
+});

@@ -119,3 +119,15 @@ test('a digest does not depend on how its key and its input were given', () => {
   }
   assert.equal(crypto.hash('sha1', 'abc'), 'a9993e364706816aba3e25717850c26c9cd0d89d');
 });
+
+test("PBKDF2 gives OpenSSL's key, whichever library derives it", () => {
+  for (const digest of ['sha1', 'sha256']) {
+    for (const size of [0, 1, 20, 33, 64, 65, 200]) {
+      const [password, salt] = [Buffer.alloc(size, 'password'), Buffer.alloc(200 - size, 'salt')];
+      // Only OpenSSL knows the old name.
+      const expected = crypto.pbkdf2Sync(password, salt, 1 + size, size, `RSA-${digest.toUpperCase()}`);
+      assert.deepEqual(crypto.pbkdf2Sync(password, salt, 1 + size, size, digest), expected);
+      assert.equal(expected.length, size);
+    }
+  }
+});

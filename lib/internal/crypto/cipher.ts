@@ -11,6 +11,7 @@ import type { TransformCallback, TransformOptions } from '../stream/types.ts';
 import { validateString } from '../validators.ts';
 import { type Bytes, fromOutput, inputEncoding, privateCopy, toBytes, VIEW_OR_TEXT_TYPES } from './bytes.ts';
 import { type CipherInfo, findCipher, fitsIv, isAuthenticated } from './cipher-info.ts';
+import { noteCipherEnd, startCipher } from './cipher-start.ts';
 import { defineBareError, invalidCryptoState, unknownCipher } from './errors.ts';
 import { secretOf } from './key-input.ts';
 import { LazyTransform } from './lazy-transform.ts';
@@ -58,9 +59,10 @@ function chosenTagLength(cipher: CipherInfo, spelling: string, asked: number | u
   return length;
 }
 
-/** All that a cipher stream knows. `state` is gone once the message has ended. */
+/** All that a cipher stream knows. */
 class Progress {
-  state: native.CipherState | undefined;
+  state: native.CipherState = undefined;
+  hasEnded = false;
   mode: string;
   encrypts: boolean;
   /** 0 if the cipher does not authenticate. */
@@ -82,7 +84,8 @@ class Progress {
     this.tagLength = chosenTagLength(cipher, spelling, askedTag);
     this.longestMessage = cipher.mode === 'ccm' ? Math.min(2 ** (8 * (15 - iv.byteLength)), 2 ** 31) - 1 : Infinity;
     try {
-      this.state = native.startCipher(
+      startCipher(
+        this,
         spelling,
         encrypts,
         key,
@@ -100,7 +103,7 @@ class Progress {
 
   advance(data: Bytes): Buffer {
     if (data.byteLength > this.longestMessage) throw invalidMessageLength();
-    if (this.state === undefined) throw new Error('Trying to add data in unsupported state');
+    if (this.hasEnded) throw new Error('Trying to add data in unsupported state');
     this.hasData = true;
     try {
       return fromOutput(native.advanceCipher(this.state, data));
@@ -112,11 +115,13 @@ class Progress {
   }
 
   finish(): Buffer {
-    const { state, encrypts, tagLength } = this;
-    if (state === undefined) throw invalidCryptoState('Invalid state');
+    const { encrypts, tagLength } = this;
+    if (this.hasEnded) throw invalidCryptoState('Invalid state');
     // CCM computes its tag only while it takes data.
     if (this.mode === 'ccm' && !this.hasData) this.advance(new FastBuffer());
-    this.state = undefined;
+    const { state } = this;
+    this.hasEnded = true;
+    noteCipherEnd(this);
     if (tagLength === 0) return fromOutput(native.finishCipher(state, 0));
     if (!encrypts && (this.isForged || this.tag === undefined)) throw notAuthentic();
     let output: Buffer;
@@ -163,8 +168,8 @@ class CipherStream extends LazyTransform {
   }
 
   setAutoPadding(isOn?: boolean): this {
-    const { state } = this[kProgress];
-    if (state === undefined) throw wrongState('setAutoPadding');
+    const { state, hasEnded } = this[kProgress];
+    if (hasEnded) throw wrongState('setAutoPadding');
     native.setCipherPadding(state, Boolean(isOn));
     return this;
   }
@@ -172,8 +177,8 @@ class CipherStream extends LazyTransform {
   setAAD(aadbuf: unknown, options?: CipherOptions): this {
     const messageLength = countOption(options, 'plaintextLength');
     const data = toBytes(aadbuf, 'aadbuf', options?.encoding);
-    const { state, mode, tagLength, longestMessage } = this[kProgress];
-    if (state === undefined || tagLength === 0) throw wrongState('setAAD');
+    const { state, hasEnded, mode, tagLength, longestMessage } = this[kProgress];
+    if (hasEnded || tagLength === 0) throw wrongState('setAAD');
     if (mode === 'ccm' && messageLength === undefined) throw noMessageLength();
     if (messageLength! > longestMessage) throw invalidMessageLength();
     try {
@@ -211,7 +216,7 @@ class DecipherMembers extends CipherStream {
   setAuthTag(buffer: unknown, encoding?: string): this {
     const tag = privateCopy(toBytes(buffer, 'buffer', encoding));
     const progress = this[kProgress];
-    if (progress.state === undefined || progress.tagLength === 0 || progress.tag) throw wrongState('setAuthTag');
+    if (progress.hasEnded || progress.tagLength === 0 || progress.tag) throw wrongState('setAuthTag');
     // A shorter tag than was asked for would let a forger choose how little to guess.
     if (tag.length !== progress.tagLength) throw badTagLength(tag.length);
     native.setTag(progress.state, tag);

@@ -19,7 +19,8 @@ import { defineBareError } from './errors.ts';
 import { materialOf } from './key-object.ts';
 import { secretOf } from './key-input.ts';
 
-export type Derivation = [name: string, params: native.Params, length: number];
+/** Runs at once, or with a callback on the pool. */
+export type Derivation = (done?: native.Done<ArrayBuffer>) => ArrayBuffer;
 
 const invalidKeyLength = defineBareError(RangeError, 'ERR_CRYPTO_INVALID_KEYLEN', 'Invalid key length');
 const invalidScrypt = defineBareError(
@@ -29,16 +30,21 @@ const invalidScrypt = defineBareError(
 );
 const noArgon2 = defineBareError(Error, 'ERR_CRYPTO_ARGON2_NOT_SUPPORTED', 'Argon2 algorithm not supported');
 
-const now = (derivation: Derivation) => new FastBuffer(native.derive(...derivation));
+function byName(name: string, params: native.Params, length: number): Derivation {
+  return (done) => native.derive(name, params, length, done);
+}
+
+const now = (derivation: Derivation) => new FastBuffer(derivation());
 
 function later(derivation: Derivation, callback: unknown): void {
   validateFunction(callback, 'callback');
-  native.derive(...derivation, givingBuffer(callback as BufferCallback));
+  derivation(givingBuffer(callback as BufferCallback));
 }
 
 /** `pkcs5` lifts the lower limits of SP 800-132, which Node does not apply. */
 export function pbkdf2Of(pass: Bytes, salt: Bytes, iter: number, length: number, digest: Digest): Derivation {
-  return ['PBKDF2', { pass, salt, iter, digest: digest.name, pkcs5: 1 }, length];
+  if (!digest.isOpenSsl) return (done) => native.pbkdf2(digest.id, pass, salt, iter, length, done);
+  return byName('PBKDF2', { pass, salt, iter, digest: digest.name, pkcs5: 1 }, length);
 }
 
 function checkedPbkdf2(
@@ -103,7 +109,7 @@ function checkedScrypt(
   if (n < 2 || !Number.isInteger(Math.log2(n))) throw invalidScrypt('');
   if (p * r >= 2 ** 30 || n >= 2 ** (16 * r) || 128 * r * (n + 2 + p) > limit)
     throw invalidScrypt(': memory limit exceeded');
-  return ['SCRYPT', { pass, salt, n, r, p, maxmem_bytes: limit }, keylen];
+  return byName('SCRYPT', { pass, salt, n, r, p, maxmem_bytes: limit }, keylen);
 }
 
 export function scryptSync(
@@ -124,11 +130,11 @@ export function hkdfOf(digest: Digest, key: Bytes, salt: Bytes, info: Bytes, len
   if (length > 255 * digest.size) throw invalidKeyLength();
   // OpenSSL 3.0 refuses an empty key, so the first step, which is an HMAC, is taken here.
   const extracted = native.hashLater(digest.id, salt, key, digest.size);
-  return [
+  return byName(
     'HKDF',
     { mode: 'EXPAND_ONLY', digest: digest.name, key: extracted, info: info.byteLength > 0 ? info : undefined },
     length,
-  ];
+  );
 }
 
 const LONGEST_INFO = 1024;
@@ -151,7 +157,7 @@ function checkedHkdf(
 }
 
 export function hkdfSync(digest: string, ikm: unknown, salt: unknown, info: unknown, length: number): ArrayBuffer {
-  return native.derive(...checkedHkdf(digest, ikm, salt, info, length));
+  return checkedHkdf(digest, ikm, salt, info, length)();
 }
 
 export function hkdf(
@@ -164,7 +170,7 @@ export function hkdf(
 ): void {
   const derivation = checkedHkdf(digest, ikm, salt, info, length);
   validateFunction(callback, 'callback');
-  native.derive(...derivation, callback);
+  derivation(callback);
 }
 
 export function argon2Of(algorithm: unknown, parameters: unknown): Derivation {
@@ -186,7 +192,7 @@ export function argon2Of(algorithm: unknown, parameters: unknown): Derivation {
   const optional = (value: unknown, name: string) =>
     value === undefined ? undefined : toBytes(value, `parameters.${name}`);
   const extras = { secret: optional(secret, 'secret'), ad: optional(associatedData, 'associatedData') };
-  return [algorithm, { pass, salt, lanes: parallelism, memcost: memory, iter: passes, ...extras }, tagLength];
+  return byName(algorithm, { pass, salt, lanes: parallelism, memcost: memory, iter: passes, ...extras }, tagLength);
 }
 
 export function argon2Sync(algorithm: string, parameters: object): Buffer {

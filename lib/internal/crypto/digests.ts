@@ -13,6 +13,7 @@ export interface Digest {
   name: string;
   size: number;
   isExtendable: boolean;
+  isOpenSsl: boolean;
 }
 
 /** OpenSSL 3.4 took away these defaults, which Node keeps. */
@@ -27,8 +28,8 @@ export function findDigest(spelling: string): Digest | undefined {
   if (known !== undefined) return known;
   const found = native.findDigest(spelling);
   if (found === undefined) return undefined;
-  const [id, name, size, isExtendable] = found;
-  const digest = { id, name, size: size || (DEFAULT_SIZES[name] ?? 0), isExtendable };
+  const [id, name, size, isExtendable, isOpenSsl] = found;
+  const digest = { id, name, size: size || (DEFAULT_SIZES[name] ?? 0), isExtendable, isOpenSsl };
   if (bySpelling.size < MOST_SPELLINGS) bySpelling.set(spelling, digest);
   return digest;
 }

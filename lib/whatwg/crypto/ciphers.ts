@@ -3,6 +3,7 @@
 import * as native from 'binding:crypto';
 import { Buffer } from '../../internal/buffer/buffer.ts';
 import { privateCopy } from '../../internal/crypto/bytes.ts';
+import { startCipher } from '../../internal/crypto/cipher-start.ts';
 import { toBigInt } from '../../internal/crypto/der.ts';
 import {
   type Algorithm,
@@ -27,9 +28,10 @@ const cipherName = ({ algorithm: { name, length } }: Slots) =>
   length ? `aes-${length}-${name === 'AES-KW' ? 'wrap' : name.slice(4)}` : name;
 
 function run(key: Slots, iv: Uint8Array, data: Buffer, encrypts: boolean): Promise<ArrayBuffer> {
-  return job((done) =>
-    native.cipherWhole(native.startCipher(cipherName(key), encrypts, secretIn(key), iv, 0), data, 0, done),
-  );
+  return job((done) => {
+    startCipher(undefined, cipherName(key), encrypts, secretIn(key), iv, 0);
+    native.cipherWhole(undefined, data, 0, done);
+  });
 }
 
 /** The tag follows the ciphertext. */
@@ -42,10 +44,10 @@ function runAuthenticated(
   const size = tagLength / 8;
   if (!encrypts && data.length < size) throw operationError('The provided data is too small.');
   return job<ArrayBuffer>((done) => {
-    const state = native.startCipher(cipherName(key), encrypts, secretIn(key), iv, name === 'AES-OCB' ? size : 0);
-    if (!encrypts) native.setTag(state, data.subarray(-size));
-    if (additionalData) native.authenticate(state, additionalData);
-    native.cipherWhole(state, encrypts ? data : data.subarray(0, -size), encrypts ? size : 0, done);
+    startCipher(undefined, cipherName(key), encrypts, secretIn(key), iv, name === 'AES-OCB' ? size : 0);
+    if (!encrypts) native.setTag(undefined, data.subarray(-size));
+    if (additionalData) native.authenticate(undefined, additionalData);
+    native.cipherWhole(undefined, encrypts ? data : data.subarray(0, -size), encrypts ? size : 0, done);
   });
 }
 

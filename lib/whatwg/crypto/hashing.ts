@@ -162,7 +162,7 @@ function derivationFunction(
       check?.(given, length);
     },
     keyLength: () => null,
-    deriveBits: (given, key, length) => job((done) => native.derive(...plan(given, secretIn(key), length! / 8), done)),
+    deriveBits: (given, key, length) => job((done) => plan(given, secretIn(key), length! / 8)(done)),
     keys: {
       usages: { secret: ['deriveKey', 'deriveBits'] },
       rawFormats: name.startsWith('Argon2') ? ['raw-secret'] : ['raw', 'raw-secret'],

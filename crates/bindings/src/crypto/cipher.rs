@@ -1,4 +1,6 @@
 //! Symmetric encryption, in steps for node:crypto and whole for WebCrypto.
+//!
+//! As with hashes, the newest cipher has no handle, and gets one only if it is overtaken.
 
 use std::cell::RefCell;
 
@@ -17,12 +19,29 @@ use crate::owned::Owned;
 type State = Owned<RefCell<Option<Ciphering>>>;
 
 thread_local! {
+    static NEWEST: RefCell<Option<Ciphering>> = const { RefCell::new(None) };
     /// Fetching a cipher costs as much as encrypting a short message.
     static LAST_CIPHER: RefCell<Option<(String, Cipher)>> = const { RefCell::new(None) };
 }
 
-fn with_state<T>(scope: &mut Scope, state: &State, work: impl FnOnce(&mut Ciphering) -> Outcome<T>) -> Result<T> {
-    now(scope, || work(state.borrow_mut().as_mut().ok_or_else(|| Error::wrong_type("a cipher that has not finished"))?))
+fn finished() -> Error {
+    Error::wrong_type("a cipher that has not finished")
+}
+
+fn with_state<T>(
+    scope: &mut Scope,
+    state: Option<State>,
+    work: impl FnOnce(&mut Ciphering) -> Outcome<T>,
+) -> Result<T> {
+    let work = |slot: &RefCell<Option<Ciphering>>| work(slot.borrow_mut().as_mut().ok_or_else(finished)?);
+    now(scope, || match state {
+        Some(state) => work(&state),
+        None => NEWEST.with(work),
+    })
+}
+
+fn take_state(state: Option<State>) -> Result<Ciphering> {
+    state.map_or_else(|| NEWEST.take(), |state| state.take()).ok_or_else(finished)
 }
 
 #[binding]
@@ -46,14 +65,7 @@ pub fn name_of_nid(nid: i32) -> Option<&'static str> {
 }
 
 #[binding]
-pub fn start_cipher(
-    scope: &mut Scope,
-    name: &str,
-    encrypts: bool,
-    key: &[u8],
-    iv: &[u8],
-    tag_length: i32,
-) -> Result<State> {
+pub fn start_cipher(scope: &mut Scope, name: &str, encrypts: bool, key: &[u8], iv: &[u8], tag_length: i32) -> Result {
     let start = |last: &mut Option<(String, Cipher)>| {
         let cipher = match last {
             Some((known, cipher)) if known == name => cipher,
@@ -61,31 +73,36 @@ pub fn start_cipher(
         };
         Ciphering::start(cipher, encrypts, key, iv, tag_length)
     };
-    now(scope, || LAST_CIPHER.with_borrow_mut(start)).map(|started| Owned::new(RefCell::new(Some(started))))
+    now(scope, || LAST_CIPHER.with_borrow_mut(start)).map(|started| NEWEST.set(Some(started)))
 }
 
 #[binding]
-pub fn set_cipher_padding(scope: &mut Scope, state: State, is_on: bool) -> Result {
-    with_state(scope, &state, |cipher| {
+pub fn set_cipher_aside() -> State {
+    Owned::new(RefCell::new(NEWEST.take()))
+}
+
+#[binding]
+pub fn set_cipher_padding(scope: &mut Scope, state: Option<State>, is_on: bool) -> Result {
+    with_state(scope, state, |cipher| {
         cipher.set_padding(is_on);
         Ok(())
     })
 }
 
 #[binding]
-pub fn authenticate(scope: &mut Scope, state: State, data: &[u8], message_length: Option<i32>) -> Result {
-    with_state(scope, &state, |cipher| cipher.authenticate(data, message_length))
+pub fn authenticate(scope: &mut Scope, state: Option<State>, data: &[u8], message_length: Option<i32>) -> Result {
+    with_state(scope, state, |cipher| cipher.authenticate(data, message_length))
 }
 
 #[binding]
-pub fn set_tag(scope: &mut Scope, state: State, tag: &[u8]) -> Result {
-    with_state(scope, &state, |cipher| cipher.set_tag(tag))
+pub fn set_tag(scope: &mut Scope, state: Option<State>, tag: &[u8]) -> Result {
+    with_state(scope, state, |cipher| cipher.set_tag(tag))
 }
 
 #[binding]
-pub fn advance_cipher(scope: &mut Scope, state: State, data: &[u8]) -> Result<Output<Vec<u8>>> {
+pub fn advance_cipher(scope: &mut Scope, state: Option<State>, data: &[u8]) -> Result<Output<Vec<u8>>> {
     let mut output = Vec::new();
-    with_state(scope, &state, |cipher| cipher.advance(Some(data), &mut output)).map(|()| Output(output))
+    with_state(scope, state, |cipher| cipher.advance(Some(data), &mut output)).map(|()| Output(output))
 }
 
 /// The last of the message, followed by `tag_length` bytes of tag.
@@ -98,22 +115,21 @@ fn conclude(cipher: &mut Ciphering, mut output: Vec<u8>, tag_length: u16) -> Out
 }
 
 #[binding]
-pub fn finish_cipher(scope: &mut Scope, state: State, tag_length: u16) -> Result<Output<Vec<u8>>> {
-    let output = with_state(scope, &state, |cipher| conclude(cipher, Vec::new(), tag_length));
-    state.take();
-    output.map(Output)
+pub fn finish_cipher(scope: &mut Scope, state: Option<State>, tag_length: u16) -> Result<Output<Vec<u8>>> {
+    let mut cipher = take_state(state)?;
+    now(scope, || conclude(&mut cipher, Vec::new(), tag_length)).map(Output)
 }
 
 /// Takes over a cipher that has been set up, and runs the whole message through it.
 #[binding]
 pub fn cipher_whole(
     scope: &mut Scope,
-    state: State,
+    state: Option<State>,
     data: Vec<u8>,
     tag_length: u16,
     done: Option<Callback>,
 ) -> Result<Option<Vec<u8>>> {
-    let mut cipher = state.take().ok_or_else(|| Error::wrong_type("a cipher that has not finished"))?;
+    let mut cipher = take_state(state)?;
     run(scope, done, move || {
         let mut output = Vec::new();
         cipher.advance(Some(&data), &mut output)?;

@@ -3,7 +3,11 @@
 use std::cell::RefCell;
 
 use rondo_engine::{Callback, Error, Result, Scope, binding};
+use sha1::Sha1;
+use sha2::Sha256;
 
+use super::digest::algorithm;
+use super::digester::Algorithm;
 use super::failure::{now, run};
 use super::ffi::derivation::{self, Mac};
 use super::ffi::params::Params;
@@ -18,6 +22,29 @@ pub fn derive(
     done: Option<Callback>,
 ) -> Result<Option<Vec<u8>>> {
     run(scope, done, move || derivation::derive(&name, &params, length as usize))
+}
+
+/// OpenSSL's copies its contexts, and so allocates, in every round.
+#[binding]
+pub fn pbkdf2(
+    scope: &mut Scope,
+    digest: u32,
+    password: Vec<u8>,
+    salt: Vec<u8>,
+    rounds: u32,
+    length: u32,
+    done: Option<Callback>,
+) -> Result<Option<Vec<u8>>> {
+    let derive = match algorithm(digest)? {
+        Algorithm::Sha1 => ::pbkdf2::pbkdf2_hmac::<Sha1>,
+        Algorithm::Sha256 => ::pbkdf2::pbkdf2_hmac::<Sha256>,
+        Algorithm::Fetched(_) => return Err(Error::wrong_type("a digest that bypasses OpenSSL")),
+    };
+    run(scope, done, move || {
+        let mut key = vec![0; length as usize];
+        derive(&password, &salt, rounds, &mut key);
+        Ok(key)
+    })
 }
 
 /// Emptied when the MAC is finished.

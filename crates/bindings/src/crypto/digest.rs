@@ -24,7 +24,7 @@ thread_local! {
     static ONE_SHOT: RefCell<Digester> = RefCell::default();
 }
 
-fn algorithm(id: u32) -> Result<&'static Algorithm> {
+pub fn algorithm(id: u32) -> Result<&'static Algorithm> {
     ALGORITHMS.get(id as usize).and_then(OnceLock::get).ok_or_else(|| Error::wrong_type("a known digest"))
 }
 
@@ -38,13 +38,19 @@ fn with_digester<R>(state: Option<State>, work: impl FnOnce(&mut Digester) -> Ou
 
 /// V8 keeps a typed array of up to this length in its heap, if JavaScript makes it.
 const FEW_BYTES: usize = 64;
+/// Up to this length, a copy in memory of V8's costs less than handing over a vector.
+const CHEAPER_COPIED: usize = 4096;
 
 /// Bytes for JavaScript to make a Buffer of: an `ArrayBuffer`, or if there are few, Latin-1 text, which is cheaper.
 pub struct Output<B>(pub B);
 
 impl<'s, B: AsRef<[u8]> + IntoJs<'s>> IntoJs<'s> for Output<B> {
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-        if self.0.as_ref().len() <= FEW_BYTES { Latin1(self.0.as_ref()).into_js(scope) } else { self.0.into_js(scope) }
+        match self.0.as_ref() {
+            bytes if bytes.len() <= FEW_BYTES => Latin1(bytes).into_js(scope),
+            bytes if bytes.len() <= CHEAPER_COPIED => bytes.into_js(scope),
+            _ => self.0.into_js(scope),
+        }
     }
 }
 
@@ -62,9 +68,9 @@ fn with_bytes<'s>(scope: &mut Scope<'s, '_>, input: Value<'s>, work: impl FnOnce
     }
 }
 
-/// Its index, OpenSSL's name for it, its size, and whether it is extendable.
+/// Its index, OpenSSL's name for it, its size, whether it is extendable, and whether it is OpenSSL's.
 #[binding]
-pub fn find_digest(name: &str) -> Option<(usize, &'static str, usize, bool)> {
+pub fn find_digest(name: &str) -> Option<(usize, &'static str, usize, bool, bool)> {
     let fetched = Algorithm::find(name)?;
     let name = fetched.facts().0.to_owned();
     let mut fetched = Some(fetched);
@@ -72,7 +78,7 @@ pub fn find_digest(name: &str) -> Option<(usize, &'static str, usize, bool)> {
         let known = slot.get_or_init(|| fetched.take().expect("a filled slot ends the search"));
         let (known_name, size, is_extendable) = known.facts();
         if known_name == name {
-            return Some((index, known_name, size, is_extendable));
+            return Some((index, known_name, size, is_extendable, matches!(known, Algorithm::Fetched(_))));
         }
     }
     None

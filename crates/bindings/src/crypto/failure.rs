@@ -122,6 +122,24 @@ pub fn now<T>(scope: &mut Scope, work: impl FnOnce() -> Outcome<T>) -> Result<T>
     work().map_err(|failure| failure.throw(scope))
 }
 
+/// Like [`run`], for work on bytes, which are copied only if the pool is to have them.
+pub fn run_on<T>(
+    scope: &mut Scope,
+    done: Option<Callback>,
+    data: &[u8],
+    work: impl FnOnce(&[u8]) -> Outcome<T> + Send + 'static,
+) -> Result<Option<T>>
+where
+    T: for<'s> IntoJs<'s> + Send + 'static,
+{
+    if done.is_none() {
+        errors::clear();
+        return now(scope, || work(data)).map(Some);
+    }
+    let data = data.to_vec();
+    run(scope, done, move || work(&data))
+}
+
 /// Like [`now`] without a callback; with one, does `work` on the thread pool.
 pub fn run<T>(
     scope: &mut Scope,

@@ -4,7 +4,7 @@ use openssl::ecdsa::EcdsaSig;
 use rondo_engine::{Callback, Result, Scope, binding};
 
 use super::Outcome;
-use super::failure::run;
+use super::failure::{run, run_on};
 use super::ffi::key::Key;
 use super::ffi::operations;
 use super::ffi::params::Params;
@@ -30,11 +30,11 @@ pub fn sign(
     key: Owned<Key>,
     digest: Option<String>,
     params: Params,
-    data: Vec<u8>,
+    data: &[u8],
     done: Option<Callback>,
 ) -> Result<Option<Vec<u8>>> {
     let key = key.clone();
-    run(scope, done, move || operations::sign(&key, digest.as_deref(), &params, &data))
+    run_on(scope, done, data, move |data| operations::sign(&key, digest.as_deref(), &params, data))
 }
 
 #[binding]
@@ -43,12 +43,12 @@ pub fn verify(
     key: Owned<Key>,
     digest: Option<String>,
     params: Params,
-    data: Vec<u8>,
+    data: &[u8],
     signature: Vec<u8>,
     done: Option<Callback>,
 ) -> Result<Option<bool>> {
     let key = key.clone();
-    run(scope, done, move || operations::verify(&key, digest.as_deref(), &params, &data, &signature))
+    run_on(scope, done, data, move |data| operations::verify(&key, digest.as_deref(), &params, data, &signature))
 }
 
 #[binding]
