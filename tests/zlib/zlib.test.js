@@ -158,3 +158,35 @@ test('output is whole on both sides of the sizes at which its route changes', as
     assert.deepEqual(await promisify(zlib.brotliDecompress)(await promisify(zlib.brotliCompress)(input)), input);
   }
 });
+
+test('a stream that gets its whole body at once gives what the one-shot call does', async () => {
+  const body = Buffer.from(JSON.stringify(Array.from({ length: 3000 }, (_, id) => ({ id }))));
+  for (const [name, Stream] of Object.entries({
+    gzip: zlib.Gzip,
+    deflate: zlib.Deflate,
+    deflateRaw: zlib.DeflateRaw,
+  })) {
+    const stream = new Stream().end(body);
+    assert.deepEqual(await buffer(stream), zlib[`${name}Sync`](body));
+    assert.equal(stream.bytesWritten, body.length);
+  }
+  const inTwo = zlib.createGzip();
+  inTwo.write(body);
+  assert.throws(() => inTwo.reset(), /in progress/);
+  assert.deepEqual(zlib.gunzipSync(await buffer(inTwo.end(body))), Buffer.concat([body, body]));
+
+  const closed = zlib.createGzip();
+  const written = new Promise((resolve) => closed.write(body, resolve));
+  closed.close();
+  await written;
+});
+
+test('a stream that finished with its first write starts afresh after a reset', async () => {
+  const body = Buffer.alloc(5000, 'rondo');
+  const stream = zlib.createGzip({ flush: constants.Z_FINISH });
+  const output = buffer(stream);
+  await promisify(stream.write).call(stream, body);
+  stream.reset();
+  stream.end(body);
+  assert.deepEqual(zlib.gunzipSync(await output), Buffer.concat([body, body]));
+});

@@ -1,7 +1,7 @@
 // The numbers of zlib, Brotli and Zstandard.
 
-export const constants = Object.freeze({
-  __proto__: null,
+// With `__proto__: null` in it, the literal would be a dictionary, whose values V8 cannot fold.
+const numbers = {
   Z_NO_FLUSH: 0,
   Z_PARTIAL_FLUSH: 1,
   Z_SYNC_FLUSH: 2,
@@ -174,7 +174,9 @@ export const constants = Object.freeze({
   ZSTD_error_dstBuffer_null: 74,
   ZSTD_error_noForwardProgress_destFull: 80,
   ZSTD_error_noForwardProgress_inputEmpty: 82,
-});
+};
+
+export const constants: Readonly<typeof numbers> = Object.freeze(Object.setPrototypeOf(numbers, null));
 
 const STATUSES = [
   'Z_OK',

@@ -126,11 +126,13 @@ function parametersOf(mode: number, options: ZlibOptions): number[] {
   );
 }
 
+export const deflates = (mode: number) => mode === c.DEFLATE || mode === c.GZIP || mode === c.DEFLATERAW;
+
 function smallInputOf(mode: number, params: Record<string, unknown> = {}): number {
   // At their higher levels these two are slow even to start.
   if (mode === c.BROTLI_ENCODE) return Number(params?.[c.BROTLI_PARAM_QUALITY]) <= 4 ? SMALL_TO_COMPRESS : -1;
   if (mode === c.ZSTD_COMPRESS) return Number(params?.[c.ZSTD_c_compressionLevel] ?? 0) <= 5 ? SMALL_TO_COMPRESS : -1;
-  return mode === c.DEFLATE || mode === c.GZIP || mode === c.DEFLATERAW ? SMALL_TO_COMPRESS : SMALL_TO_DECOMPRESS;
+  return deflates(mode) ? SMALL_TO_COMPRESS : SMALL_TO_DECOMPRESS;
 }
 
 export function makePlan(mode: number, given: ZlibOptions | null | undefined): Plan {

@@ -11,7 +11,7 @@ import type { Callback, TransformCallback } from '../stream/types.ts';
 import { ignore } from '../values.ts';
 import { constants } from './constants.ts';
 import { CodecHandle } from './handle.ts';
-import { inRange, makePlan, type Plan, toError, trailingJunk, type ZlibOptions } from './plan.ts';
+import { deflates, inRange, makePlan, type Plan, toError, trailingJunk, type ZlibOptions } from './plan.ts';
 import { conclude, limitOf } from './whole.ts';
 
 const kFlush = Symbol('kFlush');
@@ -22,6 +22,11 @@ const EMPTY = new FastBuffer();
 type Chunk = Buffer & { [kFlush]?: number };
 const flushMarks: Chunk[] = [];
 
+function flushFor(stream: CodecStream, chunk: Chunk): number {
+  const isLast = stream.writableEnded && stream.writableLength === chunk.byteLength;
+  return isLast ? stream._finishFlushFlag : (chunk[kFlush] ?? stream._plan.flush);
+}
+
 /** Takes one written chunk through the codec, and its output to the reader at the reader's pace. */
 class Job {
   /** The reading side is full; `_read` goes on. */
@@ -29,7 +34,7 @@ class Job {
   /** The codec has the input and has not answered. */
   isInCodec = false;
   private readonly stream: CodecStream;
-  private readonly flush: number;
+  private flush: number;
   private readonly callback: Callback;
   private input: Buffer;
   private progress!: Progress;
@@ -40,6 +45,20 @@ class Job {
     this.input = input;
     this.flush = flush;
     this.callback = callback;
+  }
+
+  /** `end(body)` writes before it ends. A tick later it shows that the body is whole, and whole is twice as fast. */
+  start(): void {
+    const { stream, input } = this;
+    const isFirst = stream.bytesWritten === 0 && input.length > 0 && this.flush === stream._plan.flushes.none;
+    if (!isFirst || !deflates(stream._plan.settings[0])) return this.feed();
+    this.isInCodec = true;
+    nextTick(() => {
+      this.isInCodec = false;
+      this.flush = flushFor(stream, input);
+      if (stream._handle) this.feed();
+      else this.finish();
+    });
   }
 
   feed(): void {
@@ -142,8 +161,7 @@ class CodecMembers extends Transform {
   }
 
   override _transform(chunk: Chunk, _encoding: string, callback: TransformCallback): void {
-    const isLast = this.writableEnded && this.writableLength === chunk.byteLength;
-    this._processChunk(chunk, isLast ? this._finishFlushFlag : (chunk[kFlush] ?? this._plan.flush), callback);
+    this._processChunk(chunk, flushFor(this, chunk), callback);
   }
 
   override _flush(callback: TransformCallback): void {
@@ -169,7 +187,7 @@ class CodecMembers extends Transform {
   /** Without a callback it returns the output and closes the handle, which `tar` prevents in order to go on. */
   _processChunk(chunk: Buffer, flush: number, callback?: Callback): Buffer | undefined {
     if (typeof callback === 'function') {
-      if (this._handle) (this[kJob] = new Job(this, chunk, flush, callback)).feed();
+      if (this._handle) (this[kJob] = new Job(this, chunk, flush, callback)).start();
       else nextTick(callback);
       return undefined;
     }

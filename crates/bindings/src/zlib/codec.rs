@@ -41,6 +41,10 @@ impl Settings {
         })
     }
 
+    pub fn deflates(&self) -> bool {
+        matches!(self.mode, mode::DEFLATE | mode::GZIP | mode::DEFLATE_RAW)
+    }
+
     /// Compares item by item: `memcmp` is slow on the dangling pointer of an empty vector.
     pub fn matches(&self, other: &Self) -> bool {
         (self.mode, self.pledged_size, self.is_single) == (other.mode, other.pledged_size, other.is_single)

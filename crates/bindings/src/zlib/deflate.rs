@@ -38,7 +38,7 @@ impl Zlib {
             mode::INFLATE_RAW => -bits,
             _ => bits,
         };
-        let compresses = matches!(settings.mode, mode::DEFLATE | mode::GZIP | mode::DEFLATE_RAW);
+        let compresses = settings.deflates();
         let mut stream = Box::<z::z_stream>::default();
         let (version, size) = (z::zlibVersion(), size_of::<z::z_stream>() as i32);
         // SAFETY: the stream is fresh.

@@ -26,9 +26,31 @@ const SPARE_CODECS: usize = 4;
 
 type Opened = (Settings, Box<dyn Codec>);
 
+struct Stream {
+    opened: Opened,
+    is_fresh: bool,
+}
+
+impl Stream {
+    fn feed(&mut self, input: &[u8], flush: i32, limit: usize) -> Progress {
+        let (settings, codec) = &mut self.opened;
+        // With a longer input the output might pass the limit, and the work be wasted.
+        if take(&mut self.is_fresh)
+            && settings.deflates()
+            && input.len() <= limit
+            && let Some(output) = one_pass::convert(settings, input, flush, limit)
+        {
+            // The codec must still answer further input as one that has finished.
+            run(&mut **codec, &[], flush, usize::MAX);
+            return Progress { output, consumed: input.len(), ..Progress::default() };
+        }
+        run(&mut **codec, input, flush, limit)
+    }
+}
+
 thread_local! {
     /// Shared with the pool while a job runs, so that closing need not wait for it.
-    static STREAMS: RefCell<Table<Arc<Mutex<Opened>>>> = const { RefCell::new(Table::new()) };
+    static STREAMS: RefCell<Table<Arc<Mutex<Stream>>>> = const { RefCell::new(Table::new()) };
     /// Opening a codec costs more than compressing a small response.
     static SPARES: RefCell<Vec<Opened>> = const { RefCell::new(Vec::new()) };
 }
@@ -121,32 +143,33 @@ fn convert_later(settings: Settings, input: PinnedBytes, flush: i32, limit: usiz
 
 #[binding]
 fn open(scope: &mut Scope, settings: Settings) -> Result<u32> {
-    let opened = Arc::new(Mutex::new(borrow_codec(settings)?));
+    let stream = Arc::new(Mutex::new(Stream { opened: borrow_codec(settings)?, is_fresh: true }));
     scope.adjust_amount_of_external_allocated_memory(CODEC_SIZE);
-    Ok(STREAMS.with_borrow_mut(|streams| streams.insert(opened)))
+    Ok(STREAMS.with_borrow_mut(|streams| streams.insert(stream)))
 }
 
 #[binding]
 fn close(scope: &mut Scope, id: u32) {
     let Some(shared) = STREAMS.with_borrow_mut(|streams| streams.remove(id)) else { return };
     scope.adjust_amount_of_external_allocated_memory(-CODEC_SIZE);
-    if let Some(Ok(opened)) = Arc::into_inner(shared).map(Mutex::into_inner) {
-        return_codec(opened);
+    if let Some(Ok(stream)) = Arc::into_inner(shared).map(Mutex::into_inner) {
+        return_codec(stream.opened);
     }
 }
 
-fn find(id: u32) -> Result<Arc<Mutex<Opened>>> {
+fn find(id: u32) -> Result<Arc<Mutex<Stream>>> {
     let found = STREAMS.with_borrow(|streams| streams.get(id).cloned());
     found.ok_or_else(|| Error::new(ErrorClass::Error, "ERR_INVALID_STATE", "zlib binding closed"))
 }
 
-fn with_codec<T>(shared: &Mutex<Opened>, action: impl FnOnce(&mut Opened) -> T) -> T {
+fn with_stream<T>(shared: &Mutex<Stream>, action: impl FnOnce(&mut Stream) -> T) -> T {
     action(&mut shared.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
 #[binding]
 fn reset(id: u32) -> Result {
-    with_codec(&*find(id)?, |opened| {
+    with_stream(&*find(id)?, |Stream { opened, is_fresh }| {
+        *is_fresh = true;
         if !opened.1.rewind() {
             *opened = borrow_codec(opened.0.clone())?;
         }
@@ -156,7 +179,7 @@ fn reset(id: u32) -> Result {
 
 #[binding]
 fn set_level(id: u32, level: i32, strategy: i32) -> Result {
-    with_codec(&*find(id)?, |(settings, codec)| {
+    with_stream(&*find(id)?, |Stream { opened: (settings, codec), .. }| {
         if let [_, old_level, _, old_strategy] = settings.parameters.as_mut_slice() {
             (*old_level, *old_strategy) = (level, strategy);
         }
@@ -167,13 +190,13 @@ fn set_level(id: u32, level: i32, strategy: i32) -> Result {
 
 #[binding]
 fn feed(id: u32, input: &[u8], flush: i32, limit: usize) -> Result<Progress> {
-    Ok(with_codec(&*find(id)?, |(_, codec)| run(&mut **codec, input, flush, limit)))
+    Ok(with_stream(&*find(id)?, |stream| stream.feed(input, flush, limit)))
 }
 
 #[binding]
 fn feed_later(id: u32, input: PinnedBytes, flush: i32, limit: usize, done: Callback) -> Result {
     let shared = find(id)?;
-    spawn_blocking(done, move || Ok(with_codec(&shared, |(_, codec)| run(&mut **codec, &input, flush, limit))));
+    spawn_blocking(done, move || Ok(with_stream(&shared, |stream| stream.feed(&input, flush, limit))));
     Ok(())
 }
 

@@ -116,7 +116,7 @@ pub fn convert(settings: &Settings, input: &[u8], flush: i32, limit: usize) -> O
     }
     match settings.mode {
         mode::GUNZIP | mode::UNZIP => gunzip(input, limit),
-        mode::GZIP | mode::DEFLATE | mode::DEFLATE_RAW if level != 0 && input.len() >= LEAST_SIZE => {
+        _ if settings.deflates() && level != 0 && input.len() >= LEAST_SIZE => {
             compress(settings.mode, if level == z::Z_DEFAULT_COMPRESSION { DEFAULT_LEVEL } else { level }, input, limit)
         }
         _ => None,
