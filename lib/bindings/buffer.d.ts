@@ -17,6 +17,8 @@ export function btoa(text: string): string | undefined;
 
 export function compare(one: Bytes, other: Bytes): number;
 export function copy(source: Bytes, from: number, target: Bytes, to: number, count: number): number;
+/** The first `length` bytes of the pieces; zeros make up a shortage. */
+export function join(pieces: Bytes[], length: number): ArrayBuffer;
 export function fill(target: Bytes, pattern: Bytes, start: number, end: number): void;
 export function swap(bytes: Bytes, width: number): void;
 export function findByte(bytes: Bytes, wanted: number, start: number, end: number, isForward: boolean): number;

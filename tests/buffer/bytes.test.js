@@ -73,3 +73,38 @@ test('inspection shows the bytes and any properties', () => {
   assert.equal(inspect(Object.assign(Buffer.from('hi'), { note: 1 })), '<Buffer 68 69, note: 1>');
   assert.match(inspect(Buffer.alloc(52)), / 00 \.\.\. 2 more bytes>$/);
 });
+
+test('concat of large pieces cuts, pads and copies as that of small ones does', () => {
+  const pieces = [Buffer.alloc(40_000, 'a'), new Uint8Array(0), new Uint8Array([98]), Buffer.alloc(30_000, 'c')];
+  const text = `${'a'.repeat(40_000)}b${'c'.repeat(30_000)}`;
+  for (const length of [undefined, 35_000, 40_001, 50_000, 90_000]) {
+    assert.equal(Buffer.concat(pieces, length).toString(), text.slice(0, length).padEnd(length, '\0'));
+  }
+  assert.throws(() => Buffer.concat(pieces, 2 ** 52), RangeError);
+});
+
+test('a list that is nearly all holes is copied by the items that it has', () => {
+  const longest = [1, 2];
+  longest[2 ** 32 - 2] = 0x103;
+  for (const source of [longest, { type: 'Buffer', data: longest }, { __proto__: longest }]) {
+    const copy = Buffer.from(source);
+    assert.deepEqual([copy.length, ...copy.subarray(0, 3), copy.at(-1)], [2 ** 32 - 1, 1, 2, 0, 3]);
+  }
+  const items = { __proto__: { 5: 1, 6: 9 }, length: 2 ** 21, 6: '2', '07': 3, [-1]: 4, [2 ** 21]: 5 };
+  Object.defineProperty(items, 9, { get: () => 6 });
+  assert.ok(Buffer.from(items).equals(new Uint8Array(items)));
+  assert.equal(Buffer.from(new Proxy(items, { get: (_, name) => (name === '3' ? 7 : items[name]) }))[3], 7);
+});
+
+test('one character is found where its byte and its Buffer are', () => {
+  const bytes = Buffer.from('a,b,é,');
+  for (const method of ['indexOf', 'lastIndexOf']) {
+    for (const from of [undefined, -Infinity, -99, -8, -7, -1, 0, 1, 2, 6, 7, 99, Infinity]) {
+      for (const end of [undefined, 0, 1, 2, 6, 99]) {
+        const expected = bytes[method](Buffer.from(','), from, end);
+        assert.deepEqual([bytes[method](',', from, end), bytes[method](44, from, end)], [expected, expected]);
+      }
+    }
+  }
+  assert.equal(bytes.indexOf('é'), 4);
+});

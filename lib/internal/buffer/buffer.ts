@@ -12,6 +12,7 @@ import { allocate, copyOf, encodedLength, FastBuffer, fromText, pooling, utf8Len
 import { BufferMethods, checkBytes } from './methods.ts';
 import { NumberMethods } from './numbers.ts';
 import { fill, type Pattern } from './search.ts';
+import defer * as sparse from './sparse.ts';
 import { stringLength } from './text.ts';
 
 export { FastBuffer };
@@ -38,6 +39,13 @@ function overMemory(memory: ArrayBufferLike, offset: unknown, length: unknown): 
   return new FastBuffer(memory, start, size);
 }
 
+/** Walking this many holes takes a noticeable time. */
+const LONG_LIST = 2 ** 20;
+
+function fromItems(items: ArrayLike<number>): Buffer {
+  return items.length > LONG_LIST && sparse.isSparse(items) ? sparse.copyPresent(items) : copyOf(items);
+}
+
 interface Convertible {
   length?: unknown;
   buffer?: unknown;
@@ -53,9 +61,9 @@ function fromObject(value: Convertible, encodingOrOffset: unknown, length: unkno
   if (inner !== value && inner !== null && (typeof inner === 'string' || typeof inner === 'object')) {
     return from(inner, encodingOrOffset, length);
   }
-  if (typeof value.length === 'number') return copyOf(value as ArrayLike<number>);
+  if (typeof value.length === 'number') return fromItems(value as ArrayLike<number>);
   if (value.length !== undefined || isAnyArrayBuffer(value.buffer)) return new FastBuffer();
-  if (value.type === 'Buffer' && Array.isArray(value.data)) return copyOf(value.data);
+  if (value.type === 'Buffer' && Array.isArray(value.data)) return fromItems(value.data);
   const text = typeof value[Symbol.toPrimitive] === 'function' && value[Symbol.toPrimitive]!('string');
   return typeof text === 'string' ? fromText(text, textEncoding(encodingOrOffset)) : undefined;
 }
@@ -101,6 +109,10 @@ function allocUnsafeSlow(size: number, alignment?: number): Buffer {
   return alignment === undefined ? new FastBuffer(size) : allocAligned(size, alignment);
 }
 
+/** From these sizes on, the zeroing that a native copy spares is worth more than its cost for each piece. */
+const LARGE_WHOLE = 32 * 1024;
+const LARGE_PIECE = 2048;
+
 function concat(list: readonly Uint8Array[], totalLength?: number): Buffer {
   validateArray(list, 'list');
   if (list.length === 0) return new FastBuffer();
@@ -112,6 +124,7 @@ function concat(list: readonly Uint8Array[], totalLength?: number): Buffer {
     available += piece.byteLength;
   }
   const size = totalLength ?? available;
+  if (size >= LARGE_WHOLE && size >= list.length * LARGE_PIECE) return new FastBuffer(native.join([...list], size));
   const whole = allocate(size);
   let filled = 0;
   for (let index = 0; index < list.length && filled < size; index++) {

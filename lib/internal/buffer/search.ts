@@ -26,6 +26,9 @@ export function find(bytes: Uint8Array, wanted: Pattern, from: Bound, end: Bound
   if (typeof wanted === 'number') return native.findByte(bytes, wanted >>> 0, start, limit, isForward);
   if (typeof wanted === 'string') {
     const code = encoding === undefined ? UTF8 : knownEncodingCode(encoding);
+    if (code === UTF8 && wanted.length === 1 && wanted.charCodeAt(0) < 0x80) {
+      return native.findByte(bytes, wanted.charCodeAt(0), start, limit, isForward);
+    }
     if (code === UTF8) return native.findText(bytes, wanted, start, limit, isForward);
     return native.findBytes(bytes, fromText(wanted, code), start, limit, isForward, code === UTF16);
   }

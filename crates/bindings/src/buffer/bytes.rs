@@ -1,7 +1,7 @@
 //! Comparing, copying, filling and searching.
 
 use memchr::memmem;
-use rondo_engine::binding;
+use rondo_engine::{Error, ErrorClass, FromJs, Result, Scope, Value, binding};
 
 use super::clamp;
 
@@ -21,6 +21,22 @@ pub fn copy(source: &[u8], from: f64, target: &mut [u8], to: f64, count: f64) ->
     // SAFETY: both ranges were clamped to their slices, and `ptr::copy` allows overlap.
     unsafe { std::ptr::copy(source.as_ptr().add(from.start), target.as_mut_ptr().add(to.start), count) };
     count
+}
+
+/// The first `length` bytes of the pieces, in memory that nobody spent time zeroing. Zeros make up a shortage.
+#[binding]
+pub fn join<'s>(scope: &mut Scope<'s, '_>, pieces: Vec<Value<'s>>, length: usize) -> Result<Vec<u8>> {
+    let mut whole = Vec::new();
+    whole
+        .try_reserve_exact(length)
+        .map_err(|_| Error::plain(ErrorClass::RangeError, "Array buffer allocation failed"))?;
+    for piece in pieces {
+        let mut storage = Default::default();
+        let bytes = <&[u8]>::from_js(scope, piece, &mut storage)?;
+        whole.extend_from_slice(&bytes[..bytes.len().min(length - whole.len())]);
+    }
+    whole.resize(length, 0);
+    Ok(whole)
 }
 
 #[binding(fast)]
@@ -95,7 +111,13 @@ pub fn find_bytes(bytes: &[u8], wanted: &[u8], mut start: f64, end: f64, is_forw
 
 #[binding(fast)]
 pub fn find_byte(bytes: &[u8], wanted: u32, start: f64, end: f64, is_forward: bool) -> f64 {
-    find_bytes(bytes, &[wanted as u8], start, end, is_forward, false)
+    let found = if is_forward {
+        let range = clamp(start, end, bytes.len());
+        memchr::memchr(wanted as u8, &bytes[range.clone()]).map(|at| range.start + at)
+    } else {
+        memchr::memrchr(wanted as u8, &bytes[clamp(0.0, end.min(start + 1.0), bytes.len())])
+    };
+    found.map_or(NOT_FOUND, |at| at as i64 as f64)
 }
 
 #[binding(fast)]

@@ -27,6 +27,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         binary_text::btoa,
         bytes::compare,
         bytes::copy,
+        bytes::join,
         bytes::fill,
         bytes::swap,
         bytes::padding_for,
