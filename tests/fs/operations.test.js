@@ -96,3 +96,17 @@ test('cp keeps names and link targets that are not UTF-8', async (t) => {
     assert.deepEqual(fs.readlinkSync(odd(`${copy}/link`), 'buffer'), odd('from\xfe/d\xff/f\xe9'));
   }
 });
+
+test('a rejection has the stack of the functions that await it, and a thrown error keeps its own', async (t) => {
+  const missing = scratch(t)('missing');
+  async function awaitsStat() {
+    await Promise.all([fs.promises.stat(missing)]);
+  }
+  await assert.rejects(awaitsStat(), ({ stack }) => /^Error: ENOENT.*\n.*Promise\.all.*\n.*awaitsStat/.test(stack));
+  function* readsSync() {
+    yield fs.readFileSync(missing);
+  }
+  await assert.rejects(fs.promises.writeFile(`${missing}.new`, readsSync()), { stack: /at readsSync/ });
+  const { stack } = await new Promise((resolve) => fs.stat(missing, resolve));
+  assert.equal(stack, `Error: ENOENT: no such file or directory, stat '${missing}'`);
+});

@@ -97,6 +97,12 @@ impl Error {
         self
     }
 
+    /// For an error that the loop reports, with no script on the stack to trace.
+    pub fn into_js_from_loop<'s>(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        let Self::System(error) = self else { return self.into_js(scope) };
+        SYSTEM_ERROR.call(scope, (error.errno, error.syscall, error.path, error.dest, true))
+    }
+
     #[cold]
     pub fn throw(self, scope: &mut Scope) {
         if let Ok(exception) = self.into_js(scope) {

@@ -20,14 +20,21 @@ const PATIENCE: Duration = Duration::from_micros(200);
 const SHORTEST_REST: Duration = Duration::from_micros(500);
 /// An errand that keeps a loop waiting for this long shows that the helper has lost its core.
 const STALL: Duration = Duration::from_millis(1);
-/// A rest of so many times the stall bounds what a busy machine loses to stalls.
+/// A rest of so many times a repeated stall bounds what a busy machine loses to stalls.
 const REST_PER_STALL: u32 = 10;
 const LONGEST_REST: Duration = Duration::from_millis(50);
 
-static QUEUE: Mutex<VecDeque<Arc<dyn Job>>> = Mutex::new(VecDeque::new());
-/// The queue's length, for looking without the lock.
-static QUEUED: AtomicUsize = AtomicUsize::new(0);
-static IS_ASLEEP: AtomicBool = AtomicBool::new(false);
+/// Both cores write this for each errand, so it has a cache line to itself.
+#[repr(align(128))]
+struct Queue {
+    jobs: Mutex<VecDeque<Arc<dyn Job>>>,
+    /// For looking without the lock.
+    length: AtomicUsize,
+    is_helper_asleep: AtomicBool,
+}
+
+static QUEUE: Queue =
+    Queue { jobs: Mutex::new(VecDeque::new()), length: AtomicUsize::new(0), is_helper_asleep: AtomicBool::new(false) };
 static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
 /// In microseconds since the epoch.
 static RESTS_UNTIL: AtomicU64 = AtomicU64::new(0);
@@ -75,11 +82,11 @@ impl<C: Chore> Errand<C> {
     /// Errands begin in the order of their starts, but may overlap.
     pub fn start(chore: C) -> Self {
         let slot = Arc::new(Slot { chore: Mutex::new(Some(chore)), is_done: AtomicBool::new(false) });
-        let mut queue = lock(&QUEUE);
+        let mut queue = lock(&QUEUE.jobs);
         queue.push_back(slot.clone());
-        QUEUED.store(queue.len(), Ordering::SeqCst);
+        QUEUE.length.store(queue.len(), Ordering::SeqCst);
         drop(queue);
-        if IS_ASLEEP.load(Ordering::SeqCst) && IS_ASLEEP.swap(false, Ordering::SeqCst) {
+        if QUEUE.is_helper_asleep.load(Ordering::SeqCst) && QUEUE.is_helper_asleep.swap(false, Ordering::SeqCst) {
             HELPER.iter().for_each(Thread::unpark);
         }
         Self(slot)
@@ -101,7 +108,7 @@ impl<C: Chore> Errand<C> {
             }
         }
         if let Some(stall) = idle_since.map(|since| since.elapsed()).filter(|waited| *waited > STALL) {
-            rest_for((stall * REST_PER_STALL).min(LONGEST_REST));
+            rest_after(stall);
         }
     }
 
@@ -119,12 +126,12 @@ impl<C: Chore> Drop for Errand<C> {
 }
 
 fn run_next() -> bool {
-    if QUEUED.load(Ordering::SeqCst) == 0 {
+    if QUEUE.length.load(Ordering::SeqCst) == 0 {
         return false;
     }
-    let mut queue = lock(&QUEUE);
+    let mut queue = lock(&QUEUE.jobs);
     let job = queue.pop_front();
-    QUEUED.store(queue.len(), Ordering::SeqCst);
+    QUEUE.length.store(queue.len(), Ordering::SeqCst);
     drop(queue);
     job.map(|job| job.run()).is_some()
 }
@@ -137,6 +144,13 @@ fn rest_for(length: Duration) {
     RESTS_UNTIL.fetch_max(since_epoch(Instant::now() + length), Ordering::Relaxed);
 }
 
+/// One stall is mostly V8 compiling or collecting, and is soon over.
+fn rest_after(stall: Duration) {
+    let long_rest = (stall * REST_PER_STALL).min(LONGEST_REST);
+    let worked_for = since_epoch(Instant::now() - stall).saturating_sub(RESTS_UNTIL.load(Ordering::Relaxed));
+    rest_for(if Duration::from_micros(worked_for) < long_rest { long_rest } else { SHORTEST_REST });
+}
+
 fn serve() {
     let mut rest = SHORTEST_REST;
     loop {
@@ -146,11 +160,11 @@ fn serve() {
         } else {
             rest = SHORTEST_REST;
         }
-        IS_ASLEEP.store(true, Ordering::SeqCst);
-        while QUEUED.load(Ordering::SeqCst) == 0 && IS_ASLEEP.load(Ordering::SeqCst) {
+        QUEUE.is_helper_asleep.store(true, Ordering::SeqCst);
+        while QUEUE.length.load(Ordering::SeqCst) == 0 && QUEUE.is_helper_asleep.load(Ordering::SeqCst) {
             thread::park();
         }
-        IS_ASLEEP.store(false, Ordering::SeqCst);
+        QUEUE.is_helper_asleep.store(false, Ordering::SeqCst);
     }
 }
 

@@ -14,13 +14,12 @@ use mio::{Events, Poll, Registry, Token, Waker};
 
 use crate::remote::{Inbox, Receiver};
 use crate::timers::{TimerId, Timers};
-use crate::{Id, IdleMeter, Table, errand, keep_alive};
+use crate::vigil::Vigil;
+use crate::{Id, IdleMeter, Table, keep_alive};
 
 /// No id is 0.
 const WAKER: Token = Token(0);
 const EVENTS_PER_POLL: usize = 1024;
-/// About what it costs to fall asleep and be woken.
-const LONGEST_VIGIL: Duration = Duration::from_micros(50);
 
 pub(crate) type Task = Box<dyn FnOnce()>;
 
@@ -71,6 +70,7 @@ pub struct Reactor {
     idle: Arc<IdleMeter>,
     stopping: Cell<bool>,
     expects_events: Cell<bool>,
+    vigil: Vigil,
 }
 
 thread_local! {
@@ -110,6 +110,7 @@ impl Reactor {
             idle: Arc::default(),
             stopping: Cell::new(false),
             expects_events: Cell::new(false),
+            vigil: Vigil::default(),
         })
     }
 
@@ -168,10 +169,10 @@ impl Reactor {
         self.queues[phase as usize].borrow_mut().push_back(Box::new(task));
     }
 
-    /// Tells the loop that another process is about to answer. Before its next sleep it stays awake for a moment,
-    /// though for no longer than it has just worked.
+    /// Tells the loop that another thread or process is about to answer. Before its next sleep it may stay awake for
+    /// a moment.
     pub fn expect_events(&self) {
-        self.expects_events.set(errand::has_other_cores());
+        self.expects_events.set(true);
     }
 
     /// Runs `task` once `deadline` has passed. A timer keeps the loop alive only if `task` owns a
@@ -253,15 +254,10 @@ impl Reactor {
 
     /// Tells whether events came.
     fn keep_vigil(&self, events: &mut Events) -> bool {
-        let start = Instant::now();
-        let end = start + (start - self.now()).min(LONGEST_VIGIL);
-        loop {
+        self.vigil.keep(|| {
             self.wait(events, Some(Duration::ZERO));
-            if !events.is_empty() || Instant::now() >= end {
-                return !events.is_empty();
-            }
-            std::thread::yield_now();
-        }
+            !events.is_empty()
+        })
     }
 
     /// Tasks deferred meanwhile wait for the phase's next run, so they cannot starve I/O.

@@ -18,6 +18,7 @@ pub mod signal;
 pub mod sys;
 mod table;
 mod timers;
+mod vigil;
 
 pub use event_loop::{Interest, IoHandler, Phase, Reactor, Readiness, Registration, current, try_current};
 pub use idle_meter::IdleMeter;

@@ -3,9 +3,11 @@
 use std::any::Any;
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::{env, thread};
 
+use crate::vigil::Vigil;
 use crate::{Id, KeepAlive, Mailbox, Reactor, Table, lock};
 
 const DEFAULT_THREADS: usize = 4;
@@ -21,9 +23,13 @@ struct Queue {
     sleeping: usize,
     /// A sleeper has been told to wake, and has not yet done so.
     is_waking: bool,
+    /// A thread that has run out of jobs is awake, and watches [`HAS_NEWS`].
+    is_watched: bool,
 }
 
-static QUEUE: Mutex<Queue> = Mutex::new(Queue { jobs: VecDeque::new(), threads: 0, sleeping: 0, is_waking: false });
+static QUEUE: Mutex<Queue> =
+    Mutex::new(Queue { jobs: VecDeque::new(), threads: 0, sleeping: 0, is_waking: false, is_watched: false });
+static HAS_NEWS: AtomicBool = AtomicBool::new(false);
 static HAS_JOBS: Condvar = Condvar::new();
 static THREAD_LIMIT: LazyLock<usize> = LazyLock::new(|| {
     let asked = env::var("UV_THREADPOOL_SIZE").ok().and_then(|size| size.parse().ok());
@@ -70,6 +76,7 @@ impl Reactor {
             drop(afterwards);
             finished.send((id, Box::new(outcome)));
         }));
+        self.expect_events();
     }
 
     /// Runs `task`, on any thread, once the work that this loop has given the pool is over: at once if there is none.
@@ -82,7 +89,7 @@ impl Reactor {
 fn submit(job: Job) {
     let mut queue = lock(&QUEUE);
     queue.jobs.push_back(job);
-    if queue.jobs.len() > queue.sleeping && queue.threads < *THREAD_LIMIT {
+    if queue.jobs.len() > queue.sleeping + usize::from(queue.is_watched) && queue.threads < *THREAD_LIMIT {
         if thread::Builder::new().name("rondo-pool".into()).spawn(serve).is_ok() {
             queue.threads += 1;
         } else if queue.threads == 0 {
@@ -97,21 +104,34 @@ fn submit(job: Job) {
 
 /// Sleepers wake one at a time, each the next, so that many short jobs do not cost a waking each.
 fn unlock_and_wake(mut queue: MutexGuard<Queue>) {
-    let is_needed = !queue.jobs.is_empty() && queue.sleeping > 0 && !queue.is_waking;
+    let is_watched = queue.is_watched && !queue.jobs.is_empty();
+    let is_needed = !queue.jobs.is_empty() && queue.sleeping > 0 && !queue.is_waking && !is_watched;
     queue.is_waking |= is_needed;
     drop(queue);
-    if is_needed {
+    if is_watched {
+        HAS_NEWS.store(true, Ordering::Relaxed);
+    } else if is_needed {
         HAS_JOBS.notify_one();
     }
 }
 
 fn serve() {
+    let (vigil, mut has_worked) = (Vigil::default(), false);
     let mut queue = lock(&QUEUE);
     loop {
         if let Some(job) = queue.jobs.pop_front() {
             unlock_and_wake(queue);
             job();
+            has_worked = true;
             queue = lock(&QUEUE);
+        } else if std::mem::take(&mut has_worked) && !queue.is_watched {
+            // One job often leads to the next: open, write, close.
+            queue.is_watched = true;
+            HAS_NEWS.store(false, Ordering::Relaxed);
+            drop(queue);
+            vigil.keep(|| HAS_NEWS.load(Ordering::Relaxed));
+            queue = lock(&QUEUE);
+            queue.is_watched = false;
         } else {
             queue.sleeping += 1;
             queue = HAS_JOBS.wait(queue).unwrap_or_else(PoisonError::into_inner);

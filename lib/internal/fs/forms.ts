@@ -3,6 +3,7 @@
 
 import * as native from 'binding:fs';
 import { invalidArgType } from '../errors/common.ts';
+import { latestFromLoop } from '../errors/system.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { activeLists } from '../process/active.ts';
 
@@ -80,18 +81,30 @@ export function callbackForm<Values extends unknown[], T>(
   return named(form, operation.name, operation.length);
 }
 
-/** An error from the loop has no stack; thrown from here, it gets that of the functions that await it. */
-async function rejectWithAwaiters(error: Error): Promise<never> {
-  // The outer promise adopts this one in a microtask, and only then can V8 follow the chain.
-  await undefined;
-  await undefined;
-  if (error?.stack?.includes('\n    at ') === false) Error.captureStackTrace(error, rejectWithAwaiters);
-  throw error;
+type Settle = (value: never) => void;
+
+const settled = (async () => {})();
+const { then } = Promise.prototype;
+
+/** An error from the loop has no stack; from here, it gets that of the functions that await the promise. */
+function rejectWithAwaiters(error: Error, resolve: Settle, reject: (error: Error) => void): void {
+  const isBare = error === latestFromLoop.error;
+  function trace(): void {
+    try {
+      if (isBare || error?.stack?.includes('\n    at ') === false) Error.captureStackTrace(error, trace);
+    } finally {
+      reject(error);
+    }
+  }
+  // V8 finds the awaiters by following `resolve`, which comes too late to have an effect.
+  then.call(then.call(settled, trace), resolve as () => void, resolve as () => void);
 }
 
 export function promised<Values extends unknown[], T>(operation: Operation<Values, T>, ...values: Values): Promise<T> {
-  return new Promise((resolve) => {
-    operation((error, value) => resolve(error === null ? value : rejectWithAwaiters(error)), ...values);
+  return new Promise((resolve, reject) => {
+    const done: Callback<T> = (error, value) =>
+      error === null ? resolve(value) : rejectWithAwaiters(error, resolve, reject);
+    operation(done, ...values);
   });
 }
 

@@ -6,13 +6,14 @@ use std::collections::VecDeque;
 
 use rondo_reactor::current;
 use rondo_reactor::errand::{Chore, Errand};
+use rondo_reactor::sys::prefetch::prefetch;
 use smallbox::SmallBox;
 
 use super::dispatch::{Request, report_later};
 
 /// Fewer calls than this are over before another thread has woken.
 pub const SHORTEST_BURST: usize = 8;
-const ERRAND_SIZE: usize = 8;
+const ERRAND_SIZE: usize = 16;
 const POOL_JOB_SIZE: usize = 64;
 
 pub trait Member: Send {
@@ -23,13 +24,21 @@ pub trait Member: Send {
 }
 
 /// A batch is one allocation. With one for each member, freeing what another core has touched costs more than a stat.
-pub type InlineMember = SmallBox<dyn Member, [usize; 44]>;
+pub type InlineMember = SmallBox<dyn Member, [usize; 46]>;
 
 struct Batch(Vec<InlineMember>);
 
 impl Chore for Batch {
     fn run(&mut self) {
+        prefetch(&self.0);
         self.0.iter_mut().for_each(|member| member.try_cache());
+    }
+}
+
+impl Batch {
+    fn conclude(mut self, callbacks: Vec<Request>) {
+        prefetch(&self.0);
+        self.0.iter_mut().zip(callbacks).for_each(|(member, callback)| member.conclude(callback));
     }
 }
 
@@ -68,16 +77,18 @@ pub fn add(member: InlineMember, callback: Request, is_flood: bool) {
     }
 }
 
+pub fn is_gathering() -> bool {
+    GATHERING.with_borrow(|gathering| !gathering.members.is_empty())
+}
+
 /// Starts the batch that is being gathered.
 pub fn submit() {
-    if GATHERING.with_borrow(|gathering| gathering.members.is_empty()) {
+    if !is_gathering() {
         return;
     }
     let Gathering { members, callbacks, is_for_pool } = GATHERING.take();
     let mut batch = Batch(members);
-    let conclude = move |Batch(mut members)| {
-        members.iter_mut().zip(callbacks).for_each(|(member, callback)| member.conclude(callback));
-    };
+    let conclude = move |batch: Batch| batch.conclude(callbacks);
     if is_for_pool {
         let work = move || {
             batch.run();

@@ -1,6 +1,8 @@
 //! Where an operation runs: on this thread if it is synchronous or cannot block, or else on the pool.
 
 use std::cell::{Cell, RefCell};
+use std::io;
+use std::path::Path;
 
 use rondo_engine::{Callback, FromJs, IntoJs, Null, Result, Scope, Value, binding, enter};
 use rondo_reactor::errand::is_help_at_hand;
@@ -9,6 +11,7 @@ use smallbox::smallbox;
 
 use super::burst::{self, Member, SHORTEST_BURST};
 use super::spare_buffers;
+use super::values::Blame;
 
 /// The callback of an operation that is under way.
 pub struct Request(Callback);
@@ -77,29 +80,36 @@ pub fn change<T: Outcome>(done: Done, work: impl FnOnce() -> Result<T> + Send + 
     Ok(None)
 }
 
-/// Like [`perform`], but an asynchronous call first tries `from_cache`, which never blocks.
-pub fn look_up<Subject: Send + 'static, T: Outcome>(
+/// What a lookup asks about.
+pub trait Subject: Send + 'static {
+    fn path(&self) -> Option<&Path>;
+}
+
+/// Like [`perform`], but an asynchronous call first tries `from_cache`, which never blocks. Its errors are blamed on
+/// `call` later, so that no other thread allocates for them.
+pub fn look_up<S: Subject, T: Outcome>(
     done: Done,
-    subject: Subject,
-    from_cache: impl Fn(&Subject) -> Option<Result<T>> + Send + 'static,
-    work: impl FnOnce(&Subject) -> Result<T> + Send + 'static,
+    call: &'static str,
+    subject: S,
+    from_cache: impl Fn(&S) -> Option<io::Result<T>> + Send + 'static,
+    work: impl FnOnce(&S) -> Result<T> + Send + 'static,
 ) -> Reply<T> {
     let Some(callback) = done else {
         burst::settle();
         return work(&subject).map(Some);
     };
-    let mut query = Query { call: Some((subject, work)), from_cache, outcome: None };
+    let mut query = Query { call, blocking: Some((subject, work)), from_cache, found: None };
     if CHANGES_UNDER_WAY.get() > 0 {
         query.conclude(callback);
         return Ok(None);
     }
     let is_flood = !may_skip_pool();
-    if is_flood || (CALLS_THIS_TURN.get() >= SHORTEST_BURST && is_help_at_hand()) {
+    if is_flood || burst::is_gathering() || (CALLS_THIS_TURN.get() >= SHORTEST_BURST && is_help_at_hand()) {
         count_call();
         burst::add(smallbox!(query), callback, is_flood);
     } else {
         query.try_cache();
-        match query.outcome.take() {
+        match query.take_outcome() {
             Some(outcome) => complete_later(callback, outcome),
             None => query.conclude(callback),
         }
@@ -107,28 +117,38 @@ pub fn look_up<Subject: Send + 'static, T: Outcome>(
     Ok(None)
 }
 
-struct Query<Subject, T, Quick, Slow> {
+struct Query<S, T, Quick, Slow> {
+    call: &'static str,
     /// Taken if it must go to the pool.
-    call: Option<(Subject, Slow)>,
+    blocking: Option<(S, Slow)>,
     from_cache: Quick,
-    outcome: Option<Result<T>>,
+    found: Option<io::Result<T>>,
 }
 
-impl<Subject: Send + 'static, T: Outcome, Quick, Slow> Member for Query<Subject, T, Quick, Slow>
+impl<S: Subject, T, Quick, Slow> Query<S, T, Quick, Slow> {
+    fn take_outcome(&mut self) -> Option<Result<T>> {
+        Some(match self.blocking.as_ref()?.0.path() {
+            Some(path) => self.found.take()?.at(self.call, path),
+            None => self.found.take()?.during(self.call),
+        })
+    }
+}
+
+impl<S: Subject, T: Outcome, Quick, Slow> Member for Query<S, T, Quick, Slow>
 where
-    Quick: Fn(&Subject) -> Option<Result<T>> + Send,
-    Slow: FnOnce(&Subject) -> Result<T> + Send + 'static,
+    Quick: Fn(&S) -> Option<io::Result<T>> + Send,
+    Slow: FnOnce(&S) -> Result<T> + Send + 'static,
 {
     fn try_cache(&mut self) {
-        if let Some((subject, _)) = self.call.as_ref().filter(|_| BYTES_THIS_TURN.get() < BYTES_PER_TURN) {
-            self.outcome = (self.from_cache)(subject);
+        if let Some((subject, _)) = self.blocking.as_ref().filter(|_| BYTES_THIS_TURN.get() < BYTES_PER_TURN) {
+            self.found = (self.from_cache)(subject);
         }
     }
 
     fn conclude(&mut self, callback: Request) {
-        if let Some(outcome) = self.outcome.take() {
+        if let Some(outcome) = self.take_outcome() {
             complete(&callback, outcome);
-        } else if let Some((subject, work)) = self.call.take() {
+        } else if let Some((subject, work)) = self.blocking.take() {
             current().spawn_blocking(move || work(&subject), |outcome| complete_later(callback, outcome));
         }
     }
@@ -195,7 +215,7 @@ pub fn call_back<'s>(scope: &mut Scope<'s, '_>, callback: &Request, outcome: Res
     match outcome {
         Ok(value) if value.is_undefined() => callback.0.call(scope, (Null,)),
         Ok(value) => callback.0.call(scope, (Null, value)),
-        Err(error) => callback.0.call(scope, (error,)),
+        Err(error) => error.into_js_from_loop(scope).and_then(|error| callback.0.call(scope, (error,))),
     }
     .map(drop)
 }

@@ -14,9 +14,7 @@ use super::values::{Blame, Data, Fd, FilePath, Opened, Position};
 pub fn open(done: Done, path: FilePath, flags: i32, mode: u32) -> Reply<Opened> {
     let work = move |path: &FilePath| sys::open(path, flags, mode).map(Opened).at("open", path);
     match flags {
-        libc::O_RDONLY => {
-            look_up(done, path, |path| Some(cached::open_for_reading(path)?.map(Opened).at("open", path)), work)
-        }
+        libc::O_RDONLY => look_up(done, "open", path, |path| Some(cached::open_for_reading(path)?.map(Opened)), work),
         _ if flags & libc::O_CREAT != 0 => change(done, move || work(&path)),
         _ => perform(done, move || work(&path)),
     }
@@ -30,7 +28,7 @@ pub fn close(done: Done, file: Fd) -> Reply<()> {
     if crate::worker::is_tracking() {
         return perform(done, move || work(&file.0));
     }
-    look_up(done, file.0, move |file| cached::closes_at_once(*file).then(|| work(file)), work)
+    look_up(done, "close", file.0, |file| cached::closes_at_once(*file).then(|| file.close()), work)
 }
 
 fn outside_buffer() -> Error {

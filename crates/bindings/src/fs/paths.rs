@@ -12,9 +12,10 @@ use super::values::{Blame, Contents, FilePath, Opened};
 pub fn access(done: Done, path: FilePath, wanted: i32) -> Reply<()> {
     look_up(
         done,
+        "access",
         path,
         // Once the file is known to be local and cached, so are its permissions.
-        move |path| Some(cached::status(path, true)?.and_then(|_| sys::access(path, wanted)).at("access", path)),
+        move |path| Some(cached::status(path, true)?.and_then(|_| sys::access(path, wanted))),
         move |path| sys::access(path, wanted).at("access", path),
     )
 }

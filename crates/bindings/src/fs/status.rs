@@ -65,16 +65,18 @@ impl<'s> IntoJs<'s> for Numbers {
 /// Gives `undefined` for a missing file unless it `must_exist`.
 #[binding]
 pub fn stat(done: Done, path: FilePath, follow: bool, must_exist: bool) -> Reply<Option<Numbers>> {
-    let report = move |outcome: io::Result<Status>, path: &FilePath| match outcome {
+    let call = if follow { "stat" } else { "lstat" };
+    let report = move |outcome: io::Result<Status>| match outcome {
         Err(error) if !must_exist && error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) if !must_exist && follow && error.kind() == ErrorKind::NotADirectory => Ok(None),
-        outcome => outcome.map(|status| Some(status.into())).at(if follow { "stat" } else { "lstat" }, path),
+        outcome => outcome.map(|status| Some(status.into())),
     };
     look_up(
         done,
+        call,
         path,
-        move |path| Some(report(cached::status(path, follow)?, path)),
-        move |path| report(sys::status(path, follow), path),
+        move |path| Some(report(cached::status(path, follow)?)),
+        move |path| report(sys::status(path, follow)).at(call, path),
     )
 }
 
@@ -82,6 +84,7 @@ pub fn stat(done: Done, path: FilePath, follow: bool, must_exist: bool) -> Reply
 pub fn fstat(done: Done, file: Fd) -> Reply<Numbers> {
     look_up(
         done,
+        "fstat",
         file.0,
         |file| Some(Ok(cached::descriptor_status(*file)?.into())),
         |file| file.status().map(Numbers::from).during("fstat"),

@@ -7,10 +7,11 @@ use std::os::fd::OwnedFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-use rondo_engine::{Error, FromJs, IntoJs, PinnedBytes, Result, Scope, Value};
+use rondo_engine::{Error, FromJs, IntoJs, PinnedBytes, Result, Scope, Value, simd};
 use rondo_reactor::sys::fs::Descriptor;
 use smallvec::{SmallVec, ToSmallVec};
 
+use super::dispatch::Subject;
 use super::spare_buffers;
 use crate::buffer::{Encoding, bytes_to_text};
 
@@ -43,6 +44,18 @@ impl Deref for FilePath {
 
     fn deref(&self) -> &Path {
         OsStr::from_bytes(&self.0).as_ref()
+    }
+}
+
+impl Subject for FilePath {
+    fn path(&self) -> Option<&Path> {
+        Some(self)
+    }
+}
+
+impl Subject for Descriptor {
+    fn path(&self) -> Option<&Path> {
+        None
     }
 }
 
@@ -116,7 +129,7 @@ enum Form {
 impl Contents {
     /// Looks at the bytes now, on the thread that has just read them.
     pub fn new(bytes: Vec<u8>, as_text: bool) -> Self {
-        let text = || if bytes.is_ascii() { Form::Ascii } else { Form::Utf8 };
+        let text = || if simd::is_ascii(&bytes) { Form::Ascii } else { Form::Utf8 };
         Self { form: if as_text { text() } else { Form::Bytes }, bytes, is_in_spare_buffer: false }
     }
 

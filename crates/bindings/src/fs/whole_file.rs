@@ -3,11 +3,12 @@
 use std::cell::Cell;
 use std::io;
 use std::os::fd::IntoRawFd;
+use std::path::Path;
 
 use rondo_engine::{Error, ErrorClass, IntoJs, Result, Scope, Value, binding};
 use rondo_reactor::sys::fs::{self as sys, Descriptor, cached};
 
-use super::dispatch::{Done, LARGEST_INLINE_READ, Reply, change, count_inline_read, look_up};
+use super::dispatch::{Done, LARGEST_INLINE_READ, Reply, Subject, change, count_inline_read, look_up};
 use super::values::{Blame, Contents, Data, PathOrFd};
 use super::{burst, spare_buffers};
 
@@ -50,16 +51,27 @@ fn read_to_end(file: Descriptor, spare: Vec<u8>) -> Result<Vec<u8>> {
     }
 }
 
+struct Reading {
+    file: PathOrFd,
+    room: Cell<Vec<u8>>,
+}
+
+impl Subject for Reading {
+    fn path(&self) -> Option<&Path> {
+        if let PathOrFd::Path(path) = &self.file { Some(path) } else { None }
+    }
+}
+
 #[binding]
 pub fn read_file(done: Done, file: PathOrFd, flags: i32, as_text: bool) -> Reply<Contents> {
-    let from_cache = move |(file, room): &(PathOrFd, Cell<Vec<u8>>)| {
-        let (PathOrFd::Path(path), libc::O_RDONLY) = (file, flags) else { return None };
-        let outcome = cached::read_file(path, LARGEST_INLINE_READ, room.take())?;
+    let from_cache = move |reading: &Reading| {
+        let path = reading.path().filter(|_| flags == libc::O_RDONLY)?;
+        let outcome = cached::read_file(path, LARGEST_INLINE_READ, reading.room.take())?;
         let outcome = outcome.inspect(|bytes| count_inline_read(bytes.len()));
-        Some(outcome.map(|bytes| Contents::new(bytes, as_text).in_spare_buffer()).at("open", path))
+        Some(outcome.map(|bytes| Contents::new(bytes, as_text).in_spare_buffer()))
     };
-    look_up(done, (file, Cell::new(spare_buffers::take())), from_cache, move |(file, room)| {
-        let bytes = with_file(file, flags, 0o666, |file| read_to_end(file, room.take()))?;
+    look_up(done, "open", Reading { file, room: spare_buffers::take().into() }, from_cache, move |reading| {
+        let bytes = with_file(&reading.file, flags, 0o666, |file| read_to_end(file, reading.room.take()))?;
         Ok(Contents::new(bytes, as_text).in_spare_buffer())
     })
 }

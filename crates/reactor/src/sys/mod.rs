@@ -7,6 +7,7 @@ pub mod fs;
 pub mod memory;
 pub mod net;
 pub mod os;
+pub mod prefetch;
 pub mod process;
 mod report;
 pub mod signal;

@@ -1,7 +1,7 @@
 //! `RESOLVE_CACHED` for names and `RWF_NOWAIT` for contents.
 
 use std::io::{self, IoSliceMut};
-use std::os::fd::{AsFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsFd, BorrowedFd, FromRawFd, IntoRawFd, OwnedFd, RawFd};
 use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -147,8 +147,14 @@ pub fn read_file(path: &Path, largest: usize, mut bytes: Vec<u8>) -> Option<io::
     bytes.reserve_exact(size + 1);
     let room = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: size + 1 };
     let flags = if backing == Backing::Memory { 0 } else { libc::RWF_NOWAIT };
-    // SAFETY: `room` describes memory that `bytes` owns.
-    let count = unsafe { libc::preadv2(Descriptor::of(&file).number(), &room, 1, 0, flags) };
+    let fd = file.into_raw_fd();
+    // SAFETY: `room` describes memory that `bytes` owns, and the descriptor has no other owner. libc's own functions
+    // are points of cancellation, which costs each of them two atomic operations.
+    let count = unsafe {
+        let count = libc::syscall(libc::SYS_preadv2, fd, &room, 1usize, 0usize, 0usize, flags);
+        libc::syscall(libc::SYS_close, fd);
+        count
+    };
     (usize::try_from(count) == Ok(size)).then(|| {
         // SAFETY: the kernel has written `size` bytes.
         unsafe { bytes.set_len(size) };
