@@ -10,3 +10,11 @@ test('a wide and deep folder is removed, and nothing that its links lead to', as
   await fs.promises.rm(at('tree'), { recursive: true });
   assert.deepEqual(fs.readdirSync(at(), { recursive: true }).sort(), ['outside', 'outside/kept']);
 });
+
+test('a folder that cannot be removed by that name keeps its contents', async (t) => {
+  const at = scratch(t, { 'folder/kept': 'kept' });
+  fs.symlinkSync('folder', at('link'));
+  await assert.rejects(fs.promises.rm(`${at('folder')}/.`, { recursive: true }), { code: 'EINVAL' });
+  await assert.rejects(fs.promises.rm(`${at('link')}/`, { recursive: true }), { code: 'ENOTDIR' });
+  assert.deepEqual(fs.readdirSync(at('folder')), ['kept']);
+});

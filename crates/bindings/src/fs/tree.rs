@@ -71,12 +71,9 @@ pub fn remove_tree(done: Done, path: FilePath, retries: u32, delay: u32) -> Repl
     const PASSING: [i32; 5] = [libc::EBUSY, libc::EMFILE, libc::ENFILE, libc::ENOTEMPTY, libc::EPERM];
     let is_async = done.is_some();
     change(done, move || {
-        if is_async {
-            sys::thin_out(&path);
-        }
         let mut attempts = 0;
         loop {
-            match sys::remove_dir_all(&*path) {
+            match if is_async { remove_if_removable(&path) } else { sys::remove_dir_all(&*path) } {
                 Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
                 Err(error) if attempts < retries && PASSING.contains(&error.raw_os_error().unwrap_or(0)) => {
                     attempts += 1
@@ -86,6 +83,17 @@ pub fn remove_tree(done: Done, path: FilePath, retries: u32, delay: u32) -> Repl
             std::thread::sleep(Duration::from_millis(u64::from(attempts) * u64::from(delay)));
         }
     })
+}
+
+/// As in Node's asynchronous `rm`, a folder that cannot itself be removed (`.`, `link/`, a mount point) loses nothing.
+fn remove_if_removable(path: &Path) -> std::io::Result<()> {
+    match sys::remove_dir(path) {
+        Err(error) if matches!(error.raw_os_error(), Some(libc::ENOTEMPTY | libc::EEXIST | libc::EPERM)) => {
+            sys::thin_out(path);
+            sys::remove_dir_all(path)
+        }
+        outcome => outcome,
+    }
 }
 
 /// With `name_culprit`, an error names the first part of the path that is at fault.
