@@ -7,6 +7,8 @@ use crate::errand::has_other_cores;
 
 /// About what it costs two threads to fall asleep and wake each other.
 const LONGEST: Duration = Duration::from_micros(60);
+/// A longer gap between two looks shows that the core is shared, often with the very thread that is to answer.
+const LONGEST_GAP: Duration = Duration::from_micros(8);
 /// A vigil in vain weighs as much as this many that paid.
 const DOUBT_PER_MISS: u8 = 2;
 const MOST_DOUBT: u8 = 14;
@@ -25,17 +27,29 @@ impl Vigil {
         if self.waits_to_skip.replace(self.waits_to_skip.get().saturating_sub(1)) > 0 || !has_other_cores() {
             return false;
         }
-        let end = Instant::now() + LONGEST;
-        while !has_come() {
-            if Instant::now() >= end {
-                self.waits_to_skip.set((1 << (self.doubt.get() / DOUBT_PER_MISS)) - 1);
-                self.doubt.set((self.doubt.get() + DOUBT_PER_MISS).min(MOST_DOUBT));
-                return false;
-            }
-            std::hint::spin_loop();
+        if has_come() {
+            return true;
         }
-        self.doubt.set(self.doubt.get().saturating_sub(1));
-        true
+        let start = Instant::now();
+        let mut before = start;
+        loop {
+            std::hint::spin_loop();
+            let (is_there, now) = (has_come(), Instant::now());
+            let is_in_vain = now - start > LONGEST || now - before > LONGEST_GAP;
+            if is_there || is_in_vain {
+                self.learn(is_in_vain);
+                return is_there;
+            }
+            before = now;
+        }
+    }
+
+    fn learn(&self, was_in_vain: bool) {
+        let doubt = self.doubt.get();
+        if was_in_vain {
+            self.waits_to_skip.set((1 << (doubt / DOUBT_PER_MISS)) - 1);
+        }
+        self.doubt.set(if was_in_vain { (doubt + DOUBT_PER_MISS).min(MOST_DOUBT) } else { doubt.saturating_sub(1) });
     }
 }
 
@@ -43,13 +57,13 @@ impl Vigil {
 mod tests {
     use super::*;
 
-    /// How many of `waits` were vigils.
-    fn count_kept(vigil: &Vigil, waits: usize, answer: bool) -> usize {
+    /// How many of `waits`, all in vain, were vigils.
+    fn count_kept(vigil: &Vigil, waits: usize) -> usize {
         let is_kept = |_: &usize| {
             let mut was_asked = false;
             vigil.keep(|| {
                 was_asked = true;
-                answer
+                false
             });
             was_asked
         };
@@ -57,10 +71,11 @@ mod tests {
     }
 
     #[test]
-    fn vigils_in_vain_become_rare_and_those_that_pay_come_back() {
+    fn vigils_in_vain_become_rare_until_some_pay() {
         let vigil = Vigil::default();
-        assert!(count_kept(&vigil, 1000, false) < 20);
-        count_kept(&vigil, 128, true);
-        assert_eq!(count_kept(&vigil, 100, true), if has_other_cores() { 100 } else { 0 });
+        assert!(count_kept(&vigil, 1000) < 20);
+        vigil.waits_to_skip.set(0);
+        (0..MOST_DOUBT).for_each(|_| vigil.learn(false));
+        assert_eq!(count_kept(&vigil, 2), if has_other_cores() { 2 } else { 0 });
     }
 }

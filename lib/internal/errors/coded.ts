@@ -13,9 +13,10 @@ const { construct } = Reflect;
 // Every thread loads this module before any script runs.
 Object.defineProperty(Error, 'prepareStackTrace', { value: prepareStackTrace, writable: true, configurable: true });
 
-export function errorWithLimit(frames: 0 | undefined, Class: ErrorClass, message: string): Error {
+export function errorWithoutStack(Class: ErrorClass, message: string): Error {
   const limit = Error.stackTraceLimit;
-  const canSkipCapture = Reflect.set(Error, 'stackTraceLimit', frames);
+  // With a limit of 0, V8 would still decode the first frame.
+  const canSkipCapture = Reflect.set(Error, 'stackTraceLimit', undefined);
   const error = new Class(message);
   if (canSkipCapture) Error.stackTraceLimit = limit;
   return error;
@@ -23,8 +24,7 @@ export function errorWithLimit(frames: 0 | undefined, Class: ErrorClass, message
 
 /** An error whose stack starts at the caller of `factory`, and is captured only once. */
 export function errorFrom(factory: Function, Class: ErrorClass, message: string): Error {
-  // With a limit of 0, V8 would still decode the first frame.
-  const error = errorWithLimit(undefined, Class, message);
+  const error = errorWithoutStack(Class, message);
   Error.captureStackTrace(error, factory);
   return error;
 }

@@ -1,7 +1,7 @@
 // Errors from the operating system. Their numbers are negative, as in Node.
 
 import { errors } from 'binding:constants';
-import { errorFrom, errorWithLimit } from './coded.ts';
+import { errorFrom, errorWithoutStack } from './coded.ts';
 
 export interface SystemError extends Error {
   errno: number;
@@ -48,11 +48,14 @@ export function systemCallError(
 ): SystemError {
   const paths = (path === undefined ? '' : ` '${path}'`) + (dest === undefined ? '' : ` -> '${dest}'`);
   const message = `${errorName(errno)}: ${errorMessage(errno)}, ${syscall}${paths}`;
-  const bare = isFromLoop ? errorWithLimit(0, Error, message) : errorFrom(systemCallError, Error, message);
+  const bare = isFromLoop ? errorWithoutStack(Error, message) : errorFrom(systemCallError, Error, message);
   const error = describe(bare, errno, syscall);
   if (path !== undefined) error.path = path;
   if (dest !== undefined) error.dest = dest;
-  if (isFromLoop) latestFromLoop.error = error;
+  if (isFromLoop) {
+    error.stack = `Error: ${message}`;
+    latestFromLoop.error = error;
+  }
   return error;
 }
 
