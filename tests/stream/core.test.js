@@ -158,3 +158,23 @@ test('what is pushed and put back comes out in order, as the queue grows and dra
     if (step % 997 === 0) assert.deepEqual(stream.readableBuffer, model);
   }
 });
+
+test('writableLength and pendingcb count the write under way and those queued', () => {
+  const [waiting, seen] = [[], []];
+  const look = () => seen.push([sink.writableLength, sink._writableState.pendingcb]);
+  const take = (_, done) => (look(), waiting.push(done));
+  const sink = new Writable({ highWaterMark: 6, write: (chunk, _, done) => take(chunk, done), writev: take });
+  assert.deepEqual([sink.write('a'), sink.write('bb'), sink.write('ccc')], [true, true, false]);
+  for (let step = 0; step < 2; step++) {
+    look();
+    waiting.shift()();
+  }
+  look();
+  assert.deepEqual(seen, [
+    [1, 1],
+    [6, 3],
+    [5, 2],
+    [5, 1],
+    [0, 0],
+  ]);
+});

@@ -119,7 +119,7 @@ export class ReadableState extends SideState {
   }
 
   hasRoom(): boolean {
-    return (this.flags & ENDED) === 0 && (this.length < this.highWaterMark || this.length === 0);
+    return (this.flags & ENDED) === 0 && (this.length === 0 || this.length < this.highWaterMark);
   }
 
   /** How much a read of `wanted` would return now. `undefined` asks for whatever is at hand. */

@@ -20,12 +20,11 @@ class Relay {
   readonly onTransformed: TransformCallback;
 
   constructor(stream: Transform) {
-    this.onTransformed = (error, output) => passOn(stream, error, output);
+    this.onTransformed = (error, output) => passOn(stream, this, error, output);
   }
 }
 
-function passOn(stream: Transform, error: Error | null | undefined, output: unknown): void {
-  const relay = stream[kRelay];
+function passOn(stream: Transform, relay: Relay, error: Error | null | undefined, output: unknown): void {
   const { callback, lengthBefore } = relay;
   if (error) return callback(error);
   if (output !== undefined && output !== null) stream.push(output);
@@ -33,7 +32,7 @@ function passOn(stream: Transform, error: Error | null | undefined, output: unkn
   const input = stream._writableState;
   // A `push(null)` gets time to take effect before the next chunk comes.
   if ((flags & ENDED) !== 0) nextTick(callback);
-  else if (length >= highWaterMark && length !== lengthBefore && !input.ended) relay.isHeld = true;
+  else if (length !== lengthBefore && length >= highWaterMark && !input.ended) relay.isHeld = true;
   else if (callback === input.onwrite) onWritten(stream, input);
   else callback();
 }

@@ -13,8 +13,9 @@ export interface Acknowledgement {
 export class WritableState extends SideState {
   override flags = SYNC | CONSTRUCTED;
   override highWaterMark = getDefaultHighWaterMark();
-  /** What is queued or being written. */
-  length = 0;
+  /** It leaves out the write under way, so that one which completes at once need not touch it. */
+  queuedLength = 0;
+  /** The size of the latest write to begin. */
   writelen = 0;
   /** Callbacks that must run before `finish`. */
   pendingcb = 0;
@@ -51,6 +52,16 @@ export class WritableState extends SideState {
     this.decodeStrings = options.decodeStrings !== false;
   }
 
+  /** What is queued or being written. */
+  get length(): number {
+    return (this.flags & WRITING) === 0 ? this.queuedLength : this.queuedLength + this.writelen;
+  }
+
+  set length(length: number) {
+    this.queuedLength += length - this.length;
+    this.flags |= QUEUED;
+  }
+
   get corked(): number {
     return this.corks;
   }
@@ -68,7 +79,9 @@ export class WritableState extends SideState {
     return this.queue.size;
   }
 
-  enqueue(chunk: unknown, encoding: string, callback: Callback): void {
+  enqueue(chunk: unknown, size: number, encoding: string, callback: Callback): void {
+    this.queuedLength += size;
+    this.pendingcb++;
     this.flags |= QUEUED;
     this.queue.push({ chunk, encoding, callback });
   }

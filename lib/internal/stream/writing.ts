@@ -34,7 +34,8 @@ import { type Acknowledgement, WritableState } from './writable-state.ts';
 // Joined here because each constant that a function names counts against V8's budget for inlining it.
 const SHUT = ENDING | DESTROYED;
 const BROKEN = DESTROYED | ERRORED;
-const WRITE_GATE = WRITING | CORKED | ERRORED | CONSTRUCTED;
+const BUSY_OR_BROKEN = WRITING | QUEUED | BROKEN;
+const WRITE_GATE = SHUT | WRITING | CORKED | ERRORED | CONSTRUCTED;
 const IN_WRITE = WRITING | SYNC;
 const WRITE_UNDER_WAY = WRITING | HAS_CALLBACK;
 const AFTER_WRITE = SYNC | HAS_CALLBACK | QUEUED | NEED_DRAIN | ENDING | DESTROYED | OBJECT_MODE;
@@ -98,17 +99,18 @@ function submit(
   callback: Callback,
 ): boolean | Error {
   const { flags } = state;
-  if ((flags & SHUT) !== 0) return refuse(stream, state, callback);
-  state.pendingcb++;
-  state.length += size;
   if ((flags & WRITE_GATE) === CONSTRUCTED) {
+    state.pendingcb++;
     beginWrite(state, size, callback);
     stream._write(chunk, encoding, state.onwrite);
-    state.flags &= ~SYNC;
+    if (((state.flags &= ~SYNC) & BUSY_OR_BROKEN) === 0) return true;
+  } else if ((flags & SHUT) === 0) {
+    state.enqueue(chunk, size, encoding, callback);
   } else {
-    state.enqueue(chunk, encoding, callback);
+    return refuse(stream, state, callback);
   }
-  if (state.length === 0 || state.length < state.highWaterMark) return (state.flags & BROKEN) === 0;
+  const { length } = state;
+  if (length === 0 || length < state.highWaterMark) return (state.flags & BROKEN) === 0;
   state.flags |= NEED_DRAIN;
   return false;
 }
@@ -132,10 +134,8 @@ export function onWritten(stream: Sink, state: WritableState, error?: Error | nu
   const { flags } = state;
   if ((flags & WRITING) === 0) return fail(stream, multipleCallback());
   state.flags = flags & ~WRITE_UNDER_WAY;
-  state.length -= state.writelen;
-  const concerns = flags & AFTER_WRITE;
   // Nobody can tell whether such a write took a tick.
-  if (concerns === SYNC && !error) state.pendingcb--;
+  if ((flags & AFTER_WRITE) === SYNC && !error) state.pendingcb--;
   else followUp(stream, state, (flags & SYNC) !== 0, error);
 }
 
@@ -203,7 +203,7 @@ export function rejectWaiting(state: WritableState): void {
   if (state.writing) return;
   while (state.queue.size > 0) {
     const { chunk, callback } = state.queue.shift();
-    state.length -= state.sizeOf(chunk);
+    state.queuedLength -= state.sizeOf(chunk);
     if (callback !== ignore) callback(state.errored ?? streamDestroyed('write'));
   }
   if (state.endCallbacks !== null) callEndCallbacks(state, state.errored ?? streamDestroyed('end'));
@@ -225,7 +225,9 @@ export function writeQueued(stream: Sink, state: WritableState): void {
   } else {
     do {
       const { chunk, encoding, callback } = queue.shift();
-      beginWrite(state, state.sizeOf(chunk), callback);
+      const size = state.sizeOf(chunk);
+      state.queuedLength -= size;
+      beginWrite(state, size, callback);
       if (state.destroyed) state.onwrite(streamDestroyed('write'));
       else stream._write(chunk, encoding, state.onwrite);
       state.sync = false;
@@ -244,8 +246,10 @@ function writeTogether(stream: Sink, state: WritableState, writes: QueuedWrite[]
     allBuffers &&= encoding === 'buffer';
   }
   writes.allBuffers = allBuffers;
+  const size = state.queuedLength;
+  state.queuedLength = 0;
   state.pendingcb -= writes.length - 1;
-  beginWrite(state, state.length, callbacks ? (error) => callbacks.forEach((callback) => callback(error)) : ignore);
+  beginWrite(state, size, callbacks ? (error) => callbacks.forEach((callback) => callback(error)) : ignore);
   stream._writev!(writes, state.onwrite);
   state.sync = false;
 }
