@@ -4,7 +4,7 @@ import * as native from 'binding:timers';
 import { tracing } from '../async/tracing.ts';
 import { validateFunction } from '../validators.ts';
 import { type AsyncContext, getContext, setContext } from './context.ts';
-import { callOn, invoke, runBetweenCallbacks } from './ticks.ts';
+import { callOn, hasTicks, invoke, runBetweenCallbacks } from './ticks.ts';
 
 const kHolds = Symbol('holds');
 const kContext = Symbol('context');
@@ -108,7 +108,8 @@ function runImmediates(isLoopAlive: boolean): void {
     else if (values === undefined) callOn(callback, immediate);
     else invoke(callback, immediate, values);
     immediate._onImmediate = null;
-    if (queue.running !== null) runBetweenCallbacks();
+    // After the last one the door would run the ticks, but with one more call from native code.
+    if (queue.running !== null || hasTicks[0] === 1) runBetweenCallbacks();
   }
   isResuming = false;
 }

@@ -16,9 +16,14 @@ interface Tick {
 /** The door reads this byte to learn, without a call, whether to run `runTicks`. */
 export const hasTicks = new Uint8Array(new ArrayBuffer(1));
 
+/** Made anew whenever the queue has emptied: storing a tick in an old object would cost a write barrier. */
+interface Run {
+  first: Tick;
+  last: Tick;
+}
+
 const queue = {
-  first: undefined as Tick | undefined,
-  last: undefined as Tick | undefined,
+  run: undefined as Run | undefined,
   afterwards: undefined as (() => void) | undefined,
 };
 
@@ -31,13 +36,13 @@ export function nextTick<Values extends unknown[]>(callback: (...values: Values)
     context: getContext(),
     next: undefined,
   };
-  if (queue.last === undefined) {
-    queue.first = tick;
+  const { run } = queue;
+  if (run === undefined) {
+    queue.run = { first: tick, last: tick };
     hasTicks[0] = 1;
   } else {
-    queue.last.next = tick;
+    run.last = run.last.next = tick;
   }
-  queue.last = tick;
 }
 
 export function queueMicrotask(callback: () => void): void {
@@ -67,23 +72,24 @@ export function invoke(callback: Function, receiver: unknown, values: unknown[])
 /** Runs ticks, then microtasks, until neither is left. */
 export function runTicks(): void {
   do {
-    for (let tick = queue.first; tick !== undefined; tick = queue.first) {
-      const { callback, values } = tick;
-      if ((queue.first = tick.next) === undefined) queue.last = undefined;
-      setContext(tick.context);
+    for (let run = queue.run; run !== undefined; run = queue.run) {
+      const { callback, values, context, next } = run.first;
+      if (next === undefined) queue.run = undefined;
+      else run.first = next;
+      setContext(context);
       if (values === undefined) callback();
       else invoke(callback, undefined, values);
     }
     setContext(undefined);
     tasks.runMicrotasks();
-    if (queue.afterwards !== undefined && queue.first === undefined) {
+    if (queue.afterwards !== undefined && queue.run === undefined) {
       const task = queue.afterwards;
       queue.afterwards = undefined;
       task();
       // It may have queued microtasks.
       queue.afterwards ??= task === rest ? undefined : rest;
     }
-  } while (queue.first !== undefined || queue.afterwards !== undefined);
+  } while (queue.run !== undefined || queue.afterwards !== undefined);
   setContext(undefined);
   hasTicks[0] = 0;
 }
