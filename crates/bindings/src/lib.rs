@@ -12,6 +12,7 @@ pub mod http;
 pub mod http2;
 pub mod inspector;
 pub mod ipc;
+pub mod json;
 pub mod modules;
 pub mod net;
 pub mod os;
@@ -48,6 +49,7 @@ pub const SUBSYSTEMS: &[Subsystem] = &[
     http2::SUBSYSTEM,
     inspector::SUBSYSTEM,
     ipc::SUBSYSTEM,
+    json::SUBSYSTEM,
     modules::SUBSYSTEM,
     net::SUBSYSTEM,
     os::SUBSYSTEM,

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use object::{Object, ObjectSymbol};
+
 use crate::crate_folder::crate_folder;
 use crate::{Result, download_folder, lock, run, trim};
 
@@ -19,6 +21,7 @@ pub fn link() -> Result {
     let prefix = install(&downloads)?;
     let libraries = trim_libraries(&prefix)?;
     compile_glue(&prefix)?;
+    locate_collector(&libraries.join(V8_LIBRARY))?;
     // The build script that makes the snapshot cannot be given an rpath, and under `cargo check` this is the
     // one folder that it loads libraries from.
     let links = Path::new(&env::var("OUT_DIR")?).ancestors().nth(3).ok_or("OUT_DIR is too short")?.join("deps");
@@ -67,6 +70,20 @@ fn trim_libraries(prefix: &Path) -> Result<PathBuf> {
         fs::rename(partial, &folder)?;
     }
     Ok(folder)
+}
+
+/// Tells `buffer_memory.rs` how far a function that the library hides is from one that it exports.
+fn locate_collector(path: &Path) -> Result {
+    let bytes = fs::read(path)?;
+    let library = trim::Library::parse(&*bytes)?;
+    let address = |start: &str| {
+        let symbol =
+            library.symbols().find(|it| it.name().is_ok_and(|name| name.starts_with(start) && !name.contains('.')));
+        symbol.map(|it| it.address() as i64).ok_or(format!("V8's library lacks {start}"))
+    };
+    let distance = address("_ZN2v88internal4Heap14CollectGarbageE")?
+        - address("_ZN2v88internal23StrongRootAllocatorBaseC1EPNS_7IsolateE")?;
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("collector"), distance.to_string())?)
 }
 
 fn compile_glue(prefix: &Path) -> Result {

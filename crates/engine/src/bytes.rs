@@ -2,7 +2,7 @@
 
 use std::ptr::NonNull;
 
-use crate::{Error, FromJs, IntoJs, Result, Scope, Value, layout};
+use crate::{Error, FromJs, IntoJs, Result, Scope, Value, buffer_memory, layout};
 
 /// The shared V8 keeps typed arrays of up to this size inside its heap, where they move.
 const LARGEST_ON_HEAP: usize = 64;
@@ -171,17 +171,22 @@ impl<'s> IntoJs<'s> for Vec<u8> {
         if self.is_empty() {
             return Ok(v8::ArrayBuffer::new(scope, 0).into());
         }
+        buffer_memory::count(self.len());
         let store = v8::ArrayBuffer::new_backing_store_from_boxed_slice(self.into_boxed_slice());
         Ok(v8::ArrayBuffer::with_backing_store(scope, &store.make_shared()).into())
     }
 }
 
-/// Becomes an `ArrayBuffer` holding a copy. Memory that V8 allocates itself counts towards a scavenge, while
-/// memory that it adopts brings on full collections.
+/// Becomes an `ArrayBuffer` holding a copy.
 impl<'s> IntoJs<'s> for &[u8] {
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-        let buffer = v8::ArrayBuffer::new(scope, self.len()).into();
-        <&mut [u8]>::from_js(scope, buffer, &mut ())?.copy_from_slice(self);
-        Ok(buffer)
+        // SAFETY: the copy fills the new buffer, which is as long as `self`.
+        unsafe {
+            let buffer = buffer_memory::unzeroed(scope, self.len());
+            if let Some(start) = buffer.data() {
+                start.cast::<u8>().as_ptr().copy_from_nonoverlapping(self.as_ptr(), self.len());
+            }
+            Ok(buffer.into())
+        }
     }
 }

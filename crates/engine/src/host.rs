@@ -5,10 +5,13 @@ use std::sync::LazyLock;
 
 use v8::script_compiler::{CachedData, CompileOptions, NoCacheReason, Source, compile_function};
 
+use crate::layout::Tagged;
 use crate::platform::setup;
 use crate::{Error, ErrorClass, FromJs, IntoJs, Result, Scope, binding, call, door};
 
 const LOADER: &str = "internal/bootstrap/loader";
+/// It replaces a function of V8's own.
+const BUILT_IN: &str = "internal/json/parse";
 
 /// The core library's modules, each the body of a function that takes `__import` and `__defer`.
 pub trait Library: Sync {
@@ -108,7 +111,25 @@ pub(crate) fn compile_module<'s>(
         None => (Source::new(text, Some(&origin)), uncached),
     };
     let parameters = ["__import".into_js(scope)?.cast(), "__defer".into_js(scope)?.cast()];
-    compile_function(scope, &mut source, &parameters, &[], options, NoCacheReason::NoReason).ok_or(Error::Thrown)
+    let module = compile_function(scope, &mut source, &parameters, &[], options, NoCacheReason::NoReason);
+    module.filter(|_| id == BUILT_IN).into_iter().for_each(pass_for_native);
+    module.ok_or(Error::Thrown)
+}
+
+/// Gives a function's script the type that V8 gives to extensions, whose functions show no source and no frames.
+fn pass_for_native(function: v8::Local<v8::Function>) {
+    const FUNCTION_SHARED: usize = 32;
+    const SHARED_SCRIPT: usize = 40;
+    const SCRIPT_TYPE: usize = 48;
+    const SCRIPT_ID: usize = 64;
+    const EXTENSION: usize = 1 << 32;
+    let id = function.script_id();
+    // SAFETY: the fields are those of V8's `.tq` files, and a small integer needs no write barrier.
+    unsafe {
+        let script = Tagged::of(function.into()).field::<Tagged>(FUNCTION_SHARED).field::<Tagged>(SHARED_SCRIPT);
+        assert_eq!(script.field::<Tagged>(SCRIPT_ID).small_integer(), Some(id), "V8's scripts have this layout");
+        script.place::<usize>(SCRIPT_TYPE).cast_mut().write(EXTENSION);
+    }
 }
 
 #[binding]

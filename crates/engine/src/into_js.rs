@@ -1,5 +1,6 @@
 //! Results of bindings and arguments of callbacks.
 
+use crate::handles::{self, Constant};
 use crate::{Error, Frame, Result, Scope, Value};
 
 pub trait IntoJs<'s>: Sized {
@@ -22,6 +23,7 @@ macro_rules! into_js {
     ($($type:ty),* => |$scope:ident, $value:pat_param| $body:expr) => {$(
         impl<'s> IntoJs<'s> for $type {
             #[inline]
+            #[allow(clippy::useless_conversion)]
             fn into_js(self, $scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
                 let $value = self;
                 Ok($body.into())
@@ -36,7 +38,7 @@ macro_rules! integers {
         impl<'s> IntoJs<'s> for $type {
             #[inline]
             fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-                Ok(i32::try_from(self).map_or_else(|_| v8::Number::new(scope, self as f64).into(), |small| v8::Integer::new(scope, small).into()))
+                Ok(i32::try_from(self).map_or_else(|_| v8::Number::new(scope, self as f64).into(), |small| handles::integer(scope, small)))
             }
 
             #[inline]
@@ -52,7 +54,7 @@ integers!(u16, i32, u32, i64, u64, usize);
 impl<'s> IntoJs<'s> for () {
     #[inline]
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-        Ok(v8::undefined(scope).into())
+        Ok(handles::constant(scope, Constant::Undefined))
     }
 
     /// A call's result starts as `undefined`.
@@ -60,9 +62,9 @@ impl<'s> IntoJs<'s> for () {
     fn into_return_value(self, _: &mut Scope<'s, '_>, _: Frame) {}
 }
 
-into_js!(Null => |scope, Null| v8::null(scope));
-into_js!(bool => |scope, value| v8::Boolean::new(scope, value));
-into_js!(f64 => |scope, value| v8::Number::new(scope, value));
+into_js!(Null => |scope, Null| handles::constant(scope, Constant::Null));
+into_js!(bool => |scope, value| handles::constant(scope, if value { Constant::True } else { Constant::False }));
+into_js!(f64 => |scope, value| handles::number(scope, value));
 into_js!(&str => |scope, text| v8::String::new(scope, text).ok_or_else(Error::string_too_long)?);
 into_js!(String, std::borrow::Cow<'_, str> => |scope, text| (&*text).into_js(scope)?);
 

@@ -11,12 +11,15 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use v8::ValueViewData;
 
+use crate::handles::{self, Constant};
 use crate::{Scope, Value};
 
 const _: () = assert!(size_of::<usize>() == 8);
 
 pub(crate) const FIRST_NON_STRING_TYPE: u16 = 0x80;
 pub(crate) const ODDBALL_TYPE: u16 = 0x83;
+/// Functions come after it, and V8's own structures before.
+const FIRST_API_OBJECT_TYPE: u16 = 0x422;
 /// The flags of a view whose length depends on that of a resizable buffer.
 const FOLLOWS_BUFFER: u32 = 0b11;
 const UNLEARNT_TYPE: u16 = u16::MAX;
@@ -30,6 +33,8 @@ mod offset {
     pub const STRING_BODY: usize = 16;
     /// A rope's second part, or where a slice starts.
     pub const STRING_REST: usize = 24;
+    pub const TEMPLATE_DATA: usize = 88;
+    pub const EXTERNAL_ADDRESS: usize = 24;
     pub const BUFFER_LENGTH: usize = 40;
     pub const VIEW_BUFFER: usize = 32;
     pub const VIEW_FLAGS: usize = 40;
@@ -259,13 +264,42 @@ pub fn learn_typed_arrays(value: Value, bytes: NonNull<[u8]>) {
     }
 }
 
+/// Stands for the handle scope that is already open, laid out as the crate's `HandleScope` is. The crate's own way to
+/// say so takes two calls and a copy that stalls the processor, which is a third of the cost of a small binding.
+#[doc(hidden)]
+#[repr(C)]
+pub struct CallScope {
+    unopened: [MaybeUninit<usize>; size_of::<v8::HandleScope>() / size_of::<usize>() - 2],
+    isolate: v8::UnsafeRawIsolatePtr,
+    /// The crate looks it up on first use.
+    context: usize,
+}
+
+impl CallScope {
+    #[inline]
+    pub fn new(isolate: v8::UnsafeRawIsolatePtr) -> Self {
+        Self { unopened: [MaybeUninit::uninit(); _], isolate, context: 0 }
+    }
+
+    /// # Safety
+    /// The isolate is running a call on this thread, and its innermost handle scope stays open for `'i`.
+    #[inline]
+    pub unsafe fn pin<'i>(&mut self) -> Scope<'_, 'i> {
+        // SAFETY: a `Scope` is a pinned reference to a `HandleScope`, and does not close it.
+        unsafe { std::mem::transmute::<&mut Self, Scope>(self) }
+    }
+}
+
 /// The stack frame of a call to a binding, as `include/v8-function-callback.h` lays it out.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub struct Frame(NonNull<usize>);
 
 impl Frame {
+    const ISOLATE: usize = 5;
     const RESULT: usize = 6;
+    const TARGET: usize = 8;
+    const RECEIVER: usize = 9;
     const FIRST_ARGUMENT: usize = 10;
 
     /// # Safety
@@ -277,18 +311,50 @@ impl Frame {
     }
 
     #[inline]
-    pub fn argument<'s>(self, scope: &Scope<'s, '_>, index: usize) -> Value<'s> {
-        // SAFETY: the frame starts with the count of arguments, and a handle is the address of a slot.
+    pub fn isolate(self) -> v8::UnsafeRawIsolatePtr {
+        // SAFETY: that slot holds the isolate's address.
+        unsafe { self.0.add(Self::ISOLATE).cast().read() }
+    }
+
+    #[inline]
+    pub fn argument_count(self) -> usize {
+        // SAFETY: the frame starts with it.
+        unsafe { self.0.read() as u32 as usize }
+    }
+
+    #[inline]
+    pub fn receiver<'s>(self, _: &Scope<'s, '_>) -> Value<'s> {
+        // SAFETY: a handle is the address of a slot.
+        unsafe { std::mem::transmute::<NonNull<usize>, Value>(self.0.add(Self::RECEIVER)) }
+    }
+
+    /// The address in the function's data, unless V8 has put the function itself in the frame and not its template.
+    ///
+    /// # Safety
+    /// The function's data is a `v8::External`.
+    #[inline]
+    pub unsafe fn external_data(self) -> Option<*mut std::ffi::c_void> {
+        // SAFETY: a target that is no object of JavaScript's is a template, and the caller's promise.
         unsafe {
-            if index >= self.0.read() as u32 as usize {
-                return v8::undefined(scope).into();
+            let target = Tagged(self.0.add(Self::TARGET).read());
+            target.instance_type().filter(|&found| found < FIRST_API_OBJECT_TYPE)?;
+            Some(target.field::<Tagged>(offset::TEMPLATE_DATA).field(offset::EXTERNAL_ADDRESS))
+        }
+    }
+
+    #[inline]
+    pub fn argument<'s>(self, scope: &Scope<'s, '_>, index: usize) -> Value<'s> {
+        // SAFETY: a handle is the address of a slot.
+        unsafe {
+            if index >= self.argument_count() {
+                return handles::constant(scope, Constant::Undefined);
             }
             std::mem::transmute::<NonNull<usize>, Value>(self.0.add(Self::FIRST_ARGUMENT + index))
         }
     }
 
     #[inline]
-    pub(crate) fn give(self, value: Value) {
+    pub fn give(self, value: Value) {
         // SAFETY: that slot is for the result.
         unsafe { self.0.add(Self::RESULT).write(Tagged::of(value).0) }
     }

@@ -7,6 +7,7 @@
 
 extern crate self as rondo_engine;
 
+mod buffer_memory;
 mod bytes;
 mod callback;
 mod declare;
@@ -14,6 +15,7 @@ mod door;
 mod error;
 mod flags;
 mod from_js;
+mod handles;
 mod heap;
 mod heap_pages;
 mod host;
@@ -36,7 +38,7 @@ pub use from_js::FromJs;
 pub use heap::{BufferMemory, Limits, after_collections, observe_collections};
 pub use host::Library;
 pub use into_js::{Arguments, IntoJs, Null};
-pub use layout::Frame;
+pub use layout::{CallScope, Frame};
 pub use platform::{Setup, initialize, initialize_with, run_posted_tasks};
 pub use rondo_engine_macros::binding;
 pub use runtime::{Runtime, create_code_cache, create_snapshot};

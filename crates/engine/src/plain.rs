@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use v8::ValueViewData;
 
 use crate::layout::{self, Tagged};
-use crate::{Scope, Value};
+use crate::{Scope, Value, handles};
 
 const SYMBOL_TYPE: u16 = 0x80;
 const HEAP_NUMBER_TYPE: u16 = 0x82;
@@ -64,14 +64,10 @@ pub fn with_still<const N: usize, T>(values: [Value; N], work: fn([Still; N]) ->
 
 /// An item of a plain array, if it is a primitive that has a word of its own.
 #[inline]
-pub(crate) fn item<'s>(scope: &Scope<'s, '_>, array: Value, index: u32) -> Option<Value<'s>> {
+pub fn item<'s>(scope: &Scope<'s, '_>, array: Value, index: u32) -> Option<Value<'s>> {
     let array = Still::new(Tagged::of(array));
     let Plain::List(items) = array.list(false)? else { return None };
-    let item = items
-        .get(index as usize)
-        .filter(|item| item.0.instance_type().is_none_or(|kind| kind <= layout::ODDBALL_TYPE))?;
-    // SAFETY: a handle is the address of a tagged word, and copying one allocates nothing in the heap.
-    Some(v8::Local::new(scope, unsafe { std::mem::transmute::<&Still, Value>(item) }))
+    items.get(index as usize).filter(|item| item.is_primitive()).map(|item| handles::hold(scope, item.0))
 }
 
 /// An object's map, which V8 shares among objects of one shape.
@@ -160,6 +156,17 @@ impl<'a> Still<'a> {
     #[inline]
     pub fn identity(self) -> usize {
         self.0.0
+    }
+
+    /// V8's number for the class of a value, which a small integer lacks.
+    #[inline]
+    pub fn instance_type(self) -> Option<u16> {
+        self.0.instance_type()
+    }
+
+    #[inline]
+    pub fn is_primitive(self) -> bool {
+        self.0.instance_type().is_none_or(|kind| kind <= layout::ODDBALL_TYPE)
     }
 
     /// The identity of an object's prototype, unless the object may be a proxy.

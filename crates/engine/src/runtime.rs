@@ -3,7 +3,7 @@
 use v8::script_compiler::CompileOptions;
 
 use crate::platform::{TaskRoute, setup};
-use crate::{Error, Result, Scope, call, door, enter, host};
+use crate::{Error, Result, Scope, buffer_memory, call, door, enter, host};
 
 pub struct Runtime {
     isolate: v8::OwnedIsolate,
@@ -13,7 +13,9 @@ pub struct Runtime {
 impl Runtime {
     /// Makes this thread's isolate. `parameters` carries its limits.
     pub fn new(parameters: v8::CreateParams) -> Self {
-        let mut parameters = parameters.external_references(host::external_references());
+        let mut parameters = parameters
+            .external_references(host::external_references())
+            .array_buffer_allocator(buffer_memory::allocator());
         if let Some(snapshot) = setup().library.snapshot() {
             parameters = parameters.snapshot_blob(snapshot.into());
         }
@@ -22,6 +24,7 @@ impl Runtime {
         isolate.set_oom_error_handler(crate::heap::on_out_of_memory);
         isolate.add_message_listener(door::on_message);
         isolate.set_promise_reject_callback(door::on_rejection);
+        buffer_memory::watch(&mut isolate);
         Self { _tasks: TaskRoute::open(&isolate), isolate }
     }
 

@@ -179,8 +179,7 @@ impl Link {
                 let payload = match payload {
                     Payload::None => ().into_js(scope),
                     Payload::Text(text) => Latin1(&text).into_js(scope),
-                    // A copy that V8 allocates is collected young; an adopted vector waits for a full collection.
-                    Payload::Bytes(bytes) => bytes.as_slice().into_js(scope),
+                    Payload::Bytes(bytes) => bytes.into_js(scope),
                 }?;
                 ON_EVENT.call(scope, (self.id, kind as u32, stream, numbers.0, numbers.1, payload)).map(drop)
             });

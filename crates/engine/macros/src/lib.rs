@@ -45,8 +45,9 @@ pub fn binding(attribute: TokenStream, item: TokenStream) -> TokenStream {
             use rondo_engine::{Binding, FromJs, IntoJs, v8};
 
             unsafe extern "C" fn slow(info: *const v8::FunctionCallbackInfo) {
-                let (frame, info) = unsafe { (rondo_engine::Frame::new(info), &*info) };
-                v8::callback_scope!(unsafe scope, info);
+                let frame = unsafe { rondo_engine::Frame::new(info) };
+                let mut scope = rondo_engine::CallScope::new(frame.isolate());
+                let scope = &mut unsafe { scope.pin() };
                 #(#conversions)*
                 IntoJs::into_return_value(#call, scope, frame);
             }
@@ -100,10 +101,21 @@ fn fast_form(
         } else {
             parameters.push(quote!(#argument: v8::Local<'s, v8::Value>));
             kinds.push(quote!(V8Value));
-            conversions.push(convert(argument, quote!(#argument), fail.clone()));
+            if !type_name(ty).starts_with("Value") {
+                conversions.push(convert(argument, quote!(#argument), fail.clone()));
+            }
         }
     }
-    let scope = (takes_scope || !conversions.is_empty()).then(|| quote!(v8::callback_scope!(unsafe scope, options);));
+    // V8 opens no handle scope for a fast call.
+    let scope = (takes_scope || !conversions.is_empty()).then(|| {
+        quote! {
+            let address = unsafe { options.isolate_unchecked().as_raw_isolate_ptr() };
+            let mut isolate = unsafe { v8::Isolate::from_raw_isolate_ptr_unchecked(address) };
+            v8::scope!(_handles, &mut isolate);
+            let mut scope = rondo_engine::CallScope::new(address);
+            let scope = &mut unsafe { scope.pin() };
+        }
+    });
     let call = if fallible { quote!(match #call { Ok(value) => value, Err(error) => #fail }) } else { call.clone() };
     Ok(quote!({
         use v8::fast_api::{CFunction, CFunctionInfo, CTypeInfo, FastApiCallbackOptions, Int64Representation, Type};

@@ -1,0 +1,135 @@
+//! The sequences of keys that a program's JSON keeps having, as a trie that predicts each next key.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
+use super::unit::Unit;
+
+/// A shape is worth compiling once it has been seen this often.
+const SIGHTINGS: u32 = 32;
+const CANDIDATES: usize = 256;
+/// What peers can make a thread keep is bounded. Later shapes are left to V8.
+const MOST_SHAPES: usize = 512;
+const MOST_NODES: usize = 8192;
+const LONGEST_KEY: usize = 64;
+const MOST_KEYS: usize = 100;
+
+pub type NodeId = usize;
+pub const ROOT: NodeId = 0;
+
+#[derive(Clone, Default)]
+pub struct Node {
+    /// With its closing quote.
+    key: Box<[u8]>,
+    /// Its first 16 bytes, and which bits of them it has.
+    start: u128,
+    mask: u128,
+    parent: NodeId,
+    depth: usize,
+    children: Vec<NodeId>,
+    /// The key that came after this one last time, and the first key within its value. [`ROOT`] for none.
+    pub next: NodeId,
+    pub inner: NodeId,
+    /// The shape of an object that ends here.
+    pub shape: Option<u32>,
+}
+
+impl Node {
+    fn new(key: Box<[u8]>, parent: NodeId, depth: usize) -> Self {
+        let push = |(start, mask): (u128, u128), &byte: &u8| (start << 8 | u128::from(byte), mask << 8 | 0xff);
+        let (start, mask) = key.iter().take(16).rev().fold((0, 0), push);
+        Self { key, start, mask, parent, depth, ..Self::default() }
+    }
+
+    #[inline(always)]
+    fn begins<U: Unit>(&self, text: &[U]) -> bool {
+        match U::first_sixteen(text) {
+            Some(start) if start & self.mask != self.start => false,
+            Some(_) if self.key.len() <= 16 => true,
+            _ => U::begins_with(text, &self.key),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Shapes {
+    pub nodes: Vec<Node>,
+    /// The last node of each shape.
+    ends: Vec<NodeId>,
+    /// Hashes and their sightings. Objects that serve as maps only pass through here.
+    candidates: Box<[(u32, u32); CANDIDATES]>,
+}
+
+impl Default for Shapes {
+    fn default() -> Self {
+        let root = Node { shape: Some(0), ..Node::default() };
+        Self { nodes: vec![root], ends: vec![ROOT], candidates: Box::new([(0, 0); CANDIDATES]) }
+    }
+}
+
+impl Shapes {
+    /// The child of `parent` whose key `text` begins with, and that key's length with its closing quote.
+    #[inline(always)]
+    pub fn follow<U: Unit>(&self, parent: NodeId, guess: NodeId, text: &[U]) -> Option<(NodeId, usize)> {
+        let child = if guess != ROOT && self.nodes[guess].begins(text) { guess } else { self.search(parent, text)? };
+        Some((child, self.nodes[child].key.len()))
+    }
+
+    #[inline(never)]
+    fn search<U: Unit>(&self, parent: NodeId, text: &[U]) -> Option<NodeId> {
+        self.nodes[parent].children.iter().copied().find(|&child| self.nodes[child].begins(text))
+    }
+
+    /// Counts an object of no known shape: its keys lead to `known`, and `keys`, with their closing quotes, follow.
+    pub fn sight<'a, U: Unit + 'a>(&mut self, known: NodeId, keys: impl ExactSizeIterator<Item = &'a [U]> + Clone) {
+        let is_full = self.ends.len() == MOST_SHAPES || self.nodes.len() >= MOST_NODES;
+        if is_full || self.nodes[known].depth + keys.len() > MOST_KEYS {
+            return;
+        }
+        let mut hasher = FxHasher::with_seed(known);
+        keys.clone().for_each(|key| key.hash(&mut hasher));
+        let hash = hasher.finish();
+        let (check, (resident, sightings)) = ((hash >> 32) as u32, &mut self.candidates[hash as usize % CANDIDATES]);
+        if *sightings == 0 {
+            *resident = check;
+        }
+        *sightings = if *resident == check { *sightings + 1 } else { *sightings - 1 };
+        if *sightings == SIGHTINGS {
+            *sightings = 0;
+            if let Some(keys) = keys.map(plain_key).collect() {
+                self.add(known, keys);
+            }
+        }
+    }
+
+    fn add(&mut self, known: NodeId, keys: Vec<Box<[u8]>>) {
+        let end = keys.into_iter().fold(known, |parent, key| {
+            self.search(parent, &key).unwrap_or_else(|| {
+                let child = self.nodes.len();
+                self.nodes[parent].children.push(child);
+                self.nodes.push(Node::new(key, parent, self.nodes[parent].depth + 1));
+                child
+            })
+        });
+        self.nodes[end].shape.get_or_insert_with(|| {
+            self.ends.push(end);
+            self.ends.len() as u32 - 1
+        });
+    }
+
+    pub fn keys_of(&self, shape: u32) -> Vec<String> {
+        let path = std::iter::successors(self.ends.get(shape as usize).copied(), |&id| Some(self.nodes[id].parent));
+        let keys = path.take_while(|&id| id != ROOT).map(|id| &self.nodes[id].key);
+        let mut keys: Vec<_> = keys.map(|key| String::from_utf8_lossy(&key[..key.len() - 1]).into_owned()).collect();
+        keys.reverse();
+        keys
+    }
+}
+
+/// A key that means the same in an object literal, where `__proto__` would not.
+fn plain_key<U: Unit>(key: &[U]) -> Option<Box<[u8]>> {
+    let plain = |&unit: &U| u8::try_from(unit.into()).ok().filter(|&byte| byte.is_ascii() && byte != b'\\');
+    let is_allowed = key.len() <= LONGEST_KEY && !U::begins_with(key, b"__proto__\"");
+    is_allowed.then(|| key.iter().map(plain).collect())?
+}

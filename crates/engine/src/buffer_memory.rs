@@ -1,0 +1,124 @@
+//! Allocates the bytes of `ArrayBuffer`s, and has dead ones collected while they are still in the processor's cache.
+//!
+//! Left alone, V8 scavenges after 64 MiB of new buffers, and at that same mark starts a full collection. A program
+//! that streams data would cycle through twice that much cold memory, and mark its whole heap each time round.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::c_void;
+use std::time::Instant;
+
+/// The limits of how many bytes of new buffers bring on a scavenge. The upper one keeps clear of V8's own mark.
+const LEAST_BUDGET: f64 = (4 << 20) as f64;
+const MOST_BUDGET: f64 = (48 << 20) as f64;
+/// A scavenge is too dear unless it comes after this many bytes for each second that it takes.
+const BYTES_PER_SECOND: f64 = 40e9;
+
+thread_local! {
+    static ISOLATE: RefCell<Option<v8::IsolateHandle>> = const { RefCell::new(None) };
+    static BUDGET: Cell<f64> = const { Cell::new(LEAST_BUDGET) };
+    /// What is left of the budget. At zero, a scavenge has been asked for.
+    static LEFT: Cell<usize> = const { Cell::new(LEAST_BUDGET as usize) };
+    static IS_MARKING: Cell<bool> = const { Cell::new(false) };
+    static SKIPS_ZEROING: Cell<bool> = const { Cell::new(false) };
+}
+
+pub(crate) fn allocator() -> v8::UniqueRef<v8::Allocator> {
+    unsafe extern "C" fn allocate(_: &(), length: usize) -> *mut c_void {
+        count(length);
+        // SAFETY: V8 checks for null.
+        unsafe { if SKIPS_ZEROING.take() { libc::malloc(length) } else { libc::calloc(length, 1) } }
+    }
+    unsafe extern "C" fn allocate_uninitialized(_: &(), length: usize) -> *mut c_void {
+        count(length);
+        // SAFETY: as above.
+        unsafe { libc::malloc(length) }
+    }
+    unsafe extern "C" fn free(_: &(), start: *mut c_void, _: usize) {
+        // SAFETY: V8 gives back, once, what it got above.
+        unsafe { libc::free(start) }
+    }
+    unsafe extern "C" fn drop(_: *const ()) {}
+    // SAFETY: the functions have no state, so any thread may call them at any time.
+    unsafe { v8::new_rust_allocator(&(), &v8::RustAllocatorVtable { allocate, allocate_uninitialized, free, drop }) }
+}
+
+/// Call this on the thread of an isolate that was given [`allocator`].
+pub(crate) fn watch(isolate: &mut v8::Isolate) {
+    extern "C" fn on_marking(_: v8::UnsafeRawIsolatePtr, _: v8::GCType, _: v8::GCCallbackFlags, _: *mut c_void) {
+        IS_MARKING.set(true);
+    }
+    extern "C" fn on_collected(_: v8::UnsafeRawIsolatePtr, kind: v8::GCType, _: v8::GCCallbackFlags, _: *mut c_void) {
+        // Buffers may be outliving the scavenges, and so need longer to die young.
+        let is_after_marking = kind == v8::GCType::kGCTypeMarkSweepCompact && IS_MARKING.take();
+        renew_budget(if is_after_marking { 2.0 } else { 1.0 });
+    }
+    let collections = v8::GCType::kGCTypeScavenge | v8::GCType::kGCTypeMarkSweepCompact;
+    isolate.add_gc_prologue_callback(on_marking, std::ptr::null_mut(), v8::GCType::kGCTypeIncrementalMarking);
+    isolate.add_gc_epilogue_callback(on_collected, std::ptr::null_mut(), collections);
+    ISOLATE.set(Some(isolate.thread_safe_handle()));
+}
+
+/// Like `ArrayBuffer::new`.
+///
+/// # Safety
+/// The caller must write every byte before anything reads it.
+pub(crate) unsafe fn unzeroed<'s>(scope: &crate::Scope<'s, '_>, length: usize) -> v8::Local<'s, v8::ArrayBuffer> {
+    SKIPS_ZEROING.set(true);
+    let buffer = v8::ArrayBuffer::new(scope, length);
+    SKIPS_ZEROING.set(false);
+    buffer
+}
+
+/// Takes a new buffer's length from the budget.
+#[inline]
+pub(crate) fn count(length: usize) {
+    let left = LEFT.replace(LEFT.get().saturating_sub(length));
+    if left > 0 && left <= length {
+        // An interrupt is served where V8 itself may collect.
+        ISOLATE.with_borrow(|it| it.as_ref().map(|it| it.request_interrupt(on_budget_spent, std::ptr::null_mut())));
+    }
+}
+
+fn renew_budget(factor: f64) {
+    BUDGET.set((BUDGET.get() * factor).clamp(LEAST_BUDGET, MOST_BUDGET));
+    LEFT.set(BUDGET.get() as usize);
+}
+
+unsafe extern "C" fn on_budget_spent(isolate: v8::UnsafeRawIsolatePtr, _: *mut c_void) {
+    // V8 would finish its marking in one pause rather than scavenge.
+    if LEFT.get() > 0 || IS_MARKING.get() {
+        return;
+    }
+    let start = Instant::now();
+    // SAFETY: the isolate runs on this thread, and is serving an interrupt.
+    unsafe { scavenge(isolate) };
+    renew_budget(if start.elapsed().as_secs_f64() * BYTES_PER_SECOND > BUDGET.get() { 1.125 } else { 0.96 });
+}
+
+/// V8's API offers a scavenge only to tests, so this calls `Heap::CollectGarbage`.
+unsafe fn scavenge(isolate: v8::UnsafeRawIsolatePtr) {
+    const NEW_SPACE: i32 = 1;
+    const EXTERNAL_MEMORY_PRESSURE: i32 = 7;
+    type Collect = unsafe extern "C" fn(heap: *mut c_void, space: i32, reason: i32, flags: i32, i32, i32);
+    unsafe extern "C" {
+        /// Constructs an object whose one member is the isolate's `Heap`.
+        #[link_name = "_ZN2v88internal23StrongRootAllocatorBaseC1EPNS_7IsolateE"]
+        fn find_heap(heap: *mut *mut c_void, isolate: v8::UnsafeRawIsolatePtr);
+        #[cfg(not(shared_v8))]
+        #[link_name = "_ZN2v88internal4Heap14CollectGarbageENS0_15AllocationSpaceENS0_23GarbageCollectionReasonENS_15GCCallbackFlagsENS0_21PerformHeapLimitCheckENS0_34PerformIneffectiveMarkCompactCheckE"]
+        fn collect_garbage(heap: *mut c_void, space: i32, reason: i32, flags: i32, _: i32, _: i32);
+    }
+    #[cfg(not(shared_v8))]
+    let collect: Collect = collect_garbage;
+    #[cfg(shared_v8)]
+    // SAFETY: the shared V8 does not export the function, so the build has measured its distance from one that it does.
+    let collect: Collect = unsafe {
+        std::mem::transmute((find_heap as *const u8).wrapping_offset(include!(concat!(env!("OUT_DIR"), "/collector"))))
+    };
+    let mut heap = std::ptr::null_mut();
+    // SAFETY: the arguments are those of V8's own call in `AllocateExternalBackingStore`; its defaults are zeros.
+    unsafe {
+        find_heap(&raw mut heap, isolate);
+        collect(heap, NEW_SPACE, EXTERNAL_MEMORY_PRESSURE, 0, 0, 0);
+    }
+}

@@ -1,0 +1,48 @@
+// `JSON.parse`. A program that parses much gets a quicker way for objects whose keys recur; V8 does the rest,
+// and reports every error. The engine makes this module pass for native code: it shows no source and no frames.
+
+import defer * as building from './build.ts';
+
+const { parse: parseByV8 } = JSON;
+const { apply } = Reflect;
+const { min } = Math;
+
+/** The quicker way must be loaded and optimised, which pays once V8 has parsed about this many characters. */
+const WARM_UP = 1 << 20;
+const COST_OF_CALL = 100;
+const LONGEST_PAUSE = 32;
+
+let warmUpLeft = WARM_UP;
+/** After a text that the quicker way declined, this many go straight to V8. It doubles while they keep coming. */
+let pause = 0;
+let pauseLeft = 0;
+
+function isWorthTrying(text: string): boolean {
+  if (warmUpLeft > 0) warmUpLeft -= text.length + COST_OF_CALL;
+  else if (pauseLeft > 0) pauseLeft--;
+  else return true;
+  return false;
+}
+
+function attempt(text: string): unknown {
+  try {
+    return building.build(text, parseByV8);
+  } catch {
+    // A bad escape, which V8 must report by its place in the whole text; or code may not be made from strings.
+    return undefined;
+  }
+}
+
+const { parse } = {
+  parse(source: string, reviver?: unknown): unknown {
+    if (typeof reviver === 'function') return apply(parseByV8, this, [source, reviver]);
+    const text = `${source}`;
+    if (isWorthTrying(text)) {
+      const value = attempt(text);
+      pauseLeft = pause = value === undefined ? min(pause * 2 + 1, LONGEST_PAUSE) : 0;
+      if (value !== undefined) return value;
+    }
+    return apply(parseByV8, this, [text]);
+  },
+};
+JSON.parse = parse;
