@@ -5,6 +5,7 @@ import {
   invalidStateType,
   invalidThis,
   missingArgs,
+  outOfRange,
   wrongType,
 } from '../internal/errors/common.ts';
 import { defineCloning } from '../internal/serialize.ts';
@@ -31,6 +32,8 @@ import { defineInterface, inspectAs, type InspectionOptions, toDictionary, toUSV
 // Symbols rather than private fields, so that blobs can be compared and used through a Proxy.
 const kContent = Symbol('kContent');
 const kFile = Symbol('kFile');
+
+const MOST_PARTS = 2 ** 25;
 
 class Content {
   readonly #pieces: readonly Piece[];
@@ -95,12 +98,17 @@ function toPart(part: unknown): Part {
 
 const withNativeEndings = (part: Part) => (typeof part === 'string' ? part.replaceAll(/\r\n?/g, '\n') : part);
 
+function checkPartCount(count: number): void {
+  if (count > MOST_PARTS) throw outOfRange('sources.length', `<= ${MOST_PARTS}`, count);
+}
+
 function gather(sources: unknown, options: BlobOptions | undefined): Content {
   if (!isIterable(sources)) {
     throw wrongType('Value cannot be converted to sequence.');
   }
   const parts: Part[] = [];
-  for (const source of sources) parts.push(toPart(source));
+  if (Array.isArray(sources)) checkPartCount(sources.length);
+  for (const source of sources) checkPartCount(parts.push(toPart(source)));
   const { endings = 'transparent', type = '' } = toDictionary(options, 'options');
   const isNative = `${endings}` === 'native';
   if (!isNative && `${endings}` !== 'transparent') throw invalidArgValue('options.endings', endings);

@@ -5,10 +5,13 @@ import { isIterable, isObject } from '../internal/values.ts';
 import { connectCloning, sortTransfers } from '../internal/worker/cloning.ts';
 
 const { isArray } = Array;
+const TrueArray = Array;
 const TrueDate = Date;
 const { getTime } = Date.prototype;
 const { toSpliced } = Array.prototype;
 const { hasOwnProperty } = Object.prototype;
+
+const FEW_ITEMS = 8;
 
 function unconvertible(what: string, kind: string): Error {
   return wrongType(`Failed to execute 'structuredClone': ${what} cannot be converted to ${kind}`);
@@ -24,10 +27,13 @@ function readTransfer(options: { transfer?: Iterable<unknown> }): unknown[] {
 /** Several times faster than writing the data out and reading it back, and its strings are shared. */
 function copyTree(tree: object): object {
   if (isArray(tree)) {
-    const items: unknown[] = toSpliced.call(tree, 0, 0);
-    for (let index = 0; index < items.length; index++) {
-      const item = items[index];
+    const { length } = tree;
+    // `toSpliced` keeps numbers unboxed, but is slow to start.
+    const items: unknown[] = length > FEW_ITEMS ? toSpliced.call(tree, 0, 0) : new TrueArray(length);
+    for (let index = 0; index < length; index++) {
+      const item = tree[index];
       if (isObject(item)) items[index] = copyTree(item);
+      else if (length <= FEW_ITEMS) items[index] = item;
     }
     return items;
   }

@@ -151,3 +151,9 @@ test('blobs are deeply equal when their bytes are', () => {
   assert.deepEqual(new Blob(['xab']).slice(1), blob);
   assert.notDeepEqual(new Blob(['ac']), blob);
 });
+
+test('a blob of absurdly many parts is refused at once', () => {
+  const holes = [];
+  holes.length = 2 ** 32 - 1;
+  assert.throws(() => new Blob(holes), { code: 'ERR_OUT_OF_RANGE' });
+});

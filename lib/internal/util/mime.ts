@@ -5,7 +5,7 @@ import { defineError } from '../errors/coded.ts';
 const NOT_TOKEN = /[^!#$%&'*+\-.^_`|~A-Za-z0-9]/;
 const NOT_VALUE = /[^\t -~\x80-\xff]/;
 /** A name, and after `=` a quoted value with whatever follows it, or a bare value. */
-const PARAMETER = /[\t\n\r ]*([^;=]*)(?:=(?:"((?:[^"\\]|\\[^]?)*)[^;]*|([^;]*)))?(?:;|$)/gy;
+const PARAMETER = /[\t\n\r ]*([^;=]*)(?:=(?:"((?:[^"\\]|\\[^]?)*)[^;]*|([^;]*)))?(?:;|$)/y;
 const SPACES = '\t\n\r ';
 
 const invalidSyntax = defineError(
@@ -15,7 +15,8 @@ const invalidSyntax = defineError(
     `The MIME syntax for a ${part} in "${text}" is invalid${at < 0 ? '' : ` at ${at}`}`,
 );
 
-const lowerAscii = (text: string) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+const lowerAscii = (text: string) =>
+  /[A-Z]/.test(text) ? text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()) : text;
 
 function trimEnd(text: string): string {
   let end = text.length;
@@ -36,7 +37,8 @@ export class MIMEParams {
 
   static {
     fill = (params, text) => {
-      for (const [, name, quoted, bare = ''] of text.matchAll(PARAMETER)) {
+      for (PARAMETER.lastIndex = 0; PARAMETER.lastIndex < text.length;) {
+        const { 1: name, 2: quoted, 3: bare = '' } = PARAMETER.exec(text)!;
         const value = quoted?.replace(/\\([^])/g, '$1') ?? trimEnd(bare);
         const isValid =
           name !== '' && !NOT_TOKEN.test(name) && !NOT_VALUE.test(value) && (quoted !== undefined || value !== '');

@@ -6,6 +6,7 @@ import { process } from '../process/process.ts';
 import { validateArray, validateBoolean, validateObject, validateString } from '../validators.ts';
 
 interface Declared {
+  name: string;
   type: 'string' | 'boolean';
   short?: string;
   multiple?: boolean;
@@ -52,6 +53,7 @@ function declare(name: string, given: Declared): Declared {
   validateObject(given, path);
   const [hasShort, hasMultiple] = [hasOwn(given, 'short'), hasOwn(given, 'multiple')];
   const option = {
+    name,
     type: hasOwn(given, 'type') ? given.type : undefined!,
     short: hasShort ? given.short : undefined,
     multiple: hasMultiple && given.multiple,
@@ -176,8 +178,9 @@ export function parseArgs(config: Record<string, unknown> = {}): object {
       if (isNegative && token.value === undefined) option = declared.get((token.name = token.name.slice(3)));
       const value = token.value ?? !isNegative;
       if (token.name === '__proto__') continue;
-      if (option?.multiple) ((values[token.name] ??= []) as unknown[]).push(value);
-      else values[token.name] = value;
+      // V8 stores by a declared name far faster than by the same text cut from an argument.
+      if (option?.multiple) ((values[option.name] ??= []) as unknown[]).push(value);
+      else values[option?.name ?? token.name] = value;
     }
   }
   for (const [name, option] of declared) {

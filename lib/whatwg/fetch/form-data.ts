@@ -7,7 +7,7 @@ import { definePairs, type Pairs, requireArguments } from './conversions.ts';
 export type FormValue = string | blobs.File;
 type Entry = readonly [name: string, value: FormValue];
 
-function toEntry([name, value, filename]: unknown[], count: number, where: string): Entry {
+function toEntry(name: unknown, value: unknown, filename: unknown, count: number, where: string): Entry {
   requireArguments(count, 2, where);
   if (typeof value !== 'object' || !blobs.isBlob(value)) {
     if (count > 2 && filename !== undefined)
@@ -37,7 +37,7 @@ export class FormData {
   }
 
   append(name: string, value: unknown, filename: unknown = undefined): void {
-    this.#entries.push(toEntry([name, value, filename], arguments.length, 'FormData.append'));
+    this.#entries.push(toEntry(name, value, filename, arguments.length, 'FormData.append'));
   }
 
   delete(name: string): void {
@@ -63,7 +63,7 @@ export class FormData {
   }
 
   set(name: string, value: unknown, filename: unknown = undefined): void {
-    const added = toEntry([name, value, filename], arguments.length, 'FormData.set');
+    const added = toEntry(name, value, filename, arguments.length, 'FormData.set');
     const first = this.#indexOf(added[0]);
     if (first < 0) this.#entries.push(added);
     else this.#entries = this.#entries.with(first, added).filter((entry) => entry === added || entry[0] !== added[0]);

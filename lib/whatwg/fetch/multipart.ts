@@ -2,6 +2,7 @@
 
 import * as native from 'binding:web';
 import { Buffer } from '../../internal/buffer/buffer.ts';
+import { asBuffer } from '../../internal/buffer/memory.ts';
 import defer * as random from '../../internal/crypto/random.ts';
 import { parseForm } from '../../internal/url/form.ts';
 import type { MIMEType } from '../../internal/util/mime.ts';
@@ -57,7 +58,7 @@ export function decodeForm(chunks: Uint8Array[], type: MIMEType | undefined): Fo
   const form = new FormData();
 
   if (type?.essence === 'multipart/form-data') {
-    addParts(form, Buffer.concat(chunks), type.params.get('boundary'));
+    addParts(form, chunks.length === 1 ? asBuffer(chunks[0]) : Buffer.concat(chunks), type.params.get('boundary'));
   } else if (type?.essence === 'application/x-www-form-urlencoded') {
     const fields = parseForm(decodeText(chunks));
     for (let i = 0; i < fields.length; i += 2) form.append(fields[i], fields[i + 1]);

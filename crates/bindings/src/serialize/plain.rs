@@ -2,15 +2,16 @@
 
 use rondo_engine::plain::{Plain, Still, Text, with_still};
 use rondo_engine::{Value, binding};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use v8::ValueViewData::{OneByte, TwoByte};
 
 /// The version of the format, as in V8's `value-serializer.cc`, which also has the tags. Newer readers accept it.
 const HEADER: [u8; 2] = [0xff, 15];
 /// What is deeper is left to V8, which watches the stack.
 const MOST_DEPTH: u32 = 48;
+/// How many objects a table holds before it first grows.
+const FIRST_ROOM: usize = 28;
 
-#[derive(Default)]
 struct Writer {
     bytes: Vec<u8>,
     /// The reader numbers objects in the order in which it meets them.
@@ -19,7 +20,8 @@ struct Writer {
 
 /// `None` if any part of the value is not plain.
 pub fn write([value]: [Still; 1]) -> Option<Vec<u8>> {
-    let mut writer = Writer { bytes: Vec::with_capacity(128), ..Writer::default() };
+    let met = FxHashMap::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher);
+    let mut writer = Writer { bytes: Vec::with_capacity(128), met };
     writer.bytes.extend(HEADER);
     writer.value(value, 0).map(|()| writer.bytes)
 }
@@ -29,11 +31,23 @@ pub fn write_plain(value: Value) -> Option<Vec<u8>> {
     with_still([value], write)
 }
 
+/// A guess from the first item, which spares a table of the objects met most of its growing.
+fn objects_in(items: &[Still]) -> usize {
+    const FEW: usize = 16;
+    let holds_objects = items.len() > FEW && matches!(items[0].plain(), Some(Plain::Record(_) | Plain::List(_)));
+    if holds_objects { items.len() * 2 } else { 0 }
+}
+
 fn is_tree(value: Still, depth: u32, met: &mut FxHashSet<usize>) -> bool {
     let mut is_new = || depth < MOST_DEPTH && met.insert(value.identity());
     match value.plain() {
         Some(Plain::Numbers(_) | Plain::Date(_)) => is_new(),
-        Some(Plain::List(items)) => is_new() && items.iter().all(|&item| is_tree(item, depth + 1, met)),
+        Some(Plain::List(items)) => {
+            is_new() && {
+                met.reserve(objects_in(items));
+                items.iter().all(|&item| is_tree(item, depth + 1, met))
+            }
+        }
         Some(Plain::Record(record)) => {
             is_new() && record.fields().all(|field| field.is_some_and(|(_, item)| is_tree(item, depth + 1, met)))
         }
@@ -44,7 +58,9 @@ fn is_tree(value: Still, depth: u32, met: &mut FxHashSet<usize>) -> bool {
 /// Whether it is plain data in which no object is met twice, which a script can copy without writing it out.
 #[binding(fast)]
 pub fn is_plain_tree(value: Value) -> bool {
-    with_still([value], |[value]| is_tree(value, 0, &mut FxHashSet::default()))
+    with_still([value], |[value]| {
+        is_tree(value, 0, &mut FxHashSet::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher))
+    })
 }
 
 impl Writer {
@@ -121,7 +137,10 @@ impl Writer {
             Plain::Text(text) => self.text(text)?,
             _ if self.refer_back(value) => {}
             Plain::Date(time) => self.number(b'D', time),
-            Plain::List(items) => self.list(items, |writer, item| writer.value(item, depth + 1))?,
+            Plain::List(items) => {
+                self.met.reserve(objects_in(items));
+                self.list(items, |writer, item| writer.value(item, depth + 1))?
+            }
             Plain::Numbers(items) => {
                 self.list(items, |writer, item| Some(item).map(|item| writer.number(b'N', item)))?
             }
