@@ -43,13 +43,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Inbox {
-    fn wake(&mut self) {
-        if let Some((remote, id)) = self.reader.as_ref().filter(|_| !self.is_woken) {
-            remote.send(*id);
-            self.is_woken = true;
-        }
-    }
+/// Unlocks the inbox first, or the thread that wakes would at once have to wait for it.
+fn wake(mut inbox: MutexGuard<Inbox>) {
+    let Some((remote, id)) = inbox.reader.as_ref().filter(|_| !inbox.is_woken).cloned() else { return };
+    inbox.is_woken = true;
+    drop(inbox);
+    remote.send(id);
 }
 
 fn deliver(inbox: &SharedInbox, message: Message) {
@@ -59,7 +58,7 @@ fn deliver(inbox: &SharedInbox, message: Message) {
         return drop(inbox);
     }
     inbox.messages.push_back(message);
-    inbox.wake();
+    wake(inbox);
 }
 
 /// Sends to every port of a group but `sender`. Returns whether there was one.
@@ -112,9 +111,9 @@ impl Port {
     }
 
     pub fn wake_if_waiting(&self) {
-        let mut inbox = lock(&self.inbox);
+        let inbox = lock(&self.inbox);
         if inbox.is_ended || !inbox.messages.is_empty() {
-            inbox.wake();
+            wake(inbox);
         }
     }
 
@@ -132,7 +131,7 @@ impl Drop for Port {
             Peers::Twin(twin) => {
                 let mut twin = lock(twin);
                 twin.is_ended = true;
-                twin.wake();
+                wake(twin);
             }
             Peers::Group(name) => {
                 let mut groups = lock(&GROUPS);

@@ -105,6 +105,7 @@ pub fn post<'s>(
     buffers: Option<Vec<Value<'s>>>,
 ) -> Result<bool> {
     let message = Message::pack(scope, Outgoing { value, objects, buffers })?;
+    rondo_reactor::current().expect_events();
     Ok(with_port(id, |port| port.send(message)).unwrap_or(true))
 }
 
