@@ -157,3 +157,21 @@ test('a blob of absurdly many parts is refused at once', () => {
   holes.length = 2 ** 32 - 1;
   assert.throws(() => new Blob(holes), { code: 'ERR_OUT_OF_RANGE' });
 });
+
+test('a body reads a stream to its end, whether its chunks wait or come later, and tells of its faults', async () => {
+  const bodyOf = (late, type) =>
+    new Response(
+      new ReadableStream({
+        type,
+        start: (controller) => ['a', 'b'].forEach((text) => controller.enqueue(new TextEncoder().encode(text))),
+        pull: (controller) => new Promise(setImmediate).then(() => late.shift()?.(controller)),
+      }),
+    );
+  const [more, end] = [(controller) => controller.enqueue(Uint8Array.of(99)), (controller) => controller.close()];
+  for (const type of [undefined, 'bytes']) {
+    const response = bodyOf([more, more, end], type);
+    assert.deepEqual([await response.text(), response.bodyUsed, response.body.locked], ['abcc', true, true]);
+    await assert.rejects(bodyOf([more, (controller) => controller.error(new Error('lost'))], type).text(), /lost/);
+  }
+  await assert.rejects(bodyOf([(controller) => controller.enqueue('text'), end]).text(), /non-Uint8Array/);
+});

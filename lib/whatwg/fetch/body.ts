@@ -15,6 +15,7 @@ import {
   readPieces,
 } from '../blob/content.ts';
 import defer * as streaming from '../blob/stream.ts';
+import defer * as reading from '../streams/read-all.ts';
 import defer * as cores from '../streams/readable-core.ts';
 import defer * as streams from '../streams/readable.ts';
 import { URLSearchParams } from '../url.ts';
@@ -118,6 +119,10 @@ export class Body {
   takeAll(): Chunks | Promise<Chunks> {
     if (this.isUnusable) throw unusable();
     const { pieces } = this;
+    if (!pieces && this.stream) {
+      this.isTaken = true;
+      return reading.readAllBytes(streams.readableCoreOf(this.stream)!);
+    }
     if (!pieces) {
       const source: Arriving = this.take();
       return source.takeIfWhole?.() ?? readAll(source);
