@@ -30,6 +30,20 @@ test('numbers wrap around as they do in JavaScript', () => {
   assert.equal(addon.toInt('1'), undefined);
 });
 
+test('primitives are told apart, and made anew as they were', () => {
+  const samples = [undefined, null, true, 1, 'a', Symbol(), {}, () => {}, 1n, 0.5, new Proxy(() => {}, {}), []];
+  assert.deepEqual(samples.map(addon.typeOf), [0, 1, 2, 3, 4, 5, 6, 7, 9, 3, 7, 6]);
+  for (const value of [undefined, null, true, false, 0, -0, -1, 0.5, 2 ** 31 - 1, 2 ** 31, -(2 ** 31), NaN]) {
+    assert.equal(addon.remake(value), value);
+  }
+});
+
+test('text is measured and cut by its UTF-8', () => {
+  const texts = ['', 'abc', 'abcdefg', 'abcdé', 'aéé', 'a€b', 'long enough to be '.concat('a rope of pieces')];
+  assert.deepEqual(texts.map(addon.shorten), ['', 'abc', 'abcd', 'abcd', 'aé', 'a€', 'long']);
+  for (const text of texts) assert.equal(addon.byteLength(text), Buffer.byteLength(text));
+});
+
 test('properties are found by the text of their names, in a buffer that is reused', () => {
   const object = Object.fromEntries(Array.from({ length: 1000 }, (_, index) => [`é${index}`, index]));
   for (const [name, value] of Object.entries(object)) {

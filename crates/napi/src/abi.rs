@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use rondo_engine::v8;
+use rondo_engine::{IntoJs, Scope, v8};
 
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,6 +104,12 @@ impl<T> Out<T> {
 impl<'s> Out<Handle<'s>> {
     pub fn give(&self, value: impl Into<v8::Local<'s, v8::Value>>) -> Outcome {
         self.set(Some(value.into()))
+    }
+
+    /// For numbers and constants, whose handles the engine makes without calling V8.
+    #[inline]
+    pub fn make(&self, scope: &mut Scope<'s, '_>, value: impl IntoJs<'s>) -> Outcome {
+        self.give(value.into_js(scope).ok().made()?)
     }
 }
 

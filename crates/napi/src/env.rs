@@ -120,7 +120,8 @@ impl Env {
         self.guarded(|env, scope| {
             v8::tc_scope!(scope, scope);
             let outcome = body(env, scope);
-            if !scope.has_caught() {
+            // A call to V8 that throws also fails.
+            if outcome.is_ok() || !scope.has_caught() {
                 return outcome;
             }
             if !scope.has_terminated() {

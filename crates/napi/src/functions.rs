@@ -12,7 +12,7 @@ use crate::strings::utf8;
 
 /// `napi_callback_info`.
 pub struct Call<'s> {
-    arguments: v8::FunctionCallbackArguments<'s>,
+    info: &'s v8::FunctionCallbackInfo,
     frame: Frame,
     data: Data,
 }
@@ -30,13 +30,18 @@ struct Target {
 unsafe extern "C" fn invoke(info: *const v8::FunctionCallbackInfo) {
     // SAFETY: V8 passes the call under way.
     let (frame, info) = unsafe { (Frame::new(info), &*info) };
-    let arguments = v8::FunctionCallbackArguments::from_function_callback_info(info);
     // SAFETY: `carry` made the data, and frees the target only once the data is collected.
-    let Target { env, callback, data } =
-        unsafe { &*v8::Local::<v8::External>::cast_unchecked(arguments.data()).value().cast() };
-    if let Ok(Some(value)) = env.call_addon(|| callback(env, &Call { arguments, frame, data: *data })) {
-        v8::ReturnValue::<v8::Value>::from_function_callback_info(info).set(value);
+    let Target { env, callback, data } = unsafe {
+        let ask = || v8::Local::<v8::External>::cast_unchecked(arguments_of(info).data()).value();
+        &*frame.external_data().unwrap_or_else(ask).cast()
+    };
+    if let Ok(Some(value)) = env.call_addon(|| callback(env, &Call { info, frame, data: *data })) {
+        frame.give(value);
     }
+}
+
+fn arguments_of(info: &v8::FunctionCallbackInfo) -> v8::FunctionCallbackArguments<'_> {
+    v8::FunctionCallbackArguments::from_function_callback_info(info)
 }
 
 fn carry<'s>(env: &'static Env, scope: &mut Scope<'s, '_>, callback: Callback, data: Data) -> Value<'s> {
@@ -108,16 +113,14 @@ api! {
             // It is `undefined` beyond the last argument, as Node-API wants.
             (0..count.given()?.get()).for_each(|index| values.offer_at(index, Some(call.frame.argument(scope, index))));
         }
-        count.inspect(|count| count.set(call.arguments.length() as usize));
-        if receiver.is_wanted() {
-            receiver.offer(Some(call.arguments.this().into()));
-        }
+        count.inspect(|count| count.set(call.frame.argument_count()));
+        receiver.offer(Some(call.frame.receiver(scope)));
         data.offer(call.data);
         Ok(())
     }
 
     plain fn napi_get_new_target(_, _, call: Option<&Call<'s>>, result: Out<Handle<'s>>) {
-        result.set(Some(call.given()?.arguments.new_target()).filter(|target| !target.is_undefined()))
+        result.set(Some(arguments_of(call.given()?.info).new_target()).filter(|target| !target.is_undefined()))
     }
 
     js fn napi_call_function(_, scope, receiver: Handle<'s>, function: Handle<'s>, count: usize, arguments: Items<Value<'s>>, result: Out<Handle<'s>>) {

@@ -21,19 +21,19 @@ fn low_bits(number: f64) -> u32 {
 
 api! {
     plain fn napi_create_double(_, scope, value: f64, result: Out<Handle<'s>>) {
-        result.give(v8::Number::new(scope, value))
+        result.make(scope, value)
     }
 
     plain fn napi_create_int32(_, scope, value: i32, result: Out<Handle<'s>>) {
-        result.give(v8::Integer::new(scope, value))
+        result.make(scope, value)
     }
 
     plain fn napi_create_uint32(_, scope, value: u32, result: Out<Handle<'s>>) {
-        result.give(v8::Integer::new_from_unsigned(scope, value))
+        result.make(scope, value)
     }
 
     plain fn napi_create_int64(_, scope, value: i64, result: Out<Handle<'s>>) {
-        result.give(v8::Number::new(scope, value as f64))
+        result.make(scope, value)
     }
 
     plain fn napi_get_value_double(_, _, value: Handle<'s>, result: Out<f64>) {

@@ -2,7 +2,8 @@
 
 use std::mem::ManuallyDrop;
 
-use rondo_engine::{Value, v8};
+use rondo_engine::plain::{Plain, with_still};
+use rondo_engine::{Null, Value, v8};
 
 use crate::abi::{Handle, Out, Require, Status, expect};
 
@@ -10,19 +11,20 @@ type Deferred = Box<v8::Global<v8::PromiseResolver>>;
 
 /// `napi_valuetype`.
 fn type_of(value: Value) -> i32 {
-    const UNDEFINED: i32 = 0;
-    match value {
-        _ if value.is_number() => 3,
-        _ if value.is_string() => 4,
+    let common = with_still([value], |[value]| match value.is_primitive().then(|| value.plain())?? {
+        Plain::Undefined => Some(0),
+        Plain::Null => Some(1),
+        Plain::Boolean(_) => Some(2),
+        Plain::Text(_) => Some(4),
+        _ => Some(3),
+    });
+    common.unwrap_or_else(|| match value {
         _ if value.is_function() => 7,
         _ if value.is_external() => 8,
         _ if value.is_object() => 6,
-        _ if value.is_null() => 1,
-        _ if value.is_boolean() => 2,
         _ if value.is_symbol() => 5,
-        _ if value.is_big_int() => 9,
-        _ => UNDEFINED,
-    }
+        _ => 9,
+    })
 }
 
 macro_rules! questions {
@@ -47,11 +49,11 @@ questions! {
 
 api! {
     plain fn napi_get_undefined(_, scope, result: Out<Handle<'s>>) {
-        result.give(v8::undefined(scope))
+        result.make(scope, ())
     }
 
     plain fn napi_get_null(_, scope, result: Out<Handle<'s>>) {
-        result.give(v8::null(scope))
+        result.make(scope, Null)
     }
 
     plain fn napi_get_global(_, scope, result: Out<Handle<'s>>) {
@@ -59,11 +61,15 @@ api! {
     }
 
     plain fn napi_get_boolean(_, scope, value: bool, result: Out<Handle<'s>>) {
-        result.give(v8::Boolean::new(scope, value))
+        result.make(scope, value)
     }
 
     plain fn napi_get_value_bool(_, _, value: Handle<'s>, result: Out<bool>) {
-        result.set(expect::<v8::Boolean>(value, Status::BooleanExpected)?.is_true())
+        let flag = with_still([value.given()?], |[value]| match value.is_primitive().then(|| value.plain())?? {
+            Plain::Boolean(flag) => Some(flag),
+            _ => None,
+        });
+        result.set(flag.ok_or(Status::BooleanExpected)?)
     }
 
     plain fn napi_typeof(_, _, value: Handle<'s>, result: Out<i32>) {
