@@ -132,8 +132,15 @@ export class Statement {
     const parameters = this.#parameters;
     const named = given[0];
     const hasNames = typeof named === 'object' && !isStorable(named);
-    const isArranged = !hasNames && this.#isPositional && given.length >= parameters.length;
-    const values = (isArranged ? given : this.#nulls.slice()) as native.Storable[];
+    if (!hasNames && this.#isPositional && given.length >= parameters.length) {
+      for (let index = 0; index < given.length; index++) {
+        const value = given[index];
+        if (typeof value !== 'number' && typeof value !== 'string') given[index] = toStorable(value, index);
+      }
+      if (!this.#isRunning) this.#runs++;
+      return given as native.Storable[];
+    }
+    const values: native.Storable[] = this.#nulls.slice();
     for (const name of hasNames ? Object.keys(named!) : []) {
       const index = (this.#places ??= this.#findPlaces()).get(name);
       if (index !== undefined) values[index] = toStorable((named as Record<string, unknown>)[name], index);

@@ -38,6 +38,7 @@ thread_local! {
 }
 
 /// `body` must not call SQLite, which may call JavaScript.
+#[inline]
 pub fn with_connection<T>(id: Id, body: impl FnOnce(&mut Connection) -> Option<T>) -> Result<T> {
     let found = CONNECTIONS.with_borrow_mut(|connections| body(connections.get_mut(id)?));
     found.ok_or_else(|| Error::new(ErrorClass::Error, "ERR_INVALID_STATE", "database is not open"))
@@ -76,12 +77,16 @@ pub fn error_for<'s>(scope: &mut Scope<'s, '_>, code: i32, message: Option<Strin
 }
 
 /// Throws for a call on `connection` that gave `code`, unless that means success.
+#[inline]
 pub fn check(scope: &mut Scope, connection: *mut sqlite3, code: c_int) -> Result {
+    let is_success = matches!(code, SQLITE_OK | ffi::SQLITE_ROW | ffi::SQLITE_DONE);
+    if is_success && !HAS_OVERFLOWED.get() { Ok(()) } else { fail(scope, connection, code) }
+}
+
+#[cold]
+fn fail(scope: &mut Scope, connection: *mut sqlite3, code: c_int) -> Result {
     if HAS_OVERFLOWED.take() {
         return Err(Error::plain(ErrorClass::RangeError, "Maximum call stack size exceeded"));
-    }
-    if matches!(code, SQLITE_OK | ffi::SQLITE_ROW | ffi::SQLITE_DONE) {
-        return Ok(());
     }
     // SAFETY: the connection is live or null, which these allow.
     let (latest, message) =

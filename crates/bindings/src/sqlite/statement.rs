@@ -2,14 +2,16 @@
 
 use std::ptr::null_mut;
 
-use rondo_engine::{IntoJs, Result, Scope, Value, binding};
+use rondo_engine::{Error, IntoJs, Result, Scope, Value, binding, plain};
 use rondo_reactor::Id;
 use rusqlite::ffi::{self, SQLITE_ROW, SQLITE_TRANSIENT, sqlite3, sqlite3_stmt};
+use v8::{Array, Local};
 
 use super::connection::{check, copy_text, raw, with_connection};
 use super::values::{Datum, from_sqlite, integer, with_datum};
 
 /// Both are live until the binding that asked for them returns.
+#[inline]
 fn find(id: Id, statement: Id) -> Result<(*mut sqlite3, *mut sqlite3_stmt)> {
     with_connection(id, |connection| Some((connection.raw, *connection.statements.get(statement)?)))
 }
@@ -75,11 +77,17 @@ pub fn reset(scope: &mut Scope, id: Id, statement: Id) -> Result {
 fn bind<'s>(
     scope: &mut Scope<'s, '_>,
     (connection, statement): (*mut sqlite3, *mut sqlite3_stmt),
-    values: Vec<Value<'s>>,
+    values: Local<'s, Array>,
 ) -> Result {
     // SAFETY: the statement is live. An error that this repeats has been reported.
-    unsafe { ffi::sqlite3_reset(statement) };
-    for (index, value) in (1..).zip(values) {
+    unsafe {
+        if ffi::sqlite3_stmt_busy(statement) != 0 {
+            ffi::sqlite3_reset(statement);
+        }
+    }
+    for (index, place) in (1..).zip(0..values.length()) {
+        let value = plain::item(scope, values.into(), place).or_else(|| values.get_index(scope, place));
+        let value = value.ok_or(Error::Thrown)?;
         // SAFETY: the statement is live, and SQLite copies the bytes.
         let code = with_datum(scope, value, |datum| unsafe {
             match datum {
@@ -114,7 +122,7 @@ pub fn run<'s>(
     scope: &mut Scope<'s, '_>,
     id: Id,
     statement: Id,
-    values: Vec<Value<'s>>,
+    values: Local<'s, Array>,
     as_bigint: bool,
 ) -> Result<Value<'s>> {
     let (connection, statement) = find(id, statement)?;
@@ -143,7 +151,7 @@ pub fn fetch<'s>(
     scope: &mut Scope<'s, '_>,
     id: Id,
     statement: Id,
-    values: Option<Vec<Value<'s>>>,
+    values: Option<Local<'s, Array>>,
     most: u32,
     as_bigint: bool,
     is_last: bool,

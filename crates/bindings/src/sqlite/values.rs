@@ -3,8 +3,10 @@
 use std::ffi::c_void;
 
 use rondo_engine::plain::with_still;
-use rondo_engine::{Error, FromJs, IntoJs, Result, Scope, Value};
+use rondo_engine::{Error, FromJs, IntoJs, Null, Result, Scope, Value};
 use rusqlite::ffi::{self, sqlite3_value};
+
+use crate::buffer::{Encoding, bytes_to_text};
 
 /// Becomes a `Uint8Array`.
 pub struct Bytes(pub Vec<u8>);
@@ -60,15 +62,13 @@ pub unsafe fn from_sqlite<'s>(
             ffi::SQLITE_FLOAT => ffi::sqlite3_value_double(value).into_js(scope),
             ffi::SQLITE_TEXT => {
                 let text = slice(ffi::sqlite3_value_text(value).cast(), ffi::sqlite3_value_bytes(value).into());
-                let fits = text.len() <= v8::String::MAX_LENGTH;
-                let string = fits.then(|| v8::String::new_from_utf8(scope, text, v8::NewStringType::Normal));
-                string.flatten().map(Into::into).ok_or_else(Error::string_too_long)
+                bytes_to_text(scope, text, Encoding::Utf8)
             }
             ffi::SQLITE_BLOB => {
                 Bytes(slice(ffi::sqlite3_value_blob(value), ffi::sqlite3_value_bytes(value).into()).into())
                     .into_js(scope)
             }
-            _ => Ok(v8::null(scope).into()),
+            _ => Null.into_js(scope),
         }
     }
 }
@@ -82,6 +82,7 @@ pub enum Datum<'a> {
 }
 
 /// The library has checked that `value` is one that SQLite can store.
+#[inline]
 pub fn with_datum<'s, T>(scope: &mut Scope<'s, '_>, value: Value<'s>, take: impl FnOnce(Datum) -> T) -> Result<T> {
     Ok(if let Some(number) = with_still([value], |[value]| value.number()) {
         take(Datum::Real(number))
