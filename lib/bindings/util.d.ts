@@ -9,8 +9,6 @@ export function proxyParts(proxy: object): [target: object | null, handler: obje
 export function previewEntries(object: object): [entries: unknown[], arePairs: boolean];
 /** Own keys, symbols among them, that are not indices. */
 export function namedKeys(object: object, withHidden: boolean): (string | symbol)[];
-/** A key that no script can see, which any object takes. */
-export function privateSymbol(): symbol;
 /** These four run no script, and say no when they cannot tell. */
 export function likeness(one: object, other: object): number;
 export function isBareList(list: object): boolean;

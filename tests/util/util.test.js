@@ -116,3 +116,21 @@ test('a coded error is of its class, and its stack starts where it was thrown', 
     return true;
   });
 });
+
+test('kinds of object that V8 stores alike are told apart, however often they are asked about', () => {
+  const samples = {
+    isArrayBuffer: new ArrayBuffer(1),
+    isSharedArrayBuffer: new SharedArrayBuffer(1),
+    isNumberObject: Object(1),
+    isStringObject: Object('a'),
+    isDate: Object.setPrototypeOf(new Date(), null),
+    isProxy: new Proxy(new Date(), {}),
+    isMap: new Map(),
+    isMapIterator: new Map().keys(),
+    isPromise: Promise.resolve(),
+  };
+  const names = Object.keys(samples);
+  const kindsOf = (value) => names.filter((name) => util.types[name](value));
+  for (const name of [...names, ...names]) assert.deepEqual(kindsOf(samples[name]), [name]);
+  for (const value of [1, 0.5, 'a', null, {}, Object.create(Date.prototype)]) assert.deepEqual(kindsOf(value), []);
+});

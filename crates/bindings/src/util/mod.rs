@@ -25,7 +25,6 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         values::mark_as_handled,
         values::named_keys,
         values::preview_entries,
-        values::private_symbol,
         values::promise_state,
         values::proxy_parts,
         values::same_bytes,

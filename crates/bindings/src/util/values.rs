@@ -51,16 +51,6 @@ pub fn named_keys<'s>(
     object.get_property_names(scope, choice).ok_or(Error::Thrown)
 }
 
-/// A key that no script can see, which V8 adds to any object, even a frozen one.
-#[binding]
-pub fn private_symbol<'s>(scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-    let template = v8::ObjectTemplate::new(scope);
-    let name = v8::String::empty(scope);
-    // A template is the API's one way to hand such a key to JavaScript.
-    template.set(name.into(), v8::Private::new(scope, None).into());
-    template.new_instance(scope).and_then(|holder| holder.get(scope, name.into())).ok_or(Error::Thrown)
-}
-
 #[binding]
 pub fn constructor_name<'s>(scope: &mut Scope<'s, '_>, object: v8::Local<'s, v8::Object>) -> v8::Local<'s, v8::String> {
     v8::Local::new(scope, object.get_constructor_name())
