@@ -178,3 +178,18 @@ test('writableLength and pendingcb count the write under way and those queued', 
     [0, 0],
   ]);
 });
+
+test('what is buffered keeps its order as the queue grows and shrinks at both ends', () => {
+  const random = seeded('queue');
+  const stream = new Readable({ objectMode: true, read() {} });
+  const model = [];
+  for (const depth of [0, 1, 2, 3, 7, 2, 40, 1, 1500, 0, 5]) {
+    for (let step = 0; step < 60 || model.length !== depth; step++) {
+      const adds = random.below(4) === 0 ? model.length >= depth : model.length < depth;
+      const end = random.pick(['push', 'unshift']);
+      if (adds) for (const queue of [stream, model]) queue[end](step);
+      else assert.equal(stream.read(), model.shift() ?? null);
+    }
+    assert.deepEqual([...stream.readableBuffer], model);
+  }
+});

@@ -2,10 +2,15 @@ const NO_SLOTS: never[] = [];
 /** A drained queue gives back a ring larger than this. */
 const KEPT_CAPACITY = 1024;
 
-/** Most queues hold one item at a time, so the first has a field of its own. The rest are in a ring, made on demand. */
+/**
+ * Most queues hold one item at a time, or two when a source reads ahead, so each end has a field of its own.
+ * The items between are in a ring, made on demand.
+ */
 export class Fifo<Item> {
   size = 0;
   private front: Item | undefined = undefined;
+  /** Only with two items or more. */
+  private back: Item | undefined = undefined;
   private head = 0;
   private slots: (Item | undefined)[] = NO_SLOTS;
 
@@ -20,18 +25,17 @@ export class Fifo<Item> {
 
   push(item: Item): void {
     const { size } = this;
-    if (size === 0) {
-      this.front = item;
-    } else {
-      if (size > this.slots.length) this.grow();
-      this.slots[this.place(size - 1)] = item;
-    }
+    if (size > 1) this.stowBack();
+    if (size === 0) this.front = item;
+    else this.back = item;
     this.size = size + 1;
   }
 
   unshift(item: Item): void {
-    if (this.size > 0) {
-      if (this.size > this.slots.length) this.grow();
+    if (this.size === 1) {
+      this.back = this.front;
+    } else if (this.size > 1) {
+      if (this.size - 2 === this.slots.length) this.grow();
       this.slots[(this.head = this.place(-1))] = this.front;
     }
     this.front = item;
@@ -40,20 +44,25 @@ export class Fifo<Item> {
 
   shift(): Item {
     const item = this.front!;
-    if (--this.size === 0) this.front = undefined;
-    else this.advance();
+    if (--this.size > 1) {
+      this.advance();
+    } else {
+      this.front = this.back;
+      this.back = undefined;
+    }
     return item;
   }
 
   clear(): void {
     this.size = this.head = 0;
-    this.front = undefined;
+    this.front = this.back = undefined;
     this.slots = NO_SLOTS;
   }
 
   toArray(): Item[] {
     const items = this.size === 0 ? [] : [this.front!];
-    for (let index = 0; index < this.size - 1; index++) items.push(this.slots[this.place(index)]!);
+    for (let index = 0; index < this.size - 2; index++) items.push(this.slots[this.place(index)]!);
+    if (this.size > 1) items.push(this.back!);
     return items;
   }
 
@@ -67,12 +76,18 @@ export class Fifo<Item> {
     return (this.head + index) & (this.slots.length - 1);
   }
 
+  private stowBack(): void {
+    const stowed = this.size - 2;
+    if (stowed === this.slots.length) this.grow();
+    this.slots[this.place(stowed)] = this.back;
+  }
+
   private advance(): void {
     const { slots, head } = this;
     this.front = slots[head];
     slots[head] = undefined;
     this.head = this.place(1);
-    if (this.size > 1 || slots.length <= KEPT_CAPACITY) return;
+    if (this.size > 2 || slots.length <= KEPT_CAPACITY) return;
     this.slots = NO_SLOTS;
     this.head = 0;
   }
