@@ -67,3 +67,16 @@ test('a file operation is a resource, so hooks can carry state across it', async
   hook.disable();
   assert.equal(type, 'FSREQCALLBACK');
 });
+
+test('a timer that has fired takes the store of whoever refreshes it', async () => {
+  const storage = new AsyncLocalStorage();
+  let report;
+  const nextStore = () => new Promise((resolve) => (report = resolve));
+  const timer = storage.run('setter', () => setTimeout(() => report(storage.getStore()), 1));
+  storage.run('early', () => timer.refresh());
+  assert.equal(await nextStore(), 'setter');
+  storage.run('refresher', () => timer.refresh());
+  assert.equal(await nextStore(), 'refresher');
+  timer.refresh();
+  assert.equal(await nextStore(), undefined);
+});

@@ -103,6 +103,8 @@ export class Timeout implements Waiter {
     if (!(this._idleTimeout >= 0)) return this;
     if (this[kState] & OVER) {
       this[kState] &= ~OVER;
+      // It is a new timer in all but identity, and must not show the store of whoever set it before.
+      if (this[kContext] !== getContext()) this[kContext] = getContext();
       if (this[kState] & REFERENCED) changeHolders(1);
       if (this[kState] & NUMBERED) numbered.set(`${this[kNumber]}`, this);
       if (tracing.isOn) tracing.open('Timeout', this);
