@@ -1,6 +1,6 @@
-/** A JSON channel delivers parsed messages, or whole lines in one string; an advanced one, a buffer for each message. */
+/** A JSON channel delivers `count` lines as `[one\n,two\n]`; an advanced one, a buffer for each message. */
 export function connect(
-  onMessages: (id: number, batch: string | unknown[]) => void,
+  onMessages: (id: number, batch: string | ArrayBuffer[], count: number) => void,
   onDrained: (id: number, errno: number) => void,
   onEnd: (id: number) => void,
 ): void;
@@ -11,6 +11,8 @@ export function open(fd: number, isJson: boolean): number;
 /** Sends a copy of `fd` along, unless it is -1. Returns an errno, or the bytes that wait for `onDrained`. */
 export function sendText(id: number, text: string, fd: number): number;
 export function sendBytes(id: number, bytes: Uint8Array, fd: number): number;
+/** The same as JSON, or NaN unless it is small, and plain data whose prototypes are these two. */
+export function sendPlain(id: number, message: unknown, objectPrototype: object, arrayPrototype: object): number;
 
 /** The oldest descriptor received, which the caller then owns, or -1. */
 export function takeDescriptor(id: number): number;

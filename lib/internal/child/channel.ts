@@ -1,6 +1,7 @@
 // The IPC channel: `send`, `message` and `disconnect`, on a child or on `process`, in Node's wire format.
 
 import * as native from 'binding:ipc';
+import { tracing } from '../async/tracing.ts';
 import { invalidArgType, missingArgs } from '../errors/common.ts';
 import { errnoError } from '../errors/system.ts';
 import type { EventEmitter } from '../events/emitter.ts';
@@ -44,6 +45,10 @@ interface Letter {
 /** Past this many waiting bytes, `send` returns false. */
 const HIGH_WATER_MARK = 128 * 1024;
 const MAX_HANDLE_ATTEMPTS = 4;
+
+const { parse } = JSON;
+const objectPrototype = Object.prototype;
+const arrayPrototype = Array.prototype;
 
 const channels = new Map<number, Channel>();
 const channelOfOwner = new WeakMap<object, Channel>();
@@ -112,6 +117,10 @@ export class Channel {
       return false;
     }
     checkMessage(message);
+    if (!handle && this.#isJson && this.#inFlight === undefined && !('toJSON' in {} || 'toJSON' in [])) {
+      const waiting = native.sendPlain(this.id, message, objectPrototype, arrayPrototype);
+      if (!Number.isNaN(waiting)) return this.#afterWrite(waiting, onFailure);
+    }
     const outgoing = handle ? handles.prepareHandle(this, handle, options) : undefined;
     const payload = this.#encode(outgoing ? { cmd: 'NODE_HANDLE', ...outgoing.description, msg: message } : message);
     outgoing?.detach();
@@ -141,12 +150,16 @@ export class Channel {
   #post(letter: Letter): boolean {
     const { handle, callback } = letter;
     const waiting = this.#write(letter.payload, handle?.fd);
+    if (waiting < 0) handle?.release();
+    else if (handle !== undefined) this.#inFlight = { letter, attempts: 1 };
+    return this.#afterWrite(waiting, callback);
+  }
+
+  #afterWrite(waiting: number, callback: SendCallback | undefined): boolean {
     if (waiting < 0) {
-      handle?.release();
       this.#report(callback, errnoError(waiting, 'write'));
       return false;
     }
-    if (handle !== undefined) this.#inFlight = { letter, attempts: 1 };
     if (callback !== undefined) {
       if (waiting === 0 && this.#awaitingRoom.length === 0) nextTick(callback, null);
       else this.#awaitingRoom.push(callback);
@@ -181,14 +194,17 @@ export class Channel {
     this.#closeIfDone();
   }
 
-  onMessages(batch: string | unknown[]): void {
+  onMessages(batch: string | ArrayBuffer[], count: number): void {
     setContext(this.#context);
-    if (typeof batch !== 'string') {
-      for (const item of batch) this.#receive(this.#isJson ? item : advanced.deserialize(item as ArrayBuffer));
-      return;
-    }
-    for (let start = 0, end; (end = batch.indexOf('\n', start)) !== -1; start = end + 1) {
-      this.#receive(JSON.parse(batch.slice(start, end)));
+    if (typeof batch !== 'string') return batch.forEach((bytes) => this.#receive(advanced.deserialize(bytes)));
+    const messages = parseList(batch);
+    if (messages?.length !== count) {
+      // This finds the line at fault.
+      for (const line of batch.slice(1, -2).split('\n,')) this.#receive(parse(line));
+    } else if (tracing.isOn || messages.some(isInternal)) {
+      for (const message of messages) this.#receive(message);
+    } else {
+      this.#deliverAll(messages, 0);
     }
   }
 
@@ -208,6 +224,17 @@ export class Channel {
     } else {
       if (message.hasDescriptor === true) handle = native.takeDescriptor(this.id);
       nextTick(() => this.owner.emit('internalMessage', message, handle));
+    }
+  }
+
+  /** Does what a tick for each message would. */
+  #deliverAll(messages: unknown[], from: number): void {
+    let next = from;
+    // In case a listener throws.
+    nextTick(() => next < messages.length && this.#deliverAll(messages, next));
+    while (next < messages.length) {
+      setContext(this.#context);
+      Channel.#deliver(this, messages[next++], undefined);
     }
   }
 
@@ -248,6 +275,14 @@ export class Channel {
   }
 }
 
+function parseList(text: string): unknown[] | undefined {
+  try {
+    return parse(text) as unknown[];
+  } catch {
+    return undefined;
+  }
+}
+
 function isInternal(message: unknown): message is InternalMessage {
   const command = typeof message === 'object' ? (message as InternalMessage | null)?.cmd : undefined;
   return typeof command === 'string' && command.length > 'NODE_'.length && command.startsWith('NODE_');
@@ -274,7 +309,7 @@ export function attachChannel(
 ): ChannelControl {
   if (channels.size === 0) {
     native.connect(
-      (id, batch) => channels.get(id)?.onMessages(batch),
+      (id, batch, count) => channels.get(id)?.onMessages(batch, count),
       (id, errno) => channels.get(id)?.onDrained(errno),
       (id) => channels.get(id)?.onEnd(),
     );

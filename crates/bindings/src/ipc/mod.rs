@@ -1,11 +1,14 @@
 //! The message channel between a parent and its child.
 
+mod plain_json;
+
 use std::cell::RefCell;
 use std::io;
 use std::os::fd::IntoRawFd;
 use std::rc::Rc;
 
-use rondo_engine::{Error, Hook, Result, Scope, Subsystem, Value, binding, enter, is_running, subsystem};
+use rondo_engine::plain::with_still;
+use rondo_engine::{Error, Hook, Result, Scope, Subsystem, Value, binding, enter, subsystem};
 use rondo_reactor::child::{Channel, ChannelHandler, Framing};
 use rondo_reactor::sys::child::{adopt_inherited, duplicate};
 use rondo_reactor::{Id, Table};
@@ -15,7 +18,18 @@ use crate::worker::take_back;
 
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "ipc",
-    [connect, open, send_text, send_bytes, take_descriptor, close_descriptor, is_writing, set_referenced, close]
+    [
+        connect,
+        open,
+        send_plain,
+        send_text,
+        send_bytes,
+        take_descriptor,
+        close_descriptor,
+        is_writing,
+        set_referenced,
+        close
+    ]
 );
 
 static ON_MESSAGES: Hook = Hook::new();
@@ -24,26 +38,23 @@ static ON_END: Hook = Hook::new();
 
 thread_local! {
     static CHANNELS: RefCell<Table<Option<Rc<Channel>>>> = const { RefCell::new(Table::new()) };
+    static JSON: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
 
 fn find(id: Id) -> Option<Rc<Channel>> {
     CHANNELS.with_borrow(|channels| channels.get(id)?.clone())
 }
 
-/// Several lines of JSON as one array, in which V8 takes each object's shape from the one before. `None` leaves
-/// the lines to be parsed one by one, which finds the one at fault.
-fn parse_together<'s>(scope: &mut Scope<'s, '_>, lines: &[u8]) -> Option<Value<'s>> {
-    let count = memchr::memchr_iter(b'\n', lines).count();
-    if count < 2 {
-        return None;
+/// Lines of JSON as the text of one array, which is far quicker to parse. Each line keeps its line feed.
+fn join_lines(lines: &[u8]) -> (Vec<u8>, usize) {
+    let (mut list, mut start, mut count) = (Vec::with_capacity(lines.len() + lines.len() / 8 + 2), 0, 0);
+    for end in memchr::memchr_iter(b'\n', lines) {
+        list.push(if count == 0 { b'[' } else { b',' });
+        list.extend_from_slice(&lines[start..=end]);
+        (start, count) = (end + 1, count + 1);
     }
-    let mut list = [b"[", lines].concat();
-    list.iter_mut().for_each(|byte| *byte = if *byte == b'\n' { b',' } else { *byte });
-    *list.last_mut()? = b']';
-    v8::tc_scope!(scope, scope);
-    let text = bytes_to_text(scope, &list, Encoding::Utf8).ok()?.try_cast().ok()?;
-    let messages = v8::json::parse(scope, text)?.try_cast::<v8::Array>().ok()?;
-    (messages.length() as usize == count).then(|| messages.into())
+    list.push(b']');
+    (list, count)
 }
 
 struct Forwarder(Id);
@@ -53,12 +64,9 @@ impl ChannelHandler for Forwarder {
         enter(|scope| {
             match channel.framing() {
                 Framing::Lines => {
-                    let batch = match parse_together(scope, framed) {
-                        Some(messages) => messages,
-                        None if is_running() => bytes_to_text(scope, framed, Encoding::Utf8)?,
-                        None => return Err(Error::Thrown),
-                    };
-                    ON_MESSAGES.call(scope, (self.0, batch))
+                    let (list, count) = join_lines(framed);
+                    let list = bytes_to_text(scope, &list, Encoding::Utf8)?;
+                    ON_MESSAGES.call(scope, (self.0, list, count))
                 }
                 framing => ON_MESSAGES.call(scope, (self.0, framing.split(framed).collect::<Vec<_>>())),
             }
@@ -104,6 +112,19 @@ fn open(fd: i32, is_json: bool) -> Result<Id> {
         }
         Ok(id)
     })
+}
+
+/// NaN if the message is not small and plain.
+#[binding(fast)]
+fn send_plain(id: u32, message: Value, object_prototype: Value, array_prototype: Value) -> f64 {
+    let written = with_still([message, object_prototype, array_prototype], |[message, object, array]| {
+        JSON.with_borrow_mut(|json| {
+            json.clear();
+            let (object_prototype, array_prototype) = (object.identity(), array.identity());
+            plain_json::Writer { json, object_prototype, array_prototype }.value(message, 0)
+        })
+    });
+    written.map_or(f64::NAN, |()| JSON.with_borrow(|json| send_bytes(id, json, -1)))
 }
 
 #[binding(fast)]
