@@ -119,3 +119,12 @@ test('transcode marks what the target cannot hold', () => {
   assert.equal(transcode(Buffer.from('é€'), 'utf8', 'latin1').toString('latin1'), 'é?');
   assert.throws(() => transcode(Buffer.from('a'), 'utf8', 'hex'), { code: 'U_ILLEGAL_ARGUMENT_ERROR' });
 });
+
+test('a wide character is no digit of hex or Base64, and Latin-1 takes its low byte', () => {
+  assert.equal(Buffer.from('61Ł1', 'hex').toString(), 'a');
+  for (const text of ['YWŁJj', 'YWĽJj', 'YW😀Jj']) {
+    for (const encoding of ['base64', 'base64url']) assert.equal(Buffer.from(text, encoding).toString(), 'abc');
+  }
+  assert.equal(Buffer.from('aŁb', 'latin1').toString(), 'aAb');
+  assert.equal(Buffer.alloc(2).write('aŁb', 'ascii'), 2);
+});

@@ -138,10 +138,13 @@ fn text_to_bytes(text: ValueViewData, target: &mut [u8], encoding: Encoding) -> 
         (Encoding::Utf8, text) => to_utf8(text, target).1,
         (Encoding::Utf16, ValueViewData::OneByte(latin1)) => to_utf16(latin1.iter().copied().map(u16::from), target),
         (Encoding::Utf16, ValueViewData::TwoByte(units)) => to_utf16(units.iter().copied(), target),
-        // The other encodings see only the low byte of each character.
+        (Encoding::Latin1 | Encoding::Ascii, ValueViewData::TwoByte(units)) => {
+            target.iter_mut().zip(units).map(|(byte, &unit)| *byte = unit as u8).count()
+        }
+        // A wide character is no digit, whatever its low byte.
         (_, ValueViewData::TwoByte(units)) => {
-            let low_bytes: Vec<u8> = units.iter().map(|&unit| unit as u8).collect();
-            narrow_text_to_bytes(&low_bytes, target, encoding)
+            let narrowed: Vec<u8> = units.iter().map(|&unit| unit.min(0xff) as u8).collect();
+            narrow_text_to_bytes(&narrowed, target, encoding)
         }
         (_, ValueViewData::OneByte(latin1)) => narrow_text_to_bytes(latin1, target, encoding),
     }
