@@ -168,7 +168,9 @@ fn run_microtasks(scope: &mut Scope) {
 
 #[binding(fast)]
 fn enqueue_microtask(scope: &mut Scope, task: v8::Local<v8::Function>) {
-    scope.enqueue_microtask(task);
+    // Asked through the isolate, V8 would look for the queue of the task's own context.
+    let context = CONTEXT.get().unwrap_or_else(|| scope.get_current_context());
+    context.get_microtask_queue().enqueue_microtask(scope, task);
 }
 
 /// Where an error was made, or else where this was called.
