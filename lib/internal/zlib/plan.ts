@@ -135,8 +135,15 @@ function smallInputOf(mode: number, params: Record<string, unknown> = {}): numbe
   return deflates(mode) ? SMALL_TO_COMPRESS : SMALL_TO_DECOMPRESS;
 }
 
+const defaultPlans = new Map<number, Plan>();
+
 export function makePlan(mode: number, given: ZlibOptions | null | undefined): Plan {
-  const options = given || NO_OPTIONS;
+  if (given) return planFor(mode, given);
+  if (!defaultPlans.has(mode)) defaultPlans.set(mode, planFor(mode, NO_OPTIONS));
+  return defaultPlans.get(mode)!;
+}
+
+function planFor(mode: number, options: ZlibOptions): Plan {
   const parameters = parametersOf(mode, options);
   const { dictionary, rejectGarbageAfterEnd = false } = options;
   if (dictionary !== undefined && !ArrayBuffer.isView(dictionary) && !isAnyArrayBuffer(dictionary)) {
