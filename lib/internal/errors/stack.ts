@@ -17,7 +17,8 @@ export function headingOf(error: Error): string {
 export function prepareStackTrace(error: Error, sites: Site[]): string {
   let text = headingOf(error);
   let index = 0;
-  while (index < sites.length - 1 && sites[index].getFileName() === 'node:internal/validators') index++;
+  const last = error.toString === toStringWithCode ? sites.length - 1 : 0;
+  while (index < last && sites[index].getFileName() === 'node:internal/validators') index++;
   for (; index < sites.length; index++) text += `\n    at ${sites[index].toString()}`;
   return text;
 }

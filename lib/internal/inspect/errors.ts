@@ -54,7 +54,7 @@ function withClassName(stack: string, className: string | null, name: unknown, t
     const found = /^([A-Z][\w ()[\]-]+)(?::|\n {4}at)/.exec(stack) ?? /^([\w-]*Error)$/.exec(stack);
     stated = found?.[1] ?? '';
     kind = (stated as string) || kind;
-  } else if (!stated.endsWith('Error') || !stack.startsWith(stated) || !/^[:\n]?$/.test(stack.charAt(stated.length))) {
+  } else if (!stated.endsWith('Error') || !stack.startsWith(stated) || !':\n'.includes(stack.charAt(stated.length))) {
     return stack;
   }
   const shown = title(className, tag, kind).trimEnd();
@@ -155,19 +155,19 @@ export function describeError(
   keys: Key[],
 ): string {
   let stack = stackOf(printer, error);
-  const [name, message] = [read(error, 'name'), read(error, 'message')];
-  if (!printer.showHidden) {
+  const name = read(error, 'name');
+  const message = read(error, 'message');
+  if (!printer.showHidden && keys.length > 0) {
     for (const key of ['name', 'message', 'stack']) {
       const value = keys.includes(key) ? read(error, key) : UNREADABLE;
       const isSaid = value !== UNREADABLE && (typeof value !== 'string' || stack.includes(value));
       if (isSaid) keys.splice(keys.indexOf(key), 1);
     }
   }
-  const extras = ['cause', 'error', 'suppressed'].filter(
-    (key) => Object.hasOwn(error, key) && (key === 'cause' || error instanceof SuppressedError),
-  );
-  if (Object.hasOwn(error, 'errors') && Array.isArray(read(error, 'errors'))) extras.push('errors');
-  for (const key of extras) if (!keys.includes(key)) keys.push(key);
+  const reveal = (key: string) => Object.hasOwn(error, key) && !keys.includes(key) && keys.push(key);
+  reveal('cause');
+  if (error instanceof SuppressedError) ['error', 'suppressed'].forEach(reveal);
+  if (Object.hasOwn(error, 'errors') && Array.isArray(read(error, 'errors'))) reveal('errors');
 
   stack = withClassName(stack, className, name === UNREADABLE ? undefined : name, tag);
   // The message may hold something that looks like a frame.
