@@ -38,11 +38,14 @@ async function warmUp(run, shortest) {
   }
 }
 
-async function measure(prepare, size, shortestWarmUp, scale) {
+async function begin(prepare, size) {
   const operation = await prepare(size);
   const first = operation();
-  const isAsync = first instanceof Promise;
   await first;
+  return { size, operation, isAsync: first instanceof Promise };
+}
+
+async function measure({ size, operation, isAsync }, shortestWarmUp, scale) {
   const run = async (milliseconds) => {
     awaitTurn();
     // Some clean-up waits for a turn of the loop, which a real program would give it.
@@ -60,10 +63,12 @@ async function measure(prepare, size, shortestWarmUp, scale) {
 
 async function main([feature, name, onlySize, scale = 1]) {
   const { cases, sizes, firstWarmUp = 0 } = require(`./features/${feature}.cjs`);
+  // V8 favours a closure that is the only one of its function, so every size has its own before any is timed.
+  const begun = [];
+  for (const size of onlySize ? [Number(onlySize)] : (cases[name].sizes ?? sizes))
+    begun.push(await begin(cases[name], size));
   const timings = [];
-  for (const size of onlySize ? [Number(onlySize)] : (cases[name].sizes ?? sizes)) {
-    timings.push(await measure(cases[name], size, timings.length === 0 ? firstWarmUp : 0, Number(scale)));
-  }
+  for (const each of begun) timings.push(await measure(each, timings.length === 0 ? firstWarmUp : 0, Number(scale)));
   process.stdout.write(`\n${JSON.stringify(timings)}\n`, () => process.exit());
 }
 
