@@ -33,6 +33,8 @@ function growth(row, rows, runtime) {
   return row.figures[runtime] / row.size / (smallest.figures[runtime] / smallest.size);
 }
 
+const growsTooFast = (rows) => rows.some((row) => growth(row, rows, 'ours') > MOST_GROWTH);
+
 class Report {
   #names;
   #rows = [];
@@ -83,4 +85,4 @@ class Report {
   }
 }
 
-module.exports = { Report };
+module.exports = { growsTooFast, Report };

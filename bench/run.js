@@ -6,7 +6,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { parseArgs } = require('node:util');
-const { Report } = require('./report.js');
+const { growsTooFast, Report } = require('./report.js');
 const { findRuntimes } = require('./runtimes.js');
 
 /** Closer to Node than this, on either side, one round cannot tell which is faster. */
@@ -72,7 +72,13 @@ async function main() {
 
   const report = new Report(runtimes.map(({ name }) => name));
   for (const job of jobs) {
-    report.add(await compare(job, runtimes, Math.max(rounds, job.fewestRounds ?? 1)));
+    const time = (each) => compare(each, runtimes, Math.max(rounds, job.fewestRounds ?? 1));
+    const rows = await time(job);
+    // Code that V8 optimised for the small size can be poor for the large, so growth is confirmed a size at a time.
+    if (job.ofSize && growsTooFast(rows)) {
+      for (const [index, { size }] of rows.entries()) [rows[index]] = await time(job.ofSize(size));
+    }
+    report.add(rows);
     if (options.json) fs.writeFileSync(options.json, `${JSON.stringify(report, null, 1)}\n`);
   }
   console.log(`\nTook ${Math.round(process.uptime())} s.`);

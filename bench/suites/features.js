@@ -13,11 +13,13 @@ function sampleOf(name, line) {
   };
 }
 
-function job(feature, name) {
+function job(feature, name, ...sizes) {
   return {
     name: `${feature} ${name}`,
+    ofSize: (size) => job(feature, name, String(size)),
     async sampleTogether(runtimes) {
-      return (await takeTurns(runtimes, ['measure.cjs', feature, name])).map((line) => sampleOf(this.name, line));
+      const lines = await takeTurns(runtimes, ['measure.cjs', feature, name, ...sizes]);
+      return lines.map((line) => sampleOf(this.name, line));
     },
   };
 }
