@@ -28,13 +28,13 @@ const serverThat = (ending) => `
   server.listen(0, '127.0.0.1', () => console.log(server.address().port));`;
 
 /** All that each client gets, when their requests arrive in one turn. */
-async function burst(t, source, fields = '') {
+async function burst(t, source, fields = '', clients = CLIENTS) {
   const server = spawn(process.execPath, ['-e', source], { stdio: ['ignore', 'pipe', 'inherit'] });
   t.after(() => server.kill());
   const port = Number((await once(server.stdout, 'data'))[0]);
   const ask = (socket, path, more = '') =>
     new Promise((resolve) => socket.write(`GET ${path} HTTP/1.1\r\nHost: x\r\n${more}\r\n`, resolve));
-  const sockets = Array.from({ length: CLIENTS }, () => net.connect(port, '127.0.0.1'));
+  const sockets = Array.from({ length: clients }, () => net.connect(port, '127.0.0.1'));
   await Promise.all(
     sockets.flatMap((socket) => [ask(socket, '/warm'), once(socket, 'readable').then(() => socket.read())]),
   );
@@ -74,3 +74,9 @@ for (const [ending, fields, after] of [
     );
   });
 }
+
+test('a request of a burst that has been read, and not yet handled, is not taken for idle', async (t) => {
+  const source = serverThat('').replace("res.on('finish'", 'if (++handled === 3) server.closeIdleConnections();\n$&');
+  const answers = await burst(t, `let handled = 0; ${source}`, 'Connection: close\r\n', 20);
+  assert.equal(answers.filter((answer, number) => answer.endsWith(`<${number}>`)).length, 20);
+});

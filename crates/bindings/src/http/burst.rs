@@ -37,18 +37,21 @@ thread_local! {
     static READER: Cell<Id> = const { Cell::new(0) };
 }
 
-/// Runs `handle`, which answers one read of a connection.
+/// Tells whether this turn has had enough reads to be a burst.
 #[inline]
-pub fn during_read(id: Id, handle: impl FnOnce()) {
+pub fn count_read() -> bool {
     let now = current().now();
     let reads = TURN.get().filter(|(turn, _)| *turn == now).map_or(1, |(_, reads)| reads + 1);
     TURN.set(Some((now, reads)));
-    if reads <= QUIET_READS {
-        return handle();
-    }
     if reads == QUIET_READS + 1 {
         current().defer(Phase::Pending, flush);
     }
+    reads > QUIET_READS
+}
+
+/// Runs `handle`, which answers one read of a connection in a burst.
+#[inline]
+pub fn while_holding(id: Id, handle: impl FnOnce()) {
     READER.set(id);
     handle();
     READER.set(0);

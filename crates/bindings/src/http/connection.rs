@@ -38,6 +38,8 @@ pub struct Connection {
     pub is_bare: Cell<bool>,
     pub is_served: bool,
     pub is_closed: Cell<bool>,
+    /// A read waits in the inbox.
+    pub has_unparsed: Cell<bool>,
     pub clock: Clock,
 }
 
@@ -71,6 +73,11 @@ impl Connection {
             }
         }
         event
+    }
+
+    /// Whether no part of a message has been read.
+    pub fn is_idle(&self) -> bool {
+        !self.has_unparsed.get() && self.parser.borrow().is_between_messages()
     }
 
     fn release(&self) {
@@ -147,6 +154,7 @@ pub fn create(reads_requests: bool, is_served: bool, max_head_size: f64, lenienc
         is_bare: Cell::default(),
         is_served,
         is_closed: Cell::default(),
+        has_unparsed: Cell::default(),
         clock: Clock::new(),
     };
     CONNECTIONS.with_borrow_mut(|connections| connections.insert_with(|id| Rc::new(make(id))))

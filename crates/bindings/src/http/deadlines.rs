@@ -105,5 +105,5 @@ pub fn is_overdue(id: u32, head_limit: f64, request_limit: f64) -> bool {
 
 #[binding(fast)]
 pub fn is_between_messages(id: u32) -> bool {
-    find(id).is_none_or(|connection| connection.parser.borrow().is_between_messages())
+    find(id).is_none_or(|connection| connection.is_idle())
 }

@@ -9,9 +9,8 @@ use rondo_http1::{Event, Head};
 use rondo_reactor::Id;
 use rondo_reactor::net::{Reader, Stream, Transport};
 
-use super::burst;
 use super::connection::{Connection, Notice, ON_HEAD, ON_NOTICE, describe, find};
-use super::output;
+use super::{burst, inbox, output};
 use crate::net;
 
 /// A body up to this size is copied into Buffer's pool, which costs less than an `ArrayBuffer` of its own.
@@ -58,7 +57,12 @@ impl Connection {
         enter(|scope| ON_HEAD.call(scope, (self.id, Latin1(&head.text), info, subject_length, rest)).map(drop));
     }
 
-    fn parse(&self, bytes: &[u8]) {
+    pub fn parse(&self, bytes: &[u8]) {
+        self.deliver_all(bytes);
+        output::end_batch();
+    }
+
+    fn deliver_all(&self, bytes: &[u8]) {
         let mut input = bytes;
         while !self.is_closed.get() {
             match self.next(&mut input) {
@@ -79,11 +83,16 @@ impl Connection {
 
 impl Reader for Connection {
     fn data(self: Rc<Self>, bytes: &[u8]) {
-        burst::during_read(self.id, || self.parse(bytes));
-        output::end_batch();
+        inbox::catch_up(&self);
+        if !burst::count_read() {
+            self.parse(bytes);
+        } else if !inbox::keep(&self, bytes) {
+            burst::while_holding(self.id, || self.parse(bytes));
+        }
     }
 
     fn end(self: Rc<Self>, outcome: io::Result<()>) {
+        inbox::catch_up(&self);
         notify(self.id, Notice::Hangup, net::status(outcome));
     }
 }

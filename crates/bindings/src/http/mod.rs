@@ -4,6 +4,7 @@ mod burst;
 mod connection;
 mod deadlines;
 mod feed;
+mod inbox;
 mod input;
 mod output;
 mod supervise;
