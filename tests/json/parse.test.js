@@ -9,13 +9,16 @@ const { seeded } = require('../support/random.js');
 const parseByV8 = (text) => JSON.parse(text, (key, value) => value);
 
 /** Repeats a text until its shapes are compiled, and the quicker way has been tried on it. */
-function parseOften(text, times = 1500) {
+function parseOften(text, times = 3500) {
   let value;
   for (let left = times; left > 0; left--) value = JSON.parse(text);
   return value;
 }
 
 const warmUp = () => parseOften(`[${'{"id":1},'.repeat(200)}0]`);
+
+/** The quicker way takes this, which ends the pause that follows a text that it declines. */
+const PLAIN = JSON.stringify('-'.repeat(300));
 
 const KEYS = [
   'id',
@@ -73,12 +76,11 @@ function outcome(parse, text) {
 test('random texts, sound and damaged, give what V8 gives', () => {
   warmUp();
   const { value, damaged } = generator('json');
-  // The padding keeps the share that is left to V8 small, and a plain text ends any pause.
-  const padding = JSON.stringify('-'.repeat(300));
   for (let round = 0; round < 6000; round++) {
     const text = value(3);
-    for (const each of [text, `[${padding},${text}]`, damaged(text), `[${padding},${damaged(text)}]`]) {
-      parseOften('0', 3);
+    // Beside plain text, the share that is left to V8 is small.
+    for (const each of [text, `[${PLAIN},${text}]`, damaged(text), `[${PLAIN},${damaged(text)}]`]) {
+      parseOften(PLAIN, 3);
       assert.deepEqual(outcome(JSON.parse, each), outcome(parseByV8, each), each);
     }
   }
@@ -92,12 +94,12 @@ test('texts beyond each limit', () => {
   );
   const nested = [31, 32, 33, 500].map((depth) => '[{"id":'.repeat(depth / 2) + 1 + '}]'.repeat(depth / 2));
   for (const text of [wide, ...lists, ...nested, `[${Array(5).fill(lists[1])}]`]) {
-    parseOften('0', 40);
+    parseOften(PLAIN, 40);
     assert.deepEqual(parseOften(text, 2), parseByV8(text));
   }
   for (let shape = 0; shape < 600; shape++) {
     const text = `[${Array(80).fill(`{"s${shape}":[${shape}]}`)}]`;
-    parseOften('0', 40);
+    parseOften(PLAIN, 40);
     assert.deepEqual(parseOften(text, 4), parseByV8(text));
   }
 });
@@ -118,7 +120,7 @@ test('changed prototypes, and a ban on code from strings, change nothing', () =>
   const check = () => {
     const text = JSON.stringify({ id: 1, list: [1, 2, 3, 4], pad: '-'.repeat(2000) });
     let calls = 0;
-    parseOften(`"${text.slice(-1000, -2)}"`);
+    parseOften(`"${text.slice(-2000, -2)}"`);
     const trap = { configurable: true, get: () => void calls++, set: () => void calls++ };
     for (const key of ['id', 1, 3]) Object.defineProperty(Object.prototype, key, trap);
     const value = parseOften(text);
@@ -149,8 +151,8 @@ test('it looks like the function that it replaces', () => {
     JSON.parse('[1.0]', (key, value, { source }) => source ?? value)[0],
   ];
   assert.deepEqual(describe(), [...vm.runInNewContext(`(${describe})()`)]);
-  for (const text of ['{', '["\\x", "long enough to be tried"]']) {
-    parseOften('0', 40);
+  for (const text of ['{', '["\\x", "long enough to be tried, and longer than that again"]']) {
+    parseOften(PLAIN, 40);
     assert.throws(
       () => JSON.parse(text),
       ({ stack }) => /^SyntaxError.*\n +at JSON\.parse \(<anonymous>\)\n.*parse\.test\.js/.test(stack),

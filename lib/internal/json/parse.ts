@@ -2,15 +2,13 @@
 // and reports every error. The engine makes this module pass for native code: it shows no source and no frames.
 
 import defer * as building from './build.ts';
-
-const { parse: parseByV8 } = JSON;
-const { apply } = Reflect;
-const { min } = Math;
+import { apply, parseByV8 } from './originals.ts';
 
 /** The quicker way must be loaded and optimised, which pays once V8 has parsed about this many characters. */
-const WARM_UP = 1 << 20;
-const COST_OF_CALL = 100;
-const LONGEST_PAUSE = 32;
+const WARM_UP = 1 << 22;
+/** V8 is as quick with less. */
+const SHORTEST = 48;
+const LONGEST_PAUSE = 31;
 
 let warmUpLeft = WARM_UP;
 /** After a text that the quicker way declined, this many go straight to V8. It doubles while they keep coming. */
@@ -18,7 +16,8 @@ let pause = 0;
 let pauseLeft = 0;
 
 function isWorthTrying(text: string): boolean {
-  if (warmUpLeft > 0) warmUpLeft -= text.length + COST_OF_CALL;
+  if (text.length < SHORTEST) return false;
+  if (warmUpLeft > 0) warmUpLeft -= text.length;
   else if (pauseLeft > 0) pauseLeft--;
   else return true;
   return false;
@@ -26,23 +25,25 @@ function isWorthTrying(text: string): boolean {
 
 function attempt(text: string): unknown {
   try {
-    return building.build(text, parseByV8);
+    return building.build(text);
   } catch {
     // A bad escape, which V8 must report by its place in the whole text; or code may not be made from strings.
     return undefined;
   }
 }
 
-const { parse } = {
+const methods = {
   parse(source: string, reviver?: unknown): unknown {
     if (typeof reviver === 'function') return apply(parseByV8, this, [source, reviver]);
     const text = `${source}`;
     if (isWorthTrying(text)) {
       const value = attempt(text);
-      pauseLeft = pause = value === undefined ? min(pause * 2 + 1, LONGEST_PAUSE) : 0;
+      pauseLeft = pause = value === undefined ? (pause * 2 + 1) & LONGEST_PAUSE : 0;
       if (value !== undefined) return value;
     }
     return apply(parseByV8, this, [text]);
   },
 };
-JSON.parse = parse;
+
+/** The library's own, whatever a program makes of the global. */
+export const parse: (text: string) => unknown = (JSON.parse = methods.parse);

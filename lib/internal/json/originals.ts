@@ -1,0 +1,7 @@
+// What parsing needs of V8, from before any program could replace it.
+
+export const parseByV8 = JSON.parse;
+export const apply = Reflect.apply;
+export const slice = String.prototype.slice;
+export const toSpliced = Array.prototype.toSpliced;
+export const OriginalFunction = Function;
