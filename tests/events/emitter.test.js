@@ -1,5 +1,6 @@
 const assert = require('node:assert/strict');
 const { EventEmitter, errorMonitor, on, once } = require('node:events');
+const { Readable } = require('node:stream');
 const { test } = require('node:test');
 
 test('an emit calls the listeners that were there when it began', () => {
@@ -68,4 +69,14 @@ test('on yields its backlog before it fails, and pauses a fast source', async ()
     for await (const [value] of events) log.push(value);
   }, /broken/);
   assert.deepEqual(log, ['pause', 1, 2]);
+});
+
+test('a table of listeners forgets a name, unless it was made with a fixed shape', () => {
+  const preset = Object.assign(new EventEmitter(), { _events: { data: undefined } });
+  const keptNames = [new EventEmitter(), preset, new Readable()].map((emitter) => {
+    emitter.once('close', () => {}).emit('close');
+    assert.deepEqual(emitter.eventNames(), []);
+    return 'close' in emitter._events;
+  });
+  assert.deepEqual(keptNames, [false, true, true]);
 });

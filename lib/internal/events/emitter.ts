@@ -27,6 +27,10 @@ export const kCapture = Symbol('kCapture');
 const defaults = { maxListeners: 10 };
 const { create, getPrototypeOf } = Object;
 
+/** Its prototype is that of the library's own tables of fixed shape. No event name finds anything in it. */
+export function FixedTable(): void {}
+FixedTable.prototype = create(null);
+
 function attach(emitter: EventEmitter, name: EventName, listener: Listener, inFront: boolean): void {
   validateFunction(listener, 'listener');
   if (emitter._events === undefined) {
@@ -70,8 +74,9 @@ function forgetAll(emitter: EventEmitter): void {
 function forget(emitter: EventEmitter, name: EventName): void {
   const table = emitter._events;
   emitter._eventsCount--;
-  if (getPrototypeOf(table) === null) delete table[name];
-  else table[name] = undefined;
+  // To ask for the prototype itself would be a call into V8's runtime.
+  if (table instanceof FixedTable || table instanceof Object) (table as ListenerTable)[name] = undefined;
+  else delete table[name];
 }
 
 function original(stored: Stored): Listener {

@@ -1,12 +1,11 @@
 // Tables of listeners that start with a slot for each usual event, so that they keep one shape.
 
-import type { EventEmitter } from '../events/emitter.ts';
+import { type EventEmitter, FixedTable } from '../events/emitter.ts';
 
 type Table = EventEmitter['_events'];
 
-/** No event name may find something in `Object.prototype`. */
 function asTable(construct: (this: Table) => void): new () => Table {
-  construct.prototype = Object.create(null);
+  construct.prototype = FixedTable.prototype;
   return construct as unknown as new () => Table;
 }
 
