@@ -15,21 +15,22 @@ const WIDEST_RANGE = 2 ** 48 - 1;
 const STOCK_SIZE = 4096;
 const SMALL = 256;
 
-let stock: Uint8Array | undefined;
+const stock = new Uint8Array(STOCK_SIZE);
 let taken = STOCK_SIZE;
 
 /** What is handed out is wiped from the stock. */
 function drawInto(target: Uint8Array): void {
   const { length } = target;
   if (length > SMALL) return native.randomFill(target);
-  stock ??= new Uint8Array(STOCK_SIZE);
   if (taken + length > STOCK_SIZE) {
     native.randomFill(stock);
     taken = 0;
   }
-  for (let index = 0; index < length; index++, taken++) {
-    target[index] = stock[taken];
-    stock[taken] = 0;
+  const start = taken;
+  taken += length;
+  for (let index = 0; index < length; index++) {
+    target[index] = stock[start + index];
+    stock[start + index] = 0;
   }
 }
 
