@@ -20,7 +20,8 @@ pub fn read_number<U: Unit>(text: &[U], start: usize) -> Option<(Number, usize)>
     if end > first + 1 && byte_at(text, first) == b'0' {
         return None;
     }
-    let is_integer = !matches!(byte_at(text, end), b'.' | b'e' | b'E') && !(is_negative && size == 0);
+    let is_negative_zero = is_negative && size == 0;
+    let is_integer = !is_negative_zero && !matches!(byte_at(text, end), b'.' | b'e' | b'E');
     match i32::try_from(size) {
         Ok(size) if is_integer && end - first <= EXACT_DIGITS => {
             Some((Number::Integer(if is_negative { -size } else { size }), end))

@@ -1,5 +1,6 @@
 //! An open descriptor, and what kind of thing it leads to.
 
+use std::cell::Cell;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, OwnedFd, RawFd};
 
@@ -51,11 +52,12 @@ pub struct Descriptor {
     fd: RawFd,
     kind: Kind,
     closes: bool,
+    pub(super) is_bound_to_loopback: Cell<bool>,
 }
 
 impl Descriptor {
     pub fn new(fd: OwnedFd, kind: Kind) -> Self {
-        Self { fd: fd.into_raw_fd(), kind, closes: true }
+        Self { fd: fd.into_raw_fd(), kind, closes: true, is_bound_to_loopback: Cell::default() }
     }
 
     /// Takes charge of a descriptor that is known by number. The three standard ones are never closed,
@@ -66,12 +68,12 @@ impl Descriptor {
 
     /// Like [`adopt`](Self::adopt), where the kind is known.
     pub fn adopt_as(fd: RawFd, kind: Kind) -> Self {
-        Self { fd: fd.max(0), kind, closes: fd > libc::STDERR_FILENO }
+        Self { fd: fd.max(0), kind, closes: fd > libc::STDERR_FILENO, is_bound_to_loopback: Cell::default() }
     }
 
     /// Uses a descriptor without ever closing it.
     pub fn borrow(fd: RawFd, kind: Kind) -> Self {
-        Self { fd: fd.max(0), kind, closes: false }
+        Self { fd: fd.max(0), kind, closes: false, is_bound_to_loopback: Cell::default() }
     }
 
     pub fn kind(&self) -> Kind {

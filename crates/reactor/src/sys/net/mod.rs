@@ -3,6 +3,7 @@
 mod datagram;
 mod descriptor;
 pub mod lookup;
+mod pacing;
 mod socket;
 pub mod terminal;
 mod transfer;

@@ -99,6 +99,7 @@ impl Descriptor {
         if address.is_ipv6() {
             socket.set_only_v6(options.ipv6_only)?;
         }
+        self.is_bound_to_loopback.set(self.suit_to(address.as_socket()));
         socket.bind(address).map_err(|error| match error.raw_os_error() {
             // Node reports a missing folder so, to match Windows.
             Some(libc::ENOENT) => io::Error::from_raw_os_error(libc::EACCES),
@@ -107,13 +108,21 @@ impl Descriptor {
         })
     }
 
+    pub fn connect(&self, address: &SockAddr) -> io::Result<()> {
+        self.suit_to(address.as_socket());
+        self.socket().connect(address)
+    }
+
     pub fn accept(&self) -> io::Result<Self> {
         #[cfg(target_os = "linux")]
-        let fd =
-            rustix::net::accept_with(self, rustix::net::SocketFlags::CLOEXEC | rustix::net::SocketFlags::NONBLOCK)?;
+        let (socket, peer) = self.socket().accept4(libc::SOCK_CLOEXEC | libc::SOCK_NONBLOCK)?;
         #[cfg(not(target_os = "linux"))]
-        let fd = self.socket().accept()?.0.into();
-        Ok(Self::new(fd, self.kind()))
+        let (socket, peer) = self.socket().accept()?;
+        let accepted = Self::new(socket.into(), self.kind());
+        if !self.is_bound_to_loopback.get() {
+            accepted.suit_to(peer.as_socket());
+        }
+        Ok(accepted)
     }
 
     /// `None` turns the probing of a quiet peer off.
