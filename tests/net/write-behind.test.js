@@ -1,4 +1,4 @@
-// In a turn with many writes another thread makes some of them. That must not show.
+// In a turn with many writes another thread makes some of them, and some share a system call. That must not show.
 'use strict';
 const assert = require('node:assert/strict');
 const { execFile } = require('node:child_process');
@@ -7,19 +7,23 @@ const net = require('node:net');
 const { buffer, text } = require('node:stream/consumers');
 const { test } = require('node:test');
 const { setImmediate: nextTurn } = require('node:timers/promises');
+const tls = require('node:tls');
+const { seeded } = require('../support/random.js');
 const { event, listen, pattern } = require('../support/sockets.js');
+const { ca, identity } = require('../tls/support.js');
 
 const COUNT = 40;
 
 /** Pairs of connected sockets, each of whose clients is reading and has written `>`. */
-async function connectPairs(t) {
-  const server = net.createServer();
+async function connectPairs(t, isSecure = false) {
+  const server = isSecure ? tls.createServer(identity('server')) : net.createServer();
+  const [accepted, connected] = isSecure ? ['secureConnection', 'secureConnect'] : ['connection', 'connect'];
   const port = await listen(t, server);
   const pairs = [];
   while (pairs.length < COUNT) {
-    const client = net.connect(port, '127.0.0.1');
+    const client = (isSecure ? tls : net).connect({ port, host: '127.0.0.1', ca, servername: 'localhost' });
     t.after(() => client.destroy());
-    const [[peer]] = await Promise.all([once(server, 'connection'), once(client, 'connect')]);
+    const [[peer]] = await Promise.all([once(server, accepted), once(client, connected)]);
     client.resume().write('>');
     pairs.push({ client, peer });
   }
@@ -42,6 +46,24 @@ for (const [name, follow] of Object.entries(sequels)) {
     assert.deepEqual(new Set(received), new Set([name === 'a second write' ? '>12' : '>1']));
   });
 }
+
+async function interleaveWrites(t, isSecure) {
+  const pairs = await connectPairs(t, isSecure);
+  const received = Promise.all(pairs.map(({ peer }) => text(peer)));
+  const { below } = seeded('gathered writes');
+  const expected = pairs.map(() => '>');
+  for (let step = 0; step < 20_000; step++) {
+    const [index, piece] = [below(COUNT), `${step}é`.padEnd(below(200) === 0 ? below(40_000) : 0)];
+    expected[index] += piece;
+    pairs[index].client.write(below(2) ? piece : Buffer.from(piece), below(100) === 0 ? () => {} : undefined);
+    if (below(1000) === 0) await nextTurn();
+  }
+  for (const { client } of pairs) client.end();
+  assert.deepEqual(await received, expected);
+}
+
+test('many writes to each socket arrive in order, whatever comes between them', (t) => interleaveWrites(t, false));
+test('so they do through TLS', (t) => interleaveWrites(t, true));
 
 test('a buffer may be used again once nothing waits to be written', async (t) => {
   const pairs = await connectPairs(t);
@@ -91,21 +113,30 @@ test('a reset that a write runs into is reported', async (t) => {
   assert.deepEqual(new Set((await errors).map(({ code }) => code)), new Set(['ECONNRESET']));
 });
 
-for (const ending of ['process.exit()', 'process.kill(process.pid, "SIGKILL")']) {
+const BLOCK = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30_000)';
+const endings = ['process.exit()', 'process.kill(process.pid, "SIGKILL")', 'sockets.map((it) => it.destroy())', BLOCK];
+
+for (const ending of endings) {
   test(`a broadcast arrives though ${ending} follows`, async (t) => {
     const { promise, resolve } = Promise.withResolvers();
     const texts = [];
+    const collect = async (socket) => {
+      let all = '';
+      for await (const chunk of socket) if ((all += chunk).endsWith('.')) break;
+      return all;
+    };
     const port = await listen(
       t,
-      net.createServer((socket) => texts.push(text(socket)) === COUNT && resolve(Promise.all(texts))),
+      net.createServer((socket) => texts.push(collect(socket)) === COUNT && resolve(Promise.all(texts))),
     );
     const script = `
       const sockets = Array.from({ length: ${COUNT} }, () => require('net').connect(${port}, '127.0.0.1').resume());
       Promise.all(sockets.map((socket) => new Promise((done) => socket.write('>', done)))).then(() => setImmediate(() => {
-        for (const socket of sockets) socket.write('last');
+        for (const piece of ['la', 'st', '.']) for (const socket of sockets) socket.write(piece);
         ${ending};
       }));`;
-    execFile(process.execPath, ['-e', script]);
-    assert.deepEqual(new Set(await promise), new Set(['>last']));
+    const child = execFile(process.execPath, ['-e', script]);
+    assert.deepEqual(new Set(await promise), new Set(['>last.']));
+    child.kill();
   });
 }

@@ -9,6 +9,7 @@
 pub mod child;
 pub mod errand;
 mod event_loop;
+mod flusher;
 mod idle_meter;
 mod keep_alive;
 pub mod net;
@@ -21,6 +22,7 @@ mod timers;
 mod vigil;
 
 pub use event_loop::{Interest, IoHandler, Phase, Reactor, Readiness, Registration, current, try_current};
+pub use flusher::flush_held;
 pub use idle_meter::IdleMeter;
 pub use keep_alive::KeepAlive;
 pub use remote::{Mailbox, Remote};
@@ -28,6 +30,6 @@ pub use table::{Id, Table};
 pub use timers::TimerId;
 
 /// No lock here guards a state that a panic could leave half changed.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+fn lock<T: ?Sized>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

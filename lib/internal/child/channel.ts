@@ -5,6 +5,7 @@ import { tracing } from '../async/tracing.ts';
 import { invalidArgType, missingArgs } from '../errors/common.ts';
 import { errnoError } from '../errors/system.ts';
 import type { EventEmitter } from '../events/emitter.ts';
+import { parse } from '../json/parse.ts';
 import { getContext, setContext } from '../loop/context.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { emitWarning } from '../process/warnings.ts';
@@ -46,7 +47,6 @@ interface Letter {
 const HIGH_WATER_MARK = 128 * 1024;
 const MAX_HANDLE_ATTEMPTS = 4;
 
-const { parse } = JSON;
 const objectPrototype = Object.prototype;
 const arrayPrototype = Array.prototype;
 

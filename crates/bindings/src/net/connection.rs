@@ -144,7 +144,7 @@ pub fn write_bytes<'s>(scope: &mut Scope<'s, '_>, id: u32, view: Value<'s>, is_u
     let mut storage = Default::default();
     let bytes = <&[u8]>::from_js(scope, view, &mut storage)?;
     Ok(write_with(id, |transport| {
-        if is_unwatched && transport.write_behind(bytes) {
+        if is_unwatched && transport.write_behind(bytes)? {
             return Ok(());
         }
         let taken = transport.try_write(&[IoSlice::new(bytes)])?;
@@ -161,7 +161,7 @@ pub fn write_utf8(id: u32, text: &str, is_unwatched: bool) -> i32 {
     let bytes = text.as_bytes();
     write_with(
         id,
-        |transport| if is_unwatched && transport.write_behind(bytes) { Ok(()) } else { transport.write(bytes) },
+        |transport| if is_unwatched && transport.write_behind(bytes)? { Ok(()) } else { transport.write(bytes) },
     )
 }
 

@@ -5,7 +5,6 @@ use std::ffi::CString;
 
 use rondo_engine::{Error, Hook, Result, Scope, binding, enter, is_running, v8};
 use rondo_reactor::KeepAlive;
-use rondo_reactor::child::flush_all_channels;
 use rondo_reactor::net::settle_writes;
 use rondo_reactor::sys::net::terminal;
 use rondo_reactor::sys::process as sys;
@@ -28,7 +27,7 @@ pub fn on_flush(flusher: fn()) {
 
 /// Lets out all that this thread has held back.
 pub fn flush() {
-    flush_all_channels();
+    rondo_reactor::flush_held();
     FLUSHERS.with_borrow(Vec::clone).into_iter().for_each(|flusher| flusher());
     settle_writes();
 }

@@ -18,6 +18,8 @@ use crate::owned::Owned;
 
 /// A large write is sent in pieces, while each is still in the processor's cache.
 const ENCRYPTED_AT_ONCE: usize = 128 * 1024;
+/// This fits in one record.
+const LARGEST_LEFT_BEHIND: usize = 8 * 1024;
 
 /// What the upper side asked for while nothing could be encrypted.
 enum Postponed {
@@ -318,6 +320,19 @@ impl Transport for Layer {
             _ => self.send(&mut slices.to_vec())?,
         }
         Ok(length)
+    }
+
+    fn write_behind(&self, bytes: &[u8]) -> io::Result<bool> {
+        let is_open = !self.upper.is_closed.get() && !self.is_shut_down.get() && self.postponed.borrow().is_empty();
+        let is_suitable = is_open && (1..LARGEST_LEFT_BEHIND).contains(&bytes.len()) && self.is_ready();
+        let Some(lower) = self.lower().filter(|_| is_suitable) else { return Ok(false) };
+        self.upper.count(0, bytes.len());
+        self.session.borrow_mut().encrypt(&mut &mut [IoSlice::new(bytes)][..], ENCRYPTED_AT_ONCE)?;
+        let output = self.session.borrow_mut().take_output();
+        if !lower.write_behind(&output)? {
+            lower.write(&output)?;
+        }
+        Ok(true)
     }
 
     fn enqueue(&self, chunk: Chunk, offset: usize) {

@@ -8,9 +8,9 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use super::Framing;
-use super::outbox::{Outbox, SharedOutbox, watch};
+use super::outbox::{Outbox, SharedOutbox};
 use crate::sys::child::receive_with_descriptors;
-use crate::{Interest, IoHandler, KeepAlive, Phase, Readiness, Registration, current, lock};
+use crate::{Interest, IoHandler, KeepAlive, Phase, Readiness, Registration, current, flusher, lock};
 
 const READ_SIZE: usize = 64 * 1024;
 const READS_PER_TURN: usize = 16;
@@ -75,10 +75,13 @@ impl Channel {
         }
         let reactor = current();
         let mut outbox = lock(&self.outbox);
-        let (may_wait, is_watched) = (outbox.push(self.framing, message, descriptor, reactor.now()), outbox.is_watched);
-        drop(outbox);
-        if !may_wait || self.writing.is_held() || !(is_watched || watch(&self.outbox)) {
+        let may_wait = outbox.push(self.framing, message, descriptor, reactor.now());
+        if !may_wait || self.writing.is_held() || !flusher::is_at_hand() {
+            drop(outbox);
             return self.flush();
+        }
+        if !std::mem::replace(&mut outbox.is_watched, true) {
+            flusher::watch(self.outbox.clone());
         }
         if !self.flush_is_deferred.replace(true) {
             let channel = self.clone();

@@ -7,7 +7,6 @@ mod watch;
 
 pub use channel::{Channel, ChannelHandler};
 pub use framing::Framing;
-pub use outbox::flush_all_channels;
 pub use watch::Child;
 
 pub use crate::sys::child::{Command, Exit, Stdio};

@@ -6,18 +6,16 @@
 use std::collections::VecDeque;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
-use std::sync::{Arc, Mutex, OnceLock};
-use std::thread::{self, Thread};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::Framing;
-use crate::lock;
+use crate::flusher::Held;
 use crate::sys::child::send_with_descriptors;
 
 /// More messages than this within the window make a burst.
 const BURST_MESSAGES: u32 = 64;
 const BURST_WINDOW: Duration = Duration::from_millis(20);
-const LONGEST_HOLD: Duration = Duration::from_millis(1);
 /// The other side works on these while the next are made. Holding a whole turn's messages makes the two take turns.
 const MOST_HELD: u32 = 24;
 const LARGEST_HELD: usize = 32 * 1024;
@@ -42,46 +40,11 @@ pub(super) struct Outbox {
 
 pub(super) type SharedOutbox = Arc<Mutex<Outbox>>;
 
-static HELD: Mutex<Vec<SharedOutbox>> = Mutex::new(Vec::new());
-
-/// Writes whatever any channel is holding back. Call it before the process ends or signals another.
-pub fn flush_all_channels() {
-    flush_held();
-}
-
-/// Tells whether any channel has held messages back since the last call.
-fn flush_held() -> bool {
-    // The list stays locked, so that no caller returns while another is still writing.
-    let mut held = lock(&HELD);
-    let was_busy = !held.is_empty();
-    for outbox in held.drain(..) {
-        let mut outbox = lock(&outbox);
-        outbox.is_watched = false;
-        outbox.flush();
+impl Held for Outbox {
+    fn let_out(&mut self) {
+        self.is_watched = false;
+        self.flush();
     }
-    was_busy
-}
-
-/// Has the outbox flushed soon, whatever the loop does. Returns whether that is assured.
-pub(super) fn watch(outbox: &SharedOutbox) -> bool {
-    static FLUSHER: OnceLock<Option<Thread>> = OnceLock::new();
-    let flusher = FLUSHER.get_or_init(|| {
-        let spawned = thread::Builder::new().name("rondo-ipc".into()).spawn(|| {
-            loop {
-                thread::sleep(LONGEST_HOLD);
-                if !flush_held() {
-                    thread::park();
-                }
-            }
-        });
-        Some(spawned.ok()?.thread().clone())
-    });
-    let Some(flusher) = flusher else { return false };
-    if !std::mem::replace(&mut lock(outbox).is_watched, true) {
-        lock(&HELD).push(outbox.clone());
-        flusher.unpark();
-    }
-    true
 }
 
 impl Outbox {

@@ -169,6 +169,7 @@ impl Stream {
 
     /// Makes each later write wait until the kernel has taken all of it.
     pub fn set_blocking(&self, blocking: bool) {
+        self.settle();
         self.is_blocking.set(blocking);
     }
 
@@ -219,26 +220,25 @@ impl Stream {
         Some(descriptor)
     }
 
-    /// Completes the write that was left behind, and tells whether there was one.
-    pub(super) fn settle(&self) -> bool {
+    /// Completes the writes that were left behind.
+    pub(super) fn settle(&self) {
         match self.behind.settle() {
-            None => return false,
-            Some(Ok((bytes, taken))) if taken < bytes.len() => {
+            Some(Ok(rest)) if !rest.is_empty() => {
                 self.behind.rule_out();
-                self.change_queue(|queue| queue.push(Box::new(bytes), taken));
+                self.change_queue(|queue| queue.push(Box::new(rest), 0));
                 self.schedule();
             }
-            Some(Ok(_)) => {}
             Some(Err(error)) => self.late_failure.set(Errno::from_io_error(&error)),
+            _ => {}
         }
-        true
     }
 
-    /// A stream that writes twice in a turn would only keep waiting for the helper.
-    fn settle_for_write(&self) {
-        if self.settle() {
-            self.behind.rule_out();
-        }
+    fn start_write_behind(&self, bytes: &[u8]) -> bool {
+        // A read must be there to report a failure; and a first write is too often followed by the close.
+        let is_suitable = self.is_reading.get() && self.trusts_short_read.get() && self.bytes_written.get() > 0;
+        let is_possible = is_suitable && self.writes_at_once() && self.late_failure.get().is_none();
+        let Some(this) = self.this.upgrade().filter(|_| is_possible) else { return false };
+        self.lend_descriptor(|socket| Ok(self.behind.offer(this, socket, bytes))).unwrap_or(false)
     }
 
     /// For what may happen beside a write that was left behind.
@@ -443,7 +443,11 @@ impl Transport for Stream {
     }
 
     fn try_write(&self, slices: &[IoSlice]) -> io::Result<usize> {
-        self.settle_for_write();
+        // Such a stream would only keep waiting for the helper.
+        if self.behind.has_errand() {
+            self.behind.rule_out();
+        }
+        self.settle();
         self.take_late_failure()?;
         let written = if self.is_shut_down.get() {
             return Err(Errno::PIPE.into());
@@ -458,17 +462,12 @@ impl Transport for Stream {
         Ok(written)
     }
 
-    fn write_behind(&self, bytes: &[u8]) -> bool {
-        self.settle_for_write();
-        // A read must be there to report a failure; and a first write is too often followed by the close.
-        let is_suitable = self.is_reading.get() && self.trusts_short_read.get() && self.bytes_written.get() > 0;
-        let is_possible = is_suitable && self.writes_at_once() && self.late_failure.get().is_none();
-        let Some(this) = self.this.upgrade().filter(|_| is_possible) else { return false };
-        let is_taken = self.lend_descriptor(|socket| Ok(self.behind.offer(this, socket, bytes))).unwrap_or(false);
+    fn write_behind(&self, bytes: &[u8]) -> io::Result<bool> {
+        let is_taken = self.behind.append(bytes) || self.start_write_behind(bytes);
         if is_taken {
             self.count_written(bytes.len());
         }
-        is_taken
+        Ok(is_taken)
     }
 
     fn enqueue(&self, chunk: Chunk, offset: usize) {

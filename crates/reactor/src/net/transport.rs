@@ -64,10 +64,10 @@ pub trait Transport: Any {
     /// The descriptor's stream at the bottom, for addresses and socket options.
     fn stream(&self) -> Option<Rc<Stream>>;
 
-    /// Takes all of `bytes`, for another thread to write, or none. Only for a write whose completion is reported
+    /// Takes all of `bytes`, to be written soon, or none. Only for a write whose completion is reported
     /// to nobody: the kernel may not have it yet when this returns.
-    fn write_behind(&self, _bytes: &[u8]) -> bool {
-        false
+    fn write_behind(&self, _bytes: &[u8]) -> io::Result<bool> {
+        Ok(false)
     }
 
     /// Writes now, and queues a copy of what does not fit.
