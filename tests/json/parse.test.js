@@ -151,7 +151,7 @@ test('it looks like the function that it replaces', () => {
     JSON.parse('[1.0]', (key, value, { source }) => source ?? value)[0],
   ];
   assert.deepEqual(describe(), [...vm.runInNewContext(`(${describe})()`)]);
-  for (const text of ['{', '["\\x", "long enough to be tried, and longer than that again"]']) {
+  for (const text of ['{', `["\\x", ${PLAIN}]`]) {
     parseOften(PLAIN, 40);
     assert.throws(
       () => JSON.parse(text),
@@ -160,4 +160,27 @@ test('it looks like the function that it replaces', () => {
   }
   assert.throws(() => JSON.parse(Symbol()), /^TypeError: Cannot convert a Symbol value to a string$/);
   assert.throws(() => new JSON.parse('1'), /is not a constructor/);
+});
+
+test('a script that an inspector runs in the middle of a parse may parse too', () => {
+  const check = () => {
+    const { Worker } = require('node:worker_threads');
+    const textOf = (id) => JSON.stringify(Array.from({ length: 500 }, () => ({ id })));
+    const [own, other] = [textOf(1), textOf(2)];
+    const seen = { interruptions: 0 };
+    globalThis.interrupt = () => (seen.interruptions += JSON.parse(other).length / 500);
+    const pester = () => {
+      const session = new (require('node:inspector').Session)();
+      session.connectToMainThread();
+      setInterval(() => session.post('Runtime.evaluate', { expression: 'interrupt()' }), 1);
+    };
+    parseOften(own);
+    new Worker(`(${pester})()`, { eval: true }).on('online', () => {
+      let wrong = 0;
+      while (seen.interruptions < 100) if (parseOften(own, 1).some(({ id }) => id !== 1)) wrong++;
+      console.log(String(wrong));
+      process.exit();
+    });
+  };
+  assert.equal(inProcess(check), '0\n');
 });

@@ -23,7 +23,7 @@ const makers = Array.from<undefined, (() => object) | undefined>({ length: MOST_
 const blanks: unknown[][] = [[], [], []];
 const FILLERS = ['0', '0.5', 'null'];
 
-const job = { text: '', strings: null as string[] | null, at: 0 };
+const job = { isBusy: false, text: '', strings: null as string[] | null, at: 0 };
 
 function next(): unknown {
   const word = tape[job.at++];
@@ -77,15 +77,19 @@ function compile(shape: number): () => object {
 
 /** `undefined` for a text that V8 should parse. */
 export function build(text: string): unknown {
-  const strings = text.length > LONGEST_TEXT ? undefined : native.layOut(text, tape, numbers);
-  if (strings === undefined) return undefined;
-  job.text = text;
-  job.strings = strings;
-  job.at = 0;
+  // An inspector can run a script in the middle of a job.
+  if (job.isBusy || text.length > LONGEST_TEXT) return undefined;
+  job.isBusy = true;
   try {
+    const strings = native.layOut(text, tape, numbers);
+    if (strings === undefined) return undefined;
+    job.text = text;
+    job.strings = strings;
+    job.at = 0;
     return next();
   } finally {
     job.text = '';
     job.strings = null;
+    job.isBusy = false;
   }
 }

@@ -7,7 +7,7 @@ import { apply, parseByV8 } from './originals.ts';
 /** The quicker way must be loaded and optimised, which pays once V8 has parsed about this many characters. */
 const WARM_UP = 1 << 22;
 /** V8 is as quick with less. */
-const SHORTEST = 48;
+const SHORTEST = 80;
 const LONGEST_PAUSE = 31;
 
 let warmUpLeft = WARM_UP;
