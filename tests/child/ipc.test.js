@@ -71,6 +71,20 @@ test('a listener that throws loses no later message, and ticks wait for all that
   assert.equal(output, '1\n2\nthrew 2\n3\ntick 1\ntick 2\ntick 3\n');
 });
 
+test('messages stay in order across reads, however often the listener throws', async () => {
+  const script = `
+    const child = require('child_process').fork(${JSON.stringify(PEER)}, { execArgv: [] });
+    let [expected, strays] = [0, 0];
+    process.on('uncaughtException', () => {}).on('exit', () => console.log(expected, strays));
+    child.on('message', (number) => {
+      if (number !== expected++) strays++;
+      if (expected === 3000) child.kill();
+      if (number % 7 === 0) throw number;
+    });
+    child.send({ action: 'burst', count: 3000 });`;
+  assert.equal(await text(spawn(process.execPath, ['-e', script]).stdout), '3000 0\n');
+});
+
 /** What `use` sends to a child, as it goes down the wire. */
 async function wireOf(use) {
   const child = spawn('sh', ['-c', 'cat <&3'], { stdio: ['ignore', 'pipe', 'ignore', 'ipc'] });

@@ -7,7 +7,7 @@ import { errnoError } from '../errors/system.ts';
 import type { EventEmitter } from '../events/emitter.ts';
 import { parse } from '../json/parse.ts';
 import { getContext, setContext } from '../loop/context.ts';
-import { nextTick } from '../loop/ticks.ts';
+import { hasTicks, nextTick } from '../loop/ticks.ts';
 import { emitWarning } from '../process/warnings.ts';
 import { validateObject } from '../validators.ts';
 import defer * as advanced from './advanced.ts';
@@ -201,10 +201,10 @@ export class Channel {
     if (messages?.length !== count) {
       // This finds the line at fault.
       for (const line of batch.slice(1, -2).split('\n,')) this.#receive(parse(line));
-    } else if (tracing.isOn || messages.some(isInternal)) {
+    } else if (hasTicks[0] === 1 || tracing.isOn || messages.some(isInternal)) {
       for (const message of messages) this.#receive(message);
     } else {
-      this.#deliverAll(messages, 0);
+      this.#deliverAll(messages);
     }
   }
 
@@ -227,14 +227,21 @@ export class Channel {
     }
   }
 
-  /** Does what a tick for each message would. */
-  #deliverAll(messages: unknown[], from: number): void {
-    let next = from;
-    // In case a listener throws.
-    nextTick(() => next < messages.length && this.#deliverAll(messages, next));
-    while (next < messages.length) {
-      setContext(this.#context);
-      Channel.#deliver(this, messages[next++], undefined);
+  /** Does what a tick for each message would, when no other tick is waiting. */
+  #deliverAll(messages: unknown[]): void {
+    let next = 0;
+    const deliverRest = () => {
+      while (next < messages.length) {
+        setContext(this.#context);
+        Channel.#deliver(this, messages[next++], undefined);
+      }
+    };
+    // Should a listener throw, the rest come before its ticks; and however many throw, before the next read's.
+    nextTick(deliverRest);
+    try {
+      deliverRest();
+    } finally {
+      for (let left = messages.length - next; left > 0; left--) nextTick(deliverRest);
     }
   }
 
