@@ -93,7 +93,7 @@ impl Stream {
         if self.is_connecting.get() {
             return Err(Errno::ALREADY.into());
         }
-        match self.with_descriptor(|descriptor| descriptor.socket().connect(address)) {
+        match self.with_descriptor(|descriptor| descriptor.connect(address)) {
             Err(error) if !matches!(Errno::from_io_error(&error), Some(Errno::INPROGRESS | Errno::INTR)) => {
                 if !address.is_unix() && error.kind() != io::ErrorKind::ConnectionRefused {
                     return Err(error);
