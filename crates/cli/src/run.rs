@@ -5,11 +5,13 @@ use rondo_bindings::process::{NODE_VERSION, exit, run_until_idle};
 use rondo_engine::{Runtime, Setup, v8};
 use rondo_library::LIBRARY;
 use rondo_options::{Options, Value};
+use rondo_reactor::sys::os::available_parallelism;
 use rondo_reactor::sys::process::{self, usage, write_standard};
 
 use crate::{command_line, rest};
 
 const INVALID_ARGUMENT: i32 = 9;
+const POOL_SIZE: &str = "--v8-pool-size";
 
 pub fn main(arguments: &[String]) -> ! {
     reach(Milestone::ProcessStart);
@@ -26,11 +28,10 @@ pub fn main(arguments: &[String]) -> ! {
     }
     let memory = usage::memory_limit().unwrap_or_else(usage::total_memory);
     let flags = engine_flags(options, memory).unwrap_or_else(|mistake| refuse(&[mistake]));
-    let threads = if let Some(Value::Number(threads)) = options.get("--v8-pool-size") { threads as u32 } else { 0 };
     let setup =
         Setup { library: &LIBRARY, subsystems: [rondo_bindings::SUBSYSTEMS, &[rondo_napi::SUBSYSTEM]].concat().leak() };
     reach(Milestone::EngineStart);
-    if let Err(unknown) = rondo_engine::initialize_with(setup, &flags, threads) {
+    if let Err(unknown) = rondo_engine::initialize_with(setup, &flags, background_threads(options)) {
         refuse(&unknown.iter().map(|flag| format!("bad option: {flag}")).collect::<Vec<_>>());
     }
     launch.make_current();
@@ -42,6 +43,13 @@ pub fn main(arguments: &[String]) -> ! {
         // The library exits by itself, unless a script has taken away its means.
         exit(0)
     })
+}
+
+/// Unless a number is given, threads beyond the spare cores would only take turns with the program.
+fn background_threads(options: &Options) -> u32 {
+    let wanted = if let Some(Value::Number(threads)) = options.get(POOL_SIZE) { threads as u32 } else { 0 };
+    let is_given = options.given().any(|name| name == POOL_SIZE);
+    if is_given { wanted } else { wanted.min(available_parallelism() as u32 - 1).max(1) }
 }
 
 fn engine_flags(options: &Options, memory: u64) -> Result<Vec<String>, String> {

@@ -136,7 +136,7 @@ pub(crate) const GROUPS: &[Group] = &[
         "--title set process.title",
         "--tls-cipher-list the default TLS ciphers",
     ]),
-    group(Number(4.0), Built, Process, &["--v8-pool-size the number of V8's background threads"]),
+    group(Number(4.0), Built, Process, &["--v8-pool-size V8's background threads; one a spare core, up to 4"]),
     group(Text(""), Built, Command, &["--run run a script of package.json"]),
     group(Switch(false), Built, Thread, &[
         "--cpu-prof write a CPU profile at exit",
