@@ -13,6 +13,7 @@ use rondo_reactor::child::{Channel, ChannelHandler, Framing};
 use rondo_reactor::sys::child::{adopt_inherited, duplicate};
 use rondo_reactor::{Id, Table};
 
+use self::plain_json::{LONGEST, Writer};
 use crate::buffer::{Encoding, bytes_to_text};
 use crate::worker::take_back;
 
@@ -38,7 +39,7 @@ static ON_END: Hook = Hook::new();
 
 thread_local! {
     static CHANNELS: RefCell<Table<Option<Rc<Channel>>>> = const { RefCell::new(Table::new()) };
-    static JSON: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    static JSON: RefCell<[u8; LONGEST]> = const { RefCell::new([0; LONGEST]) };
 }
 
 fn find(id: Id) -> Option<Rc<Channel>> {
@@ -117,14 +118,9 @@ fn open(fd: i32, is_json: bool) -> Result<Id> {
 /// NaN if the message is not small and plain.
 #[binding(fast)]
 fn send_plain(id: u32, message: Value, object_prototype: Value, array_prototype: Value) -> f64 {
-    let written = with_still([message, object_prototype, array_prototype], |[message, object, array]| {
-        JSON.with_borrow_mut(|json| {
-            json.clear();
-            let (object_prototype, array_prototype) = (object.identity(), array.identity());
-            plain_json::Writer { json, object_prototype, array_prototype }.value(message, 0)
-        })
-    });
-    written.map_or(f64::NAN, |()| JSON.with_borrow(|json| send_bytes(id, json, -1)))
+    let values = [message, object_prototype, array_prototype];
+    let length = with_still(values, |values| JSON.with_borrow_mut(|room| Writer::write(room, values)));
+    length.map_or(f64::NAN, |length| JSON.with_borrow(|room| send_bytes(id, &room[..length], -1)))
 }
 
 #[binding(fast)]

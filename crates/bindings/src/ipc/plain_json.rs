@@ -1,106 +1,134 @@
 //! JSON for a small message of plain data, written straight from V8's heap. Most of what `JSON.stringify` costs for
 //! such a message is the call, and the string that it makes only to have it copied.
 
-use rondo_engine::plain::{Plain, Still, Text};
+use rondo_engine::plain::{Plain, Record, Still, Text};
 use v8::ValueViewData;
 
-/// V8 is as quick on more, and this bounds the work that is lost by giving up. It also ends cycles.
-const LONGEST: usize = 2048;
+/// V8 is as quick on more, and this bounds the work that is lost by giving up.
+pub const LONGEST: usize = 2048;
 const DEEPEST: usize = 16;
 
+static STANDS_FOR_ITSELF: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], b' ');
+    while byte.is_ascii() {
+        table[byte as usize] = byte != b'"' && byte != b'\\';
+        byte += 1;
+    }
+    table
+};
+
+/// Each method gives `None` to leave the message to `JSON.stringify`.
 pub struct Writer<'a> {
-    pub json: &'a mut Vec<u8>,
-    /// The identities of two prototypes that are known to offer no `toJSON`.
-    pub object_prototype: usize,
-    pub array_prototype: usize,
+    room: &'a mut [u8; LONGEST],
+    length: usize,
+    object_prototype: usize,
+    array_prototype: usize,
 }
 
-impl Writer<'_> {
-    /// `None` leaves the message to `JSON.stringify`.
-    pub fn value(&mut self, value: Still, depth: usize) -> Option<()> {
-        if depth > DEEPEST || self.json.len() > LONGEST {
-            return None;
-        }
-        match value.plain()? {
+impl<'a> Writer<'a> {
+    /// The two prototypes are known to offer no `toJSON`. Gives the length.
+    pub fn write(room: &'a mut [u8; LONGEST], [message, object, array]: [Still; 3]) -> Option<usize> {
+        let mut this = Self { room, length: 0, object_prototype: object.identity(), array_prototype: array.identity() };
+        this.value(message, message.plain()?, 0).map(|()| this.length)
+    }
+
+    #[inline(always)]
+    fn value(&mut self, value: Still, plain: Plain, depth: usize) -> Option<()> {
+        let may_enter = |prototype| depth < DEEPEST && value.prototype() == Some(prototype);
+        match plain {
             Plain::Undefined | Plain::Null => self.put("null"),
             Plain::Boolean(it) => self.put(if it { "true" } else { "false" }),
             Plain::Integer(it) => self.put(itoa::Buffer::new().format(it)),
             Plain::Number(it) => self.number(it),
-            Plain::Text(it) => self.text(it)?,
-            Plain::List(items) if value.prototype()? == self.array_prototype => {
-                self.enclose(*b"[]", items.iter(), |this, item| this.value(*item, depth + 1))?;
-            }
-            Plain::Numbers(items) if value.prototype()? == self.array_prototype && items.len() < LONGEST => {
-                self.enclose(*b"[]", items.iter(), |this, item| {
-                    this.number(*item);
-                    Some(())
-                })?;
-            }
-            Plain::Record(record) if value.prototype()? == self.object_prototype => {
-                let is_left_out = |field: &Option<(Text, Still)>| field.is_some_and(|(_, value)| is_undefined(value));
-                self.enclose(*b"{}", record.fields().filter(|field| !is_left_out(field)), |this, field| {
-                    let (key, value) = field?;
-                    this.text(key)?;
-                    this.json.push(b':');
-                    this.value(value, depth + 1)
-                })?;
-            }
-            _ => return None,
+            Plain::Text(it) => self.text(it),
+            Plain::List(items) if may_enter(self.array_prototype) => self.list(items, depth + 1),
+            Plain::Numbers(items) if may_enter(self.array_prototype) => self.numbers(items),
+            Plain::Record(record) if may_enter(self.object_prototype) => self.record(record, depth + 1),
+            _ => None,
         }
+    }
+
+    fn list(&mut self, items: &[Still], depth: usize) -> Option<()> {
+        self.put("[")?;
+        for item in items {
+            self.value(*item, item.plain()?, depth)?;
+            self.put(",")?;
+        }
+        self.close("]")
+    }
+
+    fn numbers(&mut self, items: &[f64]) -> Option<()> {
+        self.put("[")?;
+        items.iter().try_for_each(|item| self.number(*item).and_then(|()| self.put(",")))?;
+        self.close("]")
+    }
+
+    fn record(&mut self, record: Record, depth: usize) -> Option<()> {
+        self.put("{")?;
+        for field in record.fields() {
+            let (key, value) = field?;
+            let plain = value.plain()?;
+            if !matches!(plain, Plain::Undefined) {
+                self.text(key)?;
+                self.put(":")?;
+                self.value(value, plain, depth)?;
+                self.put(",")?;
+            }
+        }
+        self.close("}")
+    }
+
+    /// The bracket takes the place of the last comma.
+    #[inline(always)]
+    fn close(&mut self, bracket: &str) -> Option<()> {
+        self.length -= usize::from(self.room[self.length - 1] == b',');
+        self.put(bracket)
+    }
+
+    #[inline(always)]
+    fn put(&mut self, text: &str) -> Option<()> {
+        self.room.get_mut(self.length..self.length + text.len())?.copy_from_slice(text.as_bytes());
+        self.length += text.len();
         Some(())
     }
 
-    fn put(&mut self, text: &str) {
-        self.json.extend_from_slice(text.as_bytes());
-    }
-
-    fn enclose<T>(
-        &mut self,
-        [opening, closing]: [u8; 2],
-        items: impl Iterator<Item = T>,
-        write: impl Fn(&mut Self, T) -> Option<()>,
-    ) -> Option<()> {
-        self.json.push(opening);
-        for (index, item) in items.enumerate() {
-            if index > 0 {
-                self.json.push(b',');
-            }
-            write(self, item)?;
-        }
-        self.json.push(closing);
-        Some(())
-    }
-
-    fn number(&mut self, number: f64) {
+    fn number(&mut self, number: f64) -> Option<()> {
         let mut digits = dragonbox_ecma::Buffer::new();
-        self.put(if number.is_finite() { digits.format(number) } else { "null" });
+        self.put(if number.is_finite() { digits.format(number) } else { "null" })
     }
 
+    #[inline(always)]
     fn text(&mut self, text: Text) -> Option<()> {
-        self.json.push(b'"');
-        self.characters(text, 0)?;
-        self.json.push(b'"');
+        self.put("\"")?;
+        self.copy(text).or_else(|| self.escape(text, 0))?;
+        self.put("\"")
+    }
+
+    /// For most strings: those in one piece, of ASCII that needs no escape.
+    #[inline(always)]
+    fn copy(&mut self, text: Text) -> Option<()> {
+        let ValueViewData::OneByte(bytes) = text.flat()? else { return None };
+        for (place, byte) in self.room.get_mut(self.length..self.length + bytes.len())?.iter_mut().zip(bytes) {
+            *place = STANDS_FOR_ITSELF[usize::from(*byte)].then_some(*byte)?;
+        }
+        self.length += bytes.len();
         Some(())
     }
 
-    fn characters(&mut self, text: Text, depth: usize) -> Option<()> {
-        let room = LONGEST.checked_sub(self.json.len())?;
-        let Some(characters) = text.flat() else {
-            let halves = text.halves().filter(|_| depth < DEEPEST)?;
-            return halves.into_iter().try_for_each(|half| self.characters(half, depth + 1));
-        };
-        match characters {
-            ValueViewData::OneByte(bytes) if bytes.len() > room => return None,
-            ValueViewData::TwoByte(units) if units.len() > room => return None,
-            ValueViewData::OneByte(bytes) if bytes.iter().fold(true, |all, byte| all & stands_for_itself(*byte)) => {
-                self.json.extend_from_slice(bytes);
+    fn escape(&mut self, text: Text, depth: usize) -> Option<()> {
+        let room = LONGEST - self.length;
+        match text.flat() {
+            Some(ValueViewData::OneByte(bytes)) if bytes.len() <= room => {
+                bytes.iter().try_for_each(|byte| self.character(char::from(*byte)))
             }
-            ValueViewData::OneByte(bytes) => bytes.iter().try_for_each(|byte| self.character(char::from(*byte)))?,
-            ValueViewData::TwoByte(units) => {
-                char::decode_utf16(units.iter().copied()).try_for_each(|it| self.character(it.ok()?))?;
+            Some(ValueViewData::TwoByte(units)) if units.len() <= room => {
+                char::decode_utf16(units.iter().copied()).try_for_each(|it| self.character(it.ok()?))
             }
+            None if depth < DEEPEST => {
+                text.halves()?.into_iter().try_for_each(|half| self.copy(half).or_else(|| self.escape(half, depth + 1)))
+            }
+            _ => None,
         }
-        Some(())
     }
 
     fn character(&mut self, character: char) -> Option<()> {
@@ -108,17 +136,8 @@ impl Writer<'_> {
             '"' => self.put("\\\""),
             '\\' => self.put("\\\\"),
             '\n' => self.put("\\n"),
-            ..' ' => return None,
+            ..' ' => None,
             _ => self.put(character.encode_utf8(&mut [0; 4])),
         }
-        Some(())
     }
-}
-
-fn is_undefined(value: Still) -> bool {
-    value.is_primitive() && matches!(value.plain(), Some(Plain::Undefined))
-}
-
-fn stands_for_itself(byte: u8) -> bool {
-    (b' '..0x80).contains(&byte) & (byte != b'"') & (byte != b'\\')
 }
