@@ -6,7 +6,9 @@
 //! `NAME` may be the benchmark's file, such as `script-fs.cjs`, which is not read. So a tool that times a runtime
 //! times this binary in the same way. A server listens on `PORT`. `script-fs` and `script-tcp` split their work
 //! evenly between two threads that share nothing, which no runtime can beat, unless `--one-thread` is given.
+//! `fs` times the rows of that feature which the kernel bounds, and prints them.
 
+mod calls;
 mod cluster;
 mod files;
 mod ipc;
@@ -19,6 +21,8 @@ use std::io::{self, Result};
 use std::path::Path;
 use std::{env, thread};
 
+const USAGE: &str = "name script-fs, -ipc, -spawn or -tcp; server-hello, -file or -cluster; or fs";
+
 fn main() -> Result<()> {
     let arguments: Vec<_> = env::args().skip(1).collect();
     let threads = if arguments.iter().any(|argument| argument == "--one-thread") { 1 } else { 2 };
@@ -27,12 +31,13 @@ fn main() -> Result<()> {
         Some("script-ipc") => ipc::run()?,
         Some("script-spawn") => spawn::run()?,
         Some("script-tcp") => in_parallel(threads, |_| tcp::run(tcp::CONNECTIONS / threads))?,
+        Some("fs") => return calls::run(),
         Some("server-hello") => return server::serve(server::say_hello),
         Some("server-file") => return files::make_asset().and_then(|()| server::serve(files::send_asset)),
         Some("server-cluster") => return cluster::deal(),
         Some(cluster::WORKER) => return cluster::work(),
         Some(ipc::CHILD) => return ipc::echo(),
-        _ => return Err(io::Error::other("name script-fs, -ipc, -spawn or -tcp, or server-hello, -file or -cluster")),
+        _ => return Err(io::Error::other(USAGE)),
     };
     println!("{total}");
     Ok(())
