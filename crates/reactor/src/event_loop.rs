@@ -110,7 +110,7 @@ impl Reactor {
             idle: Arc::default(),
             stopping: Cell::new(false),
             expects_events: Cell::new(false),
-            vigil: Vigil::default(),
+            vigil: Vigil::of_loop(),
         })
     }
 

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use crate::errand::has_other_cores;
+use crate::sys::cores::leave_crowded_core;
 
 /// About what it costs two threads to fall asleep and wake each other.
 const LONGEST: Duration = Duration::from_micros(60);
@@ -19,9 +20,15 @@ const MOST_DOUBT: u8 = 14;
 pub(crate) struct Vigil {
     doubt: Cell<u8>,
     waits_to_skip: Cell<u8>,
+    may_move: bool,
 }
 
 impl Vigil {
+    /// A loop makes way if it finds that it has kept the other side from running.
+    pub fn of_loop() -> Self {
+        Self { may_move: true, ..Self::default() }
+    }
+
     /// Asks `has_come` again and again, for a moment. Gives its last answer, or false without asking.
     pub fn keep(&self, mut has_come: impl FnMut() -> bool) -> bool {
         if self.waits_to_skip.replace(self.waits_to_skip.get().saturating_sub(1)) > 0 || !has_other_cores() {
@@ -38,6 +45,10 @@ impl Vigil {
             let is_in_vain = now - start > LONGEST || now - before > LONGEST_GAP;
             if is_there || is_in_vain {
                 self.learn(is_in_vain);
+                if !is_there && self.may_move && leave_crowded_core() {
+                    self.doubt.set(0);
+                    self.waits_to_skip.set(0);
+                }
                 return is_there;
             }
             before = now;

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 pub mod child;
+pub mod cores;
 pub mod fs;
 pub mod memory;
 pub mod net;
