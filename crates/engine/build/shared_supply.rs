@@ -12,8 +12,10 @@ use crate::{Result, download_folder, lock, run, trim};
 
 const PACKAGE_VERSION: &str = "26.10.0";
 /// Renamed whenever `trim` changes, since installed binaries keep using the old folder.
-const TRIMMED_FOLDER: &str = "trimmed-3";
+const TRIMMED_FOLDER: &str = "trimmed-4";
 const V8_LIBRARY: &str = "libnode.so.147";
+/// Besides Abseil's.
+const TRIMMED_LIBRARIES: [&str; 4] = [V8_LIBRARY, "libicui18n.so.78", "libicuuc.so.78", "libstdc++.so.6"];
 
 pub fn link() -> Result {
     let downloads = download_folder()?;
@@ -63,9 +65,12 @@ fn trim_libraries(prefix: &Path) -> Result<PathBuf> {
     if !folder.exists() {
         let partial = prefix.join("partial");
         mirror(&prefix.join("lib"), &partial)?;
-        for name in [V8_LIBRARY, "libicui18n.so.78", "libicuuc.so.78", "libstdc++.so.6"] {
-            fs::remove_file(partial.join(name))?;
-            fs::write(partial.join(name), trim::trimmed(&prefix.join("lib").join(name), name == V8_LIBRARY)?)?;
+        for entry in fs::read_dir(&partial)?.collect::<std::io::Result<Vec<_>>>()? {
+            let (copy, name) = (entry.path(), entry.file_name());
+            if trim::is_abseil(&copy) || TRIMMED_LIBRARIES.iter().any(|it| name == *it) {
+                fs::remove_file(&copy)?;
+                fs::write(&copy, trim::trimmed(&prefix.join("lib").join(&name), name == V8_LIBRARY)?)?;
+            }
         }
         fs::rename(partial, &folder)?;
     }

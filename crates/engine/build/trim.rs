@@ -9,7 +9,7 @@ use std::path::Path;
 
 use object::elf::{self, Dyn64, Rela64};
 use object::read::elf::{ElfFile64, Sym};
-use object::{LittleEndian as LE, Object, ObjectSection, ObjectSymbol, SymbolIndex, pod};
+use object::{LittleEndian as LE, Object, ObjectSection, ObjectSymbol, SymbolIndex, SymbolKind, pod};
 
 use crate::Result;
 
@@ -17,6 +17,8 @@ use crate::Result;
 const UNUSED_LIBRARIES: [&str; 6] = ["libuv.", "libbrotli", "libcares.", "libnghttp2.", "libsqlite3.", "libzstd."];
 /// Node alone calls these too, but they have versioned symbols and so must stay listed.
 const UNCALLED_LIBRARIES: [&str; 2] = ["libcrypto.", "libssl."];
+/// The namespaces of Node and of what only it calls, as they are mangled.
+const UNUSED_NAMESPACES: [&str; 3] = ["4node", "4LIEF", "6spdlog"];
 /// The compiler's constructors and V8's, in the pinned version.
 const CONSTRUCTORS: [&str; 5] = [
     "__cpu_indicator_init",
@@ -27,6 +29,10 @@ const CONSTRUCTORS: [&str; 5] = [
 ];
 
 pub type Library<'a> = ElfFile64<'a, LE>;
+
+pub fn is_abseil(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"libabsl_"))
+}
 
 pub fn trimmed(path: &Path, holds_node: bool) -> Result<Vec<u8>> {
     let original = fs::read(path)?;
@@ -51,12 +57,15 @@ pub fn trimmed(path: &Path, holds_node: bool) -> Result<Vec<u8>> {
     let mut relocations = read_table(&library, ".rela.dyn")?;
     if holds_node {
         keep_constructors(&library, &mut relocations)?;
+        drop_unread(&library, &mut relocations);
         #[cfg(target_arch = "x86_64")]
         crate::prime_test::quicken(&library, &mut copy)?;
     }
     let relocations = bind(&library, relocations, &unwanted)?;
 
-    entries.retain(|entry| needed(entry, &UNUSED_LIBRARIES).is_none());
+    // The others inherit V8's search path. Each new spelling of it would cost a search of sixteen subfolders.
+    let is_own_path = |entry: &Dyn64<LE>| is_abseil(path) && entry.d_tag.get(LE) == u64::from(elf::DT_RPATH);
+    entries.retain(|entry| needed(entry, &UNUSED_LIBRARIES).is_none() && !is_own_path(entry));
     for entry in &mut entries {
         let value = match entry.d_tag.get(LE).try_into() {
             Ok(elf::DT_INIT_ARRAYSZ) if holds_node => CONSTRUCTORS.len() * size_of::<u64>(),
@@ -87,6 +96,17 @@ fn keep_constructors(library: &Library, relocations: &mut [Rela64<LE>]) -> Resul
             .set(LE, function.address() as i64);
     }
     Ok(())
+}
+
+/// Leaves the tables of unused code as they are on disk. Each page that is relocated is copied, in every process.
+fn drop_unread(library: &Library, relocations: &mut Vec<Rela64<LE>>) {
+    let is_unused = |name: &str| {
+        let path = name.strip_prefix("_Z").unwrap_or_default().trim_start_matches(char::is_uppercase);
+        UNUSED_NAMESPACES.iter().any(|namespace| path.starts_with(namespace))
+    };
+    let tables = library.symbols().filter(|it| it.kind() == SymbolKind::Data && it.name().is_ok_and(is_unused));
+    let words: HashSet<u64> = tables.flat_map(|it| (it.address()..it.address() + it.size()).step_by(8)).collect();
+    relocations.retain(|relocation| !words.contains(&relocation.r_offset.get(LE)));
 }
 
 /// Resolves the library's references to itself, as `-Bsymbolic` would have, and drops those to `unwanted`.

@@ -38,6 +38,8 @@ pub fn initialize_with(setup: Setup, flags: &[String], background_threads: u32) 
     v8::V8::set_flags_from_string("--rehash-snapshot --no-freeze-flags-after-init --js-source-phase-imports");
     // The library's hot paths are chains of small functions, which outgrow V8's budget of 920.
     v8::V8::set_flags_from_string("--max-inlined-bytecode-size-cumulative=3000");
+    // With V8's 4 KiB, even a script of one line wakes the baseline compiler.
+    v8::V8::set_flags_from_string("--baseline-batch-compilation-threshold=24576");
     // Freeing a few buffers costs less than waking a thread for it and sharing the allocator's lock.
     v8::V8::set_flags_from_string("--no-concurrent-array-buffer-sweeping");
     let unknown = crate::flags::apply(flags);
