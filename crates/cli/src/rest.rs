@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use rondo_engine::{after_collections, v8};
 use rondo_reactor::current;
-use rondo_reactor::sys::memory::{Constants, keep_free_memory, release_free_memory};
+use rondo_reactor::sys::memory::{Constants, release_free_memory};
 
 /// The loop is at rest once it has slept through all of this but `BUSY`.
 const WINDOW: Duration = Duration::from_millis(100);
@@ -20,7 +20,6 @@ thread_local! {
 }
 
 pub fn watch(isolate: &mut v8::Isolate) {
-    keep_free_memory();
     CONSTANTS.set(Constants::find());
     start_watching();
     // A collection is the sign of work. Without one, an idle process is never woken.

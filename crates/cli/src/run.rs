@@ -5,12 +5,15 @@ use rondo_bindings::process::{NODE_VERSION, exit, run_until_idle};
 use rondo_engine::{Runtime, Setup, v8};
 use rondo_library::LIBRARY;
 use rondo_options::{Options, Value};
+use rondo_reactor::sys::memory::{keep_free_memory, prepare_heap};
 use rondo_reactor::sys::os::available_parallelism;
 use rondo_reactor::sys::process::{self, usage, write_standard};
 
 use crate::{command_line, rest};
 
 const INVALID_ARGUMENT: i32 = 9;
+/// What V8 allocates for the smallest program.
+const START_UP_HEAP: usize = 1 << 20;
 const POOL_SIZE: &str = "--v8-pool-size";
 
 pub fn main(arguments: &[String]) -> ! {
@@ -30,6 +33,8 @@ pub fn main(arguments: &[String]) -> ! {
     let flags = engine_flags(options, memory).unwrap_or_else(|mistake| refuse(&[mistake]));
     let setup =
         Setup { library: &LIBRARY, subsystems: [rondo_bindings::SUBSYSTEMS, &[rondo_napi::SUBSYSTEM]].concat().leak() };
+    keep_free_memory();
+    prepare_heap(START_UP_HEAP);
     reach(Milestone::EngineStart);
     if let Err(unknown) = rondo_engine::initialize_with(setup, &flags, background_threads(options)) {
         refuse(&unknown.iter().map(|flag| format!("bad option: {flag}")).collect::<Vec<_>>());

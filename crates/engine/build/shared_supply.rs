@@ -1,5 +1,6 @@
 //! V8 as conda-forge builds it, inside `libnode.so`, with the `v8` crate's C++ glue compiled against it.
 
+use std::io::Write;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -69,12 +70,18 @@ fn trim_libraries(prefix: &Path) -> Result<PathBuf> {
             let (copy, name) = (entry.path(), entry.file_name());
             if trim::is_abseil(&copy) || TRIMMED_LIBRARIES.iter().any(|it| name == *it) {
                 fs::remove_file(&copy)?;
-                fs::write(&copy, trim::trimmed(&prefix.join("lib").join(&name), name == V8_LIBRARY)?)?;
+                write_in_pieces(&copy, &trim::trimmed(&prefix.join("lib").join(&name), name == V8_LIBRARY)?)?;
             }
         }
         fs::rename(partial, &folder)?;
     }
     Ok(folder)
+}
+
+/// Linux caches a file in blocks as large as the writes that made it, and maps a whole block for one byte of it.
+fn write_in_pieces(path: &Path, bytes: &[u8]) -> Result {
+    let mut file = fs::File::create(path)?;
+    Ok(bytes.chunks(64 << 10).try_for_each(|piece| file.write_all(piece))?)
 }
 
 /// Tells `buffer_memory.rs` how far a function that the library hides is from one that it exports.

@@ -19,6 +19,20 @@ pub fn keep_free_memory() {
     drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
 }
 
+/// Faults in this much of the allocator's heap with one call, which costs half as much as page by page.
+/// It only lasts after [`keep_free_memory`].
+pub fn prepare_heap(length: usize) {
+    let mut block = Vec::<u8>::with_capacity(length);
+    let page = rustix::param::page_size();
+    let start = block.as_mut_ptr().map_addr(|address| address.next_multiple_of(page));
+    #[cfg(target_os = "linux")]
+    // SAFETY: the range is inside the block, and the advice changes no content. Kernels before 5.14 refuse it.
+    unsafe {
+        libc::madvise(start.cast(), length.saturating_sub(page), libc::MADV_POPULATE_WRITE);
+    }
+    let _ = start;
+}
+
 /// glibc keeps what was freed, such as the megabytes that V8's compilers work in.
 pub fn release_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
