@@ -43,7 +43,9 @@ function later(derivation: Derivation, callback: unknown): void {
 
 /** `pkcs5` lifts the lower limits of SP 800-132, which Node does not apply. */
 export function pbkdf2Of(pass: Bytes, salt: Bytes, iter: number, length: number, digest: Digest): Derivation {
-  if (!digest.isOpenSsl) return (done) => native.pbkdf2(digest.id, pass, salt, iter, length, done);
+  // The other way refuses a secret that is too long.
+  const isShort = Math.max(pass.byteLength, salt.byteLength) < 2 ** 31;
+  if (isShort && !digest.isOpenSsl) return (done) => native.pbkdf2(digest.id, pass, salt, iter, length, done);
   return byName('PBKDF2', { pass, salt, iter, digest: digest.name, pkcs5: 1 }, length);
 }
 
