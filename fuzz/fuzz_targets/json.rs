@@ -1,0 +1,32 @@
+//! The scanner behind `JSON.parse` accepts only JSON, whichever shapes it has learnt, in both kinds of string.
+#![no_main]
+#![allow(dead_code)]
+
+#[path = "../../crates/bindings/src/json/number.rs"]
+mod number;
+#[path = "../../crates/bindings/src/json/scan.rs"]
+mod scan;
+#[path = "../../crates/bindings/src/json/shapes.rs"]
+mod shapes;
+#[path = "../../crates/bindings/src/json/unit.rs"]
+mod unit;
+
+fn lay_out<U: unit::Unit>(text: &[U], shapes: &mut shapes::Shapes) -> Option<(Vec<i32>, scan::Spans)> {
+    let mut tape = vec![0; 256];
+    scan::Scanner::new(text, &mut tape, &mut [0.0; 32], shapes).run().map(|strings| (tape, strings))
+}
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    // The first line teaches shapes, and the rest is judged.
+    let (lesson, latin1) = input.split_at(input.iter().position(|&byte| byte == b'\n').unwrap_or(0));
+    let mut shapes = shapes::Shapes::default();
+    (0..33).for_each(|_| drop(lay_out(lesson, &mut shapes)));
+    let wide: Vec<u16> = latin1.iter().map(|&byte| byte.into()).collect();
+    let (narrow, wide) = (lay_out(latin1, &mut shapes.clone()), lay_out(&wide, &mut shapes));
+    assert_eq!(narrow, wide);
+    // V8 checks the escapes.
+    if narrow.is_some() && !latin1.contains(&b'\\') {
+        let text: String = latin1.iter().map(|&byte| char::from(byte)).collect();
+        serde_json::from_str::<serde::de::IgnoredAny>(&text).unwrap();
+    }
+});
