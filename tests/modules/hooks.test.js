@@ -47,6 +47,16 @@ test('the hooks of register can talk to the program while it imports', () => {
   assert.deepEqual([stdout, status], ['asked ERR_MODULE_NOT_FOUND\n', 0]);
 });
 
+test('what a hook prints is not lost when the program ends at once', () => {
+  const app = project({
+    'hooks.mjs': `export function initialize() { console.log('said'); process.emitWarning('warned'); }`,
+    'main.cjs': `require('node:module').register('./hooks.mjs', require('node:url').pathToFileURL(__filename));`,
+  });
+  const { stdout, stderr } = app.run(['main.cjs']);
+  assert.equal(stdout, 'said\n');
+  assert.match(stderr, /Warning: warned/);
+});
+
 const payload = { version: 3, sources: ['origin.ts'], sourcesContent: ['\n\n  boom()'], names: [], mappings: 'AAEE' };
 
 test('a source map is searched by position', () => {

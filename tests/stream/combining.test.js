@@ -113,6 +113,10 @@ test('compose and Duplex.from make one stream of several', async () => {
   await assert.rejects(failing.end('x').toArray(), /inner/);
 });
 
+test('a consumer refuses an object that only claims a length', async () => {
+  for (const consume of Object.values(consumers)) await assert.rejects(consume({ length: 2 ** 32 - 1 }), TypeError);
+});
+
 test('each side of a pair reads what the other writes', async () => {
   const [one, other] = duplexPair();
   one.end('ping');

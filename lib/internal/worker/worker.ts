@@ -44,6 +44,8 @@ class Handle {
   }
 }
 
+export const kCatchUp = Symbol('kCatchUp');
+
 export class Worker extends EventEmitter {
   #threadId: number;
   #isOnline = false;
@@ -217,6 +219,11 @@ export class Worker extends EventEmitter {
     this.on('newListener', (event: unknown) => isOnly(event) && this.#port.on('message', forward));
     this.on('removeListener', (event: unknown) => isOnly(event) && this.#port.off('message', forward));
     this.#port.on('messageerror', (error: unknown) => this.emit('messageerror', error));
+  }
+
+  /** Takes in the output that the thread has sent so far, for which an unreferenced worker holds no loop. */
+  [kCatchUp](): void {
+    while (deliverNext(this.#line.port));
   }
 
   #output(name: Output): Readable {

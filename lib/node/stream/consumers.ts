@@ -7,7 +7,10 @@ import defer * as encoding from '../../whatwg/encoding.ts';
 type Chunks = AsyncIterable<unknown>;
 
 async function blob(stream: Chunks): Promise<InstanceType<typeof blobs.Blob>> {
-  return new blobs.Blob(await Array.fromAsync(stream));
+  const chunks = [];
+  // `Array.fromAsync` would take any object for a list, of whatever length it claims.
+  for await (const chunk of stream) chunks.push(chunk);
+  return new blobs.Blob(chunks);
 }
 
 /** Chunks count as a Blob's parts do. The result has memory of its own. */

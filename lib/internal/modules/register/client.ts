@@ -8,7 +8,7 @@ import { warnOnce } from '../../process/warnings.ts';
 import { isURL } from '../../url/file.ts';
 import { MessageChannel, type MessagePort, receiveNow } from '../../worker/ports.ts';
 import { LibraryEntry } from '../../worker/settings.ts';
-import { Worker } from '../../worker/worker.ts';
+import { Worker, kCatchUp } from '../../worker/worker.ts';
 import { workingFolderUrl } from '../dynamic-import.ts';
 import { registered } from '../esm/pipeline.ts';
 import type { Link, Method, Reply, Request } from './protocol.ts';
@@ -16,6 +16,7 @@ import type { Link, Method, Reply, Request } from './protocol.ts';
 const neverSettled = defineError(Error, 'ERR_ASYNC_LOADER_REQUEST_NEVER_SETTLED', 'Async loader request never settled');
 
 let link: Link | undefined;
+let worker: Worker;
 let lastId = 0;
 const waiting = new Map<number, (reply: Reply) => void>();
 
@@ -25,6 +26,7 @@ function thrownBy(reply: Reply): unknown {
 }
 
 function receive(reply: Reply): void {
+  worker[kCatchUp]();
   if (reply[0] === 'exit') process.exit(reply[1]);
   if (reply[0] === 'crash') return reportUncaught(thrownBy(reply));
   waiting.get(reply[1])?.(reply);
@@ -36,7 +38,7 @@ function connect(): Link {
   const { port1: port, port2 } = Reflect.construct(MessageChannel, []) as Record<string, MessagePort>;
   const replies = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const workerData: Link = { port: port2, replies };
-  const worker = new Worker(new LibraryEntry('internal/modules/register/server'), {
+  worker = new Worker(new LibraryEntry('internal/modules/register/server'), {
     workerData,
     transferList: [port2],
     argv: process.argv.slice(2),

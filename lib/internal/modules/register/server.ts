@@ -3,6 +3,7 @@
 import * as native from 'binding:modules';
 import defer * as inspection from '../../inspect/inspect.ts';
 import { setImmediate } from '../../loop/immediates.ts';
+import { nextTick } from '../../loop/ticks.ts';
 import { process } from '../../process/process.ts';
 import { deliverNext } from '../../worker/ports.ts';
 import { self } from '../../worker/protocol.ts';
@@ -63,6 +64,8 @@ export function main(): void {
     try {
       const value = await methods[method](...values);
       while (nested.length > 0) await nested.shift();
+      // A warning is printed in a tick, and the program may end once it has the answer.
+      await new Promise(nextTick);
       send(['value', id, value]);
     } catch (error) {
       sendError(id, error);
