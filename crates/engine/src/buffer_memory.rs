@@ -91,13 +91,21 @@ unsafe extern "C" fn on_budget_spent(isolate: v8::UnsafeRawIsolatePtr, _: *mut c
     }
     let start = Instant::now();
     // SAFETY: the isolate runs on this thread, and is serving an interrupt.
-    unsafe { scavenge(isolate) };
+    unsafe { collect(isolate, NEW_SPACE) };
     renew_budget(if start.elapsed().as_secs_f64() * BYTES_PER_SECOND > BUDGET.get() { 1.125 } else { 0.96 });
 }
 
-/// V8's API offers a scavenge only to tests, so this calls `Heap::CollectGarbage`.
-unsafe fn scavenge(isolate: v8::UnsafeRawIsolatePtr) {
-    const NEW_SPACE: i32 = 1;
+/// Collects the whole heap. Unlike `low_memory_notification`, it keeps the freed pages for what comes next.
+pub fn collect_garbage(isolate: &mut v8::Isolate) {
+    // SAFETY: whoever holds the isolate may allocate, and so collect.
+    unsafe { collect(isolate.as_raw_isolate_ptr(), OLD_SPACE) }
+}
+
+const NEW_SPACE: i32 = 1;
+const OLD_SPACE: i32 = 2;
+
+/// V8's API offers this only to tests, so it calls `Heap::CollectGarbage`.
+unsafe fn collect(isolate: v8::UnsafeRawIsolatePtr, space: i32) {
     const EXTERNAL_MEMORY_PRESSURE: i32 = 7;
     type Collect = unsafe extern "C" fn(heap: *mut c_void, space: i32, reason: i32, flags: i32, i32, i32);
     unsafe extern "C" {
@@ -119,6 +127,6 @@ unsafe fn scavenge(isolate: v8::UnsafeRawIsolatePtr) {
     // SAFETY: the arguments are those of V8's own call in `AllocateExternalBackingStore`; its defaults are zeros.
     unsafe {
         find_heap(&raw mut heap, isolate);
-        collect(heap, NEW_SPACE, EXTERNAL_MEMORY_PRESSURE, 0, 0, 0);
+        collect(heap, space, EXTERNAL_MEMORY_PRESSURE, 0, 0, 0);
     }
 }

@@ -43,7 +43,8 @@ static LENT_SOURCES: LazyLock<&[v8::OneByteConst]> = LazyLock::new(|| {
 pub(crate) fn external_references() -> Cow<'static, [v8::ExternalReference]> {
     let functions = [compile::BINDING.slow, install::BINDING.slow].map(|function| v8::ExternalReference { function });
     let pointers = LENT_SOURCES.iter().map(std::ptr::from_ref).chain([std::ptr::null()]);
-    functions.into_iter().chain(pointers.map(|it| v8::ExternalReference { pointer: it.cast_mut().cast() })).collect()
+    let pointers = pointers.map(|it| v8::ExternalReference { pointer: it.cast_mut().cast() });
+    functions.into_iter().chain(crate::sandbox::external_references()).chain(pointers).collect()
 }
 
 /// Evaluates the modules that belong in the snapshot, and returns the function that starts a program.

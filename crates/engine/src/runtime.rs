@@ -63,6 +63,8 @@ pub fn create_snapshot() -> Result<Vec<u8>, String> {
         scope.set_default_context(blank);
         let context = v8::Context::new(scope, v8::ContextOptions::default());
         scope.add_context(context);
+        let sandboxed = crate::sandbox::empty_context(scope, None);
+        scope.add_context(sandboxed);
         describe_failure(&mut v8::ContextScope::new(scope, context), |scope| {
             let start = host::bootstrap(scope)?;
             scope.add_context_data(context, start);

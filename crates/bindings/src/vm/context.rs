@@ -1,10 +1,18 @@
 //! New contexts.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
-use rondo_engine::{Hook, Scope, Value, binding, v8};
+use rondo_engine::{Hook, Scope, Value, binding, collect_garbage, sandboxed_context, v8};
 
-use super::sandbox;
+/// This many contexts take about 20 MB.
+const CONTEXTS_PER_COLLECTION: u32 = 128;
+/// A larger heap is mostly something else, and would take too long a pause.
+const SMALL_HEAP: usize = 48 << 20;
+
+thread_local! {
+    static CONTEXTS_MADE: Cell<u32> = const { Cell::new(0) };
+}
 
 /// A context's own microtask queue, which the context keeps alive.
 struct OwnQueue(#[expect(dead_code, reason = "V8 holds the pointer")] v8::UniqueRef<v8::MicrotaskQueue>);
@@ -18,13 +26,13 @@ pub fn create_context<'s>(
     allows_wasm: bool,
     has_own_queue: bool,
 ) -> v8::Local<'s, v8::Object> {
+    collect_dead_contexts(scope);
     let mut queue = has_own_queue.then(|| v8::MicrotaskQueue::new(scope, v8::MicrotasksPolicy::Explicit));
-    let options = v8::ContextOptions {
-        global_template: sandbox.map(|sandbox| sandbox::global_template(scope, sandbox)),
-        global_object: None,
-        microtask_queue: queue.as_mut().map(|queue| &raw mut **queue),
+    let microtask_queue = queue.as_mut().map(|queue| &raw mut **queue);
+    let context = match sandbox {
+        Some(sandbox) => sandboxed_context(scope, sandbox, microtask_queue),
+        None => v8::Context::new(scope, v8::ContextOptions { microtask_queue, ..Default::default() }),
     };
-    let context = sandbox::while_hidden(|| v8::Context::new(scope, options));
     context.set_security_token(scope.get_current_context().get_security_token(scope));
     context.set_allow_generation_from_strings(allows_strings);
     if let Some(queue) = queue {
@@ -35,6 +43,15 @@ pub fn create_context<'s>(
         scope.set_allow_wasm_code_generation_callback(may_compile_wasm);
     }
     context.global(scope)
+}
+
+/// Only a full collection frees a context, and V8 lets the heap reach 100 MB before its first. Faulting that in costs
+/// more than collecting a small heap does.
+fn collect_dead_contexts(scope: &mut Scope) {
+    CONTEXTS_MADE.set((CONTEXTS_MADE.get() + 1) % CONTEXTS_PER_COLLECTION);
+    if CONTEXTS_MADE.get() == 0 && scope.get_heap_statistics().used_heap_size() < SMALL_HEAP {
+        collect_garbage(scope);
+    }
 }
 
 extern "C" fn may_compile_wasm(context: v8::Local<v8::Context>, _: v8::Local<v8::String>) -> bool {

@@ -1,7 +1,6 @@
 //! Contexts and scripts for `node:vm`. A context is known to JavaScript by its global object.
 
 mod context;
-mod sandbox;
 mod script;
 mod watchdog;
 

@@ -1,29 +1,43 @@
 //! Makes a context's global object show, and write through to, the object that was contextified.
 //! What that object lacks is left to the real global, which holds the language's built-ins.
+//!
+//! The snapshot holds such a context, so that making one spares V8 building its global object a second time.
 
 use std::cell::Cell;
 use std::num::NonZeroI32;
+use std::sync::LazyLock;
 
-use rondo_engine::v8::Intercepted::{self, kNo, kYes};
-use rondo_engine::v8::{PropertyCallbackArguments as Access, PropertyDescriptor, ReturnValue};
-use rondo_engine::{Scope, Value, v8};
+use v8::Intercepted::{self, kNo, kYes};
+use v8::{ExternalReference, MapFnTo, PropertyCallbackArguments as Access, PropertyDescriptor, ReturnValue};
+
+use crate::{Scope, Value};
 
 type Key<'s> = v8::Local<'s, v8::Name>;
 type Object<'s> = v8::Local<'s, v8::Object>;
+
+/// Among the snapshot's contexts, it follows the library's.
+const PLACE_IN_SNAPSHOT: usize = 1;
+/// The field of the global object that holds the sandbox. It is empty while V8 installs its built-ins.
+const SANDBOX: usize = 0;
 
 thread_local! {
     /// The hash of the key that `set` has just added. V8 asks next for its descriptor; given one, the static V8 would
     /// let strict code assign an undeclared variable.
     static JUST_ADDED: Cell<Option<NonZeroI32>> = const { Cell::new(None) };
-    static IS_HIDDEN: Cell<bool> = const { Cell::new(false) };
 }
 
-/// V8 must install its built-ins on the real global, not on the sandbox.
-pub fn while_hidden<T>(create: impl FnOnce() -> T) -> T {
-    IS_HIDDEN.set(true);
-    let created = create();
-    IS_HIDDEN.set(false);
-    created
+/// A new context whose variables are the properties of `sandbox`.
+pub fn sandboxed_context<'s>(
+    scope: &mut Scope<'s, '_>,
+    sandbox: Object<'s>,
+    microtask_queue: Option<*mut v8::MicrotaskQueue>,
+) -> v8::Local<'s, v8::Context> {
+    let options = v8::ContextOptions { microtask_queue, ..Default::default() };
+    let restored = crate::platform::setup().library.snapshot().is_some();
+    let restored = restored.then(|| v8::Context::from_snapshot(scope, PLACE_IN_SNAPSHOT, options)).flatten();
+    let context = restored.unwrap_or_else(|| empty_context(scope, microtask_queue));
+    context.global(scope).set_internal_field(SANDBOX, sandbox.into());
+    context
 }
 
 /// Gives an interceptor of names its form for indices.
@@ -37,28 +51,87 @@ macro_rules! by_index {
     }};
 }
 
-pub fn global_template<'s>(scope: &mut Scope<'s, '_>, sandbox: Object<'s>) -> v8::Local<'s, v8::ObjectTemplate> {
+struct Interceptors {
+    named: [ExternalReference; 7],
+    indexed: [ExternalReference; 7],
+}
+
+// SAFETY: it holds only addresses of functions.
+unsafe impl Sync for Interceptors {}
+// SAFETY: as above.
+unsafe impl Send for Interceptors {}
+
+/// The snapshot knows them by their addresses, and a function may have more than one, so each is taken once.
+static INTERCEPTORS: LazyLock<Interceptors> = LazyLock::new(|| {
+    let get_at = by_index!(get, access: Access<'s>, result: ReturnValue);
+    let set_at = by_index!(set, value: Value<'s>, access: Access<'s>, result: ReturnValue<()>);
+    let query_at = by_index!(query, access: Access<'s>, result: ReturnValue<v8::Integer>);
+    let describe_at = by_index!(describe, access: Access<'s>, result: ReturnValue);
+    let define_at = by_index!(define, descriptor: &PropertyDescriptor, access: Access<'s>, result: ReturnValue<()>);
+    let delete_at = by_index!(delete, access: Access<'s>, result: ReturnValue<v8::Boolean>);
+    Interceptors {
+        named: [
+            ExternalReference { named_getter: get.map_fn_to() },
+            ExternalReference { named_setter: set.map_fn_to() },
+            ExternalReference { named_query: query.map_fn_to() },
+            ExternalReference { named_getter: describe.map_fn_to() },
+            ExternalReference { named_definer: define.map_fn_to() },
+            ExternalReference { named_deleter: delete.map_fn_to() },
+            ExternalReference { enumerator: list::<false>.map_fn_to() },
+        ],
+        indexed: [
+            ExternalReference { indexed_getter: get_at.map_fn_to() },
+            ExternalReference { indexed_setter: set_at.map_fn_to() },
+            ExternalReference { indexed_query: query_at.map_fn_to() },
+            ExternalReference { indexed_getter: describe_at.map_fn_to() },
+            ExternalReference { indexed_definer: define_at.map_fn_to() },
+            ExternalReference { indexed_deleter: delete_at.map_fn_to() },
+            ExternalReference { enumerator: list::<true>.map_fn_to() },
+        ],
+    }
+});
+
+pub(crate) fn external_references() -> impl Iterator<Item = ExternalReference> {
+    INTERCEPTORS.named.into_iter().chain(INTERCEPTORS.indexed)
+}
+
+/// A context that has the interceptors, and no sandbox yet.
+pub(crate) fn empty_context<'s>(
+    scope: &v8::PinScope<'s, '_, ()>,
+    microtask_queue: Option<*mut v8::MicrotaskQueue>,
+) -> v8::Local<'s, v8::Context> {
+    let [get, set, query, describe, define, delete, list] = INTERCEPTORS.named;
+    // SAFETY: each is read as the type that it was written as.
+    let named = unsafe {
+        v8::NamedPropertyHandlerConfiguration::new()
+            .getter_raw(get.named_getter)
+            .setter_raw(set.named_setter)
+            .query_raw(query.named_query)
+            .descriptor_raw(describe.named_getter)
+            .definer_raw(define.named_definer)
+            .deleter_raw(delete.named_deleter)
+            .enumerator_raw(list.enumerator)
+    };
+    let [get, set, query, describe, define, delete, list] = INTERCEPTORS.indexed;
+    // SAFETY: as above.
+    let indexed = unsafe {
+        v8::IndexedPropertyHandlerConfiguration::new()
+            .getter_raw(get.indexed_getter)
+            .setter_raw(set.indexed_setter)
+            .query_raw(query.indexed_query)
+            .descriptor_raw(describe.indexed_getter)
+            .definer_raw(define.indexed_definer)
+            .deleter_raw(delete.indexed_deleter)
+            .enumerator_raw(list.enumerator)
+    };
     let template = v8::ObjectTemplate::new(scope);
-    let named = v8::NamedPropertyHandlerConfiguration::new()
-        .getter(get)
-        .setter(set)
-        .query(query)
-        .descriptor(describe)
-        .definer(define)
-        .deleter(delete)
-        .enumerator(list::<false>);
-    let indexed = v8::IndexedPropertyHandlerConfiguration::new()
-        .getter(by_index!(get, access: Access<'s>, result: ReturnValue))
-        .setter(by_index!(set, value: Value<'s>, access: Access<'s>, result: ReturnValue<()>))
-        .query(by_index!(query, access: Access<'s>, result: ReturnValue<v8::Integer>))
-        .descriptor(by_index!(describe, access: Access<'s>, result: ReturnValue))
-        .definer(by_index!(define, descriptor: &PropertyDescriptor, access: Access<'s>, result: ReturnValue<()>))
-        .deleter(by_index!(delete, access: Access<'s>, result: ReturnValue<v8::Boolean>))
-        .enumerator(list::<true>);
-    template.set_named_property_handler(named.data(sandbox.into()).flags(v8::PropertyHandlerFlags::HAS_NO_SIDE_EFFECT));
-    template
-        .set_indexed_property_handler(indexed.data(sandbox.into()).flags(v8::PropertyHandlerFlags::HAS_NO_SIDE_EFFECT));
-    template
+    template.set_internal_field_count(SANDBOX + 1);
+    template.set_named_property_handler(named.flags(v8::PropertyHandlerFlags::HAS_NO_SIDE_EFFECT));
+    template.set_indexed_property_handler(indexed.flags(v8::PropertyHandlerFlags::HAS_NO_SIDE_EFFECT));
+    v8::Context::new(
+        scope,
+        v8::ContextOptions { global_template: Some(template), global_object: None, microtask_queue },
+    )
 }
 
 /// Runs `body` on the sandbox. `None` leaves the access to the real global, unless something was
@@ -68,7 +141,8 @@ fn intercept<'s>(
     access: &Access<'s>,
     body: impl FnOnce(&mut Scope<'s, '_>, Object<'s>) -> Option<()>,
 ) -> Intercepted {
-    let Some(sandbox) = access.data().try_cast().ok().filter(|_| !IS_HIDDEN.get()) else { return kNo };
+    let field = access.holder().get_internal_field(scope, SANDBOX);
+    let Some(sandbox) = field.and_then(|it| it.try_cast().ok()) else { return kNo };
     v8::tc_scope!(scope, scope);
     let is_taken = body(scope, sandbox).is_some();
     let has_thrown = scope.has_caught();
@@ -78,14 +152,10 @@ fn intercept<'s>(
     if is_taken || has_thrown { kYes } else { kNo }
 }
 
-fn global_of<'s>(scope: &mut Scope<'s, '_>, access: &Access<'s>) -> Option<Object<'s>> {
-    Some(access.holder().get_creation_context(scope)?.global(scope))
-}
-
 fn get<'s>(scope: &mut Scope<'s, '_>, key: Key<'s>, access: Access<'s>, mut result: ReturnValue) -> Intercepted {
     intercept(scope, &access, |scope, sandbox| {
         let value = sandbox.get_real_named_property(scope, key)?;
-        result.set(if value == sandbox { global_of(scope, &access)?.into() } else { value });
+        result.set(if value == sandbox { access.holder().into() } else { value });
         Some(())
     })
 }
@@ -101,7 +171,7 @@ fn query<'s>(
             sandbox.get_property_attributes(scope, key.into())?
         } else {
             // The shared V8 calls `set` for a strict assignment only if this answers for the variable.
-            let global = global_of(scope, &access)?;
+            let global = access.holder();
             global.has_real_named_property(scope, key)?.then_some(())?;
             global.get_real_named_property_attributes(scope, key)?
         };
@@ -130,7 +200,7 @@ fn set<'s>(
 ) -> Intercepted {
     intercept(scope, &access, |scope, sandbox| {
         let mut is_new = !sandbox.is_proxy();
-        for object in [global_of(scope, &access)?, sandbox] {
+        for object in [access.holder(), sandbox] {
             let attributes = object.get_real_named_property_attributes(scope, key);
             is_new &= attributes.is_none();
             // A proxy's trap can be terminated, and a further call to V8 would undo that.
@@ -154,7 +224,7 @@ fn define<'s>(
     _: ReturnValue<()>,
 ) -> Intercepted {
     intercept(scope, &access, |scope, sandbox| {
-        let real = global_of(scope, &access)?.get_real_named_property_attributes(scope, key);
+        let real = access.holder().get_real_named_property_attributes(scope, key);
         if !real.is_some_and(|it| it.is_read_only() && it.is_dont_delete()) {
             sandbox.define_property(scope, key, descriptor);
         }
