@@ -95,10 +95,19 @@ unsafe extern "C" fn on_budget_spent(isolate: v8::UnsafeRawIsolatePtr, _: *mut c
     renew_budget(if start.elapsed().as_secs_f64() * BYTES_PER_SECOND > BUDGET.get() { 1.125 } else { 0.96 });
 }
 
-/// Collects the whole heap. Unlike `low_memory_notification`, it keeps the freed pages for what comes next.
-pub fn collect_garbage(isolate: &mut v8::Isolate) {
-    // SAFETY: whoever holds the isolate may allocate, and so collect.
-    unsafe { collect(isolate.as_raw_isolate_ptr(), OLD_SPACE) }
+/// Collects the whole heap, keeps the freed pages, and lets it grow as a new one may. V8 also drops the pending work of
+/// the current context, so that must be one in which nothing has run.
+pub fn collect_garbage(scope: &mut crate::Scope) {
+    const NO_DEPENDANTS: i32 = 0;
+    unsafe extern "C" {
+        #[link_name = "_ZN2v87Isolate27ContextDisposedNotificationENS_17ContextDependantsE"]
+        fn context_disposed(isolate: v8::UnsafeRawIsolatePtr, dependants: i32);
+    }
+    // SAFETY: whoever holds a scope may allocate, and so collect.
+    unsafe {
+        collect(scope.as_raw_isolate_ptr(), OLD_SPACE);
+        context_disposed(scope.as_raw_isolate_ptr(), NO_DEPENDANTS);
+    }
 }
 
 const NEW_SPACE: i32 = 1;

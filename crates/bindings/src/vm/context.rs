@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use rondo_engine::{Hook, Scope, Value, binding, collect_garbage, sandboxed_context, v8};
 
-/// This many contexts take about 20 MB.
-const CONTEXTS_PER_COLLECTION: u32 = 128;
+/// This many contexts take about 32 MB.
+const CONTEXTS_PER_COLLECTION: u32 = 200;
 /// A larger heap is mostly something else, and would take too long a pause.
 const SMALL_HEAP: usize = 48 << 20;
 
@@ -26,7 +26,6 @@ pub fn create_context<'s>(
     allows_wasm: bool,
     has_own_queue: bool,
 ) -> v8::Local<'s, v8::Object> {
-    collect_dead_contexts(scope);
     let mut queue = has_own_queue.then(|| v8::MicrotaskQueue::new(scope, v8::MicrotasksPolicy::Explicit));
     let microtask_queue = queue.as_mut().map(|queue| &raw mut **queue);
     let context = match sandbox {
@@ -42,15 +41,16 @@ pub fn create_context<'s>(
         context.set_slot(Rc::new(ForbidsWasm));
         scope.set_allow_wasm_code_generation_callback(may_compile_wasm);
     }
+    collect_dead_contexts(scope, context);
     context.global(scope)
 }
 
-/// Only a full collection frees a context, and V8 lets the heap reach 100 MB before its first. Faulting that in costs
-/// more than collecting a small heap does.
-fn collect_dead_contexts(scope: &mut Scope) {
+/// Only a full collection frees a context. V8 would fault in 100 MB before its first, and from then on be marking a
+/// small heap half the time, which slows the making of contexts and keeps alive those made meanwhile.
+fn collect_dead_contexts(scope: &mut Scope, newest: v8::Local<v8::Context>) {
     CONTEXTS_MADE.set((CONTEXTS_MADE.get() + 1) % CONTEXTS_PER_COLLECTION);
     if CONTEXTS_MADE.get() == 0 && scope.get_heap_statistics().used_heap_size() < SMALL_HEAP {
-        collect_garbage(scope);
+        collect_garbage(&mut v8::ContextScope::new(scope, newest));
     }
 }
 
