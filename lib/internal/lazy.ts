@@ -1,5 +1,12 @@
-/** Defines a property whose value is made when first read, and is an ordinary one from then on. */
-export function defineLazy(target: object, name: string | symbol, make: () => unknown, enumerable = true): void {
+import { engineExtras } from './bootstrap/loader.ts';
+
+/** Defines a property whose value is made when first read. No script can tell it from an ordinary one. */
+export function defineLazy(target: object, name: string, make: () => unknown, enumerable = true): void {
+  engineExtras.defineLazy(target, name, make, enumerable);
+}
+
+/** The same for what is a getter in Node, and so is not made when its descriptor is read. */
+export function defineLazyGetter(target: object, name: string, make: () => unknown, enumerable = true): void {
   const settle = (owner: object, value: unknown) =>
     Reflect.defineProperty(owner, name, { value, enumerable, writable: true, configurable: true });
   let made: { value: unknown } | undefined;

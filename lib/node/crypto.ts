@@ -6,7 +6,7 @@ import { constants } from '../internal/crypto/constants.ts';
 import { Hash, hash, Hmac } from '../internal/crypto/hash.ts';
 import * as random from '../internal/crypto/random.ts';
 import { notBuilt, unbuilt } from '../internal/errors/common.ts';
-import { defineLazy } from '../internal/lazy.ts';
+import { defineLazy, defineLazyGetter } from '../internal/lazy.ts';
 import { getOption } from '../internal/options.ts';
 import { deprecate } from '../internal/util/deprecate.ts';
 import defer * as web from '../whatwg/crypto.ts';
@@ -91,11 +91,11 @@ for (const [file, names] of Object.entries(PARTS)) {
   for (const name of names) defineLazy(crypto, name, () => loadInternal(`internal/crypto/${file}`)[name]);
 }
 
-defineLazy(crypto, 'webcrypto', () => web.crypto);
-defineLazy(crypto, 'subtle', () => web.crypto.subtle);
+defineLazyGetter(crypto, 'webcrypto', () => web.crypto);
+defineLazyGetter(crypto, 'subtle', () => web.crypto.subtle);
 for (const name of ['prng', 'pseudoRandomBytes', 'rng']) {
   const warning = () => deprecate(random.randomBytes, `crypto.${name} is deprecated.`, 'DEP0115');
-  defineLazy(crypto, name, () => (getOption('--pending-deprecation') ? warning() : random.randomBytes), false);
+  defineLazyGetter(crypto, name, () => (getOption('--pending-deprecation') ? warning() : random.randomBytes), false);
 }
 Object.defineProperties(crypto, {
   constants: { value: constants, enumerable: true },

@@ -1,7 +1,7 @@
 import { ADDRCONFIG, ALL, errorCodes, V4MAPPED } from '../internal/dns/constants.ts';
 import { getDefaultResultOrder, lookup, lookupService, setDefaultResultOrder } from '../internal/dns/lookup.ts';
 import { resolversWithCallbacks } from '../internal/dns/resolver.ts';
-import { defineLazy } from '../internal/lazy.ts';
+import { defineLazyGetter } from '../internal/lazy.ts';
 import defer * as promises from './dns/promises.ts';
 
 const dns = {
@@ -15,6 +15,6 @@ const dns = {
   ...errorCodes,
   ...resolversWithCallbacks,
 };
-defineLazy(dns, 'promises', () => promises.default);
+defineLazyGetter(dns, 'promises', () => promises.default);
 
 export default dns;

@@ -9,7 +9,7 @@ import {
   maxListenersOf,
 } from '../internal/events/emitter.ts';
 import { on, once } from '../internal/events/waiting.ts';
-import { defineLazy } from '../internal/lazy.ts';
+import { defineLazyGetter } from '../internal/lazy.ts';
 import { validateNumber } from '../internal/validators.ts';
 import defer * as targets from '../whatwg/events/target.ts';
 
@@ -49,7 +49,7 @@ function setMaxListeners(count = EventEmitter.defaultMaxListeners, ...sources: u
   }
 }
 
-defineLazy(EventEmitter, 'EventEmitterAsyncResource', () => resource.EventEmitterAsyncResource);
+defineLazyGetter(EventEmitter, 'EventEmitterAsyncResource', () => resource.EventEmitterAsyncResource);
 
 export default Object.assign(EventEmitter, {
   addAbortListener,

@@ -17,7 +17,7 @@ import defer * as polling from '../internal/fs/watch-file.ts';
 import defer * as watching from '../internal/fs/watch.ts';
 import { appendFile, readFile, writeFile } from '../internal/fs/whole-file.ts';
 import defer * as writeStreams from '../internal/fs/write-stream.ts';
-import { defineLazy } from '../internal/lazy.ts';
+import { defineLazyGetter } from '../internal/lazy.ts';
 import { deprecate } from '../internal/util/deprecate.ts';
 import defer * as promises from './fs/promises.ts';
 
@@ -150,9 +150,9 @@ interface Lazy {
 }
 
 const lazy = Object.defineProperty(fs, 'constants', { value: constants, enumerable: true }) as object as Lazy;
-for (const name of ['ReadStream', 'FileReadStream']) defineLazy(fs, name, () => readStreams.ReadStream);
-for (const name of ['WriteStream', 'FileWriteStream']) defineLazy(fs, name, () => writeStreams.WriteStream);
-defineLazy(fs, 'Utf8Stream', () => utf8Streams.Utf8Stream);
+for (const name of ['ReadStream', 'FileReadStream']) defineLazyGetter(fs, name, () => readStreams.ReadStream);
+for (const name of ['WriteStream', 'FileWriteStream']) defineLazyGetter(fs, name, () => writeStreams.WriteStream);
+defineLazyGetter(fs, 'Utf8Stream', () => utf8Streams.Utf8Stream);
 // graceful-fs and fs-extra look at this descriptor, and expect a getter.
 Object.defineProperty(fs, 'promises', { get: () => promises.default, enumerable: true, configurable: true });
 

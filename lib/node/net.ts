@@ -1,4 +1,4 @@
-import { defineLazy } from '../internal/lazy.ts';
+import { defineLazyGetter } from '../internal/lazy.ts';
 import { normalizeArguments } from '../internal/net/arguments.ts';
 import defer * as blocking from '../internal/net/block-list.ts';
 import { BoundSocket, createBoundHandle } from '../internal/net/bound-socket.ts';
@@ -39,7 +39,7 @@ const net = {
   getDefaultAutoSelectFamilyAttemptTimeout: familySelection.getDefaultAutoSelectFamilyAttemptTimeout,
   setDefaultAutoSelectFamilyAttemptTimeout: familySelection.setDefaultAutoSelectFamilyAttemptTimeout,
 };
-defineLazy(net, 'BlockList', () => blocking.BlockList);
-defineLazy(net, 'SocketAddress', () => addresses.SocketAddress);
+defineLazyGetter(net, 'BlockList', () => blocking.BlockList);
+defineLazyGetter(net, 'SocketAddress', () => addresses.SocketAddress);
 
 export default net;

@@ -1,4 +1,4 @@
-import { defineLazy } from '../internal/lazy.ts';
+import { defineLazyGetter } from '../internal/lazy.ts';
 import { register, withShorthands } from '../internal/test/context.ts';
 import { currentSession } from '../internal/test/host.ts';
 import defer * as tracking from '../internal/test/mock/tracker.ts';
@@ -28,7 +28,7 @@ Object.assign(test, {
   test,
   assert: { register },
 });
-defineLazy(test, 'mock', () => new tracking.MockTracker());
-defineLazy(test, 'snapshot', () => snapshots.configuration);
+defineLazyGetter(test, 'mock', () => new tracking.MockTracker());
+defineLazyGetter(test, 'snapshot', () => snapshots.configuration);
 
 export default test;

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
-use rondo_engine::{after_collections, v8};
+use rondo_engine::{after_collections, release_spare_pages, v8};
 use rondo_reactor::current;
 use rondo_reactor::sys::memory::{Constants, release_free_memory};
 
@@ -42,6 +42,7 @@ fn await_rest() {
             return await_rest();
         }
         CONSTANTS.with_borrow(Constants::release);
+        release_spare_pages();
         if !HAS_WORKED.take() {
             return IS_WATCHING.set(false);
         }

@@ -59,6 +59,15 @@ pub(crate) fn install(platform: &v8::Platform) {
     }
 }
 
+/// Gives back the part of the latest huge page that V8 has not asked for.
+pub fn release_spare_pages() {
+    let rest = std::mem::take(&mut CARVER.lock().unwrap_or_else(PoisonError::into_inner).rest);
+    if !rest.is_empty() {
+        // SAFETY: the range was mapped by `allocate`, which has given none of it away.
+        unsafe { libc::munmap(rest.start as *mut c_void, rest.len()) };
+    }
+}
+
 unsafe extern "C" fn allocate(allocator: Object, hint: usize, length: usize, alignment: usize, access: i32) -> usize {
     // SAFETY: V8 passes its allocator, and the sizes are multiples of its page size.
     let map = |length, alignment| unsafe { map_pages(allocator, hint, length, alignment, access) };

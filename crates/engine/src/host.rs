@@ -1,17 +1,21 @@
-//! The two native functions that the library starts with: compile a module, and install a subsystem.
+//! The native functions that the library starts with. Two compile a module and install a subsystem.
 
 use std::borrow::Cow;
+use std::ffi::c_void;
 use std::sync::LazyLock;
 
 use v8::script_compiler::{CachedData, CompileOptions, NoCacheReason, Source, compile_function};
 
 use crate::layout::Tagged;
 use crate::platform::setup;
-use crate::{Error, ErrorClass, FromJs, IntoJs, Result, Scope, binding, call, door};
+use crate::{Binding, Error, ErrorClass, FromJs, IntoJs, Result, Scope, binding, call, door, lazy};
 
 const LOADER: &str = "internal/bootstrap/loader";
 /// It replaces a function of V8's own.
 const BUILT_IN: &str = "internal/json/parse";
+/// The loader's `bootstrap` is given these.
+const NATIVES: [Binding; 4] =
+    [compile::BINDING, install::BINDING, lazy::define_lazy::BINDING, lazy::is_computed::BINDING];
 
 /// The core library's modules, each the body of a function that takes `__import` and `__defer`.
 pub trait Library: Sync {
@@ -41,10 +45,11 @@ static LENT_SOURCES: LazyLock<&[v8::OneByteConst]> = LazyLock::new(|| {
 
 /// The snapshot refers to these by position.
 pub(crate) fn external_references() -> Cow<'static, [v8::ExternalReference]> {
-    let functions = [compile::BINDING.slow, install::BINDING.slow].map(|function| v8::ExternalReference { function });
-    let pointers = LENT_SOURCES.iter().map(std::ptr::from_ref).chain([std::ptr::null()]);
-    let pointers = pointers.map(|it| v8::ExternalReference { pointer: it.cast_mut().cast() });
-    functions.into_iter().chain(crate::sandbox::external_references()).chain(pointers).collect()
+    let callbacks = NATIVES.iter().map(|it| it.slow as *const c_void).chain([lazy::getter() as *const c_void]);
+    let sources = LENT_SOURCES.iter().map(|it| std::ptr::from_ref(it).cast());
+    let pointers = callbacks.chain(sources).chain([std::ptr::null()]);
+    let pointers = pointers.map(|it| v8::ExternalReference { pointer: it.cast_mut() });
+    crate::sandbox::external_references().into_iter().chain(pointers).collect()
 }
 
 /// Evaluates the modules that belong in the snapshot, and returns the function that starts a program.
@@ -54,9 +59,9 @@ pub(crate) fn bootstrap<'s>(scope: &mut Scope<'s, '_>) -> Result<v8::Local<'s, v
     let exports = call(scope, loader, ())?.cast::<v8::Object>();
     let key = "bootstrap".into_js(scope)?;
     let bootstrap = exports.get(scope, key).ok_or(Error::Thrown)?.cast();
-    let [compile, install] = [compile::BINDING, install::BINDING].map(|it| v8::Function::new_raw(scope, it.slow));
+    let [compile, install, define_lazy, is_computed] = NATIVES.map(|it| v8::Function::new_raw(scope, it.slow));
     let extras = scope.get_current_context().get_extras_binding_object(scope);
-    let start = call(scope, bootstrap, (compile, install, extras))?;
+    let start = call(scope, bootstrap, (compile, install, extras, define_lazy, is_computed))?;
     FromJs::from_js(scope, start, &mut ())
 }
 

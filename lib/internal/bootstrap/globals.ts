@@ -4,7 +4,7 @@ import defer * as storage from '../../whatwg/storage.ts';
 import { URL, URLSearchParams } from '../../whatwg/url.ts';
 import { Buffer } from '../buffer/buffer.ts';
 import { console } from '../console/global.ts';
-import { defineLazy } from '../lazy.ts';
+import { defineLazy, defineLazyGetter } from '../lazy.ts';
 import { clearImmediate, setImmediate } from '../loop/immediates.ts';
 import { queueMicrotask } from '../loop/ticks.ts';
 import { clearInterval, clearTimeout, setInterval, setTimeout } from '../loop/timers.ts';
@@ -14,6 +14,10 @@ import { loadInternal } from './loader.ts';
 
 function expose(id: string, names: string[], enumerable = false): void {
   for (const name of names) defineLazy(globalThis, name, () => loadInternal(id)[name], enumerable);
+}
+
+function exposeGetter(id: string, name: string): void {
+  defineLazyGetter(globalThis, name, () => loadInternal(id)[name]);
 }
 
 Object.defineProperty(globalThis, Symbol.toStringTag, { value: 'global', configurable: true });
@@ -32,7 +36,7 @@ expose('whatwg/base64', ['atob', 'btoa'], true);
 expose('whatwg/blob', ['Blob', 'File']);
 expose('whatwg/compression', ['CompressionStream', 'DecompressionStream']);
 expose('whatwg/crypto', ['Crypto', 'CryptoKey', 'SubtleCrypto']);
-expose('whatwg/crypto', ['crypto'], true);
+exposeGetter('whatwg/crypto', 'crypto');
 expose('whatwg/dom-exception', ['DOMException', 'QuotaExceededError']);
 expose('whatwg/encoding', ['TextDecoder', 'TextEncoder']);
 expose('whatwg/encoding-streams', ['TextDecoderStream', 'TextEncoderStream']);
@@ -47,8 +51,8 @@ expose('whatwg/fetch', ['FormData', 'Headers', 'Request', 'Response']);
 expose('whatwg/message-event', ['MessageEvent']);
 expose('whatwg/messaging', ['BroadcastChannel', 'MessageChannel', 'MessagePort']);
 expose('whatwg/navigator', ['Navigator']);
-expose('whatwg/navigator', ['navigator'], true);
-expose('whatwg/performance', ['performance'], true);
+exposeGetter('whatwg/navigator', 'navigator');
+exposeGetter('whatwg/performance', 'performance');
 expose('whatwg/performance', [
   'Performance',
   'PerformanceEntry',
@@ -59,9 +63,9 @@ expose('whatwg/performance', [
   'PerformanceResourceTiming',
 ]);
 expose('whatwg/storage', ['Storage']);
-defineLazy(globalThis, 'sessionStorage', () => storage.openSessionStorage());
+defineLazyGetter(globalThis, 'sessionStorage', () => storage.openSessionStorage());
 // It is enumerable only when it has a file.
-defineLazy(globalThis, 'localStorage', () => storage.openLocalStorage(), false);
+defineLazyGetter(globalThis, 'localStorage', () => storage.openLocalStorage(), false);
 expose('whatwg/streams', [
   'ByteLengthQueuingStrategy',
   'CountQueuingStrategy',

@@ -5,11 +5,14 @@ type Exports = Record<string | symbol, unknown>;
 type Load = (id: string) => Exports;
 type Compile = (id: string) => (importNow: Load, importOnUse: Load) => Exports;
 
-/** What V8 offers to embedders in JavaScript. */
+/** What V8 offers to embedders. */
 export interface EngineExtras {
   console: Record<string, (...values: unknown[]) => void>;
   getContinuationPreservedEmbedderData(): unknown;
   setContinuationPreservedEmbedderData(value: unknown): void;
+  defineLazy(target: object, name: string, make: () => unknown, isEnumerable: boolean): void;
+  /** Whether reading this own property would run code. */
+  isComputed(target: object, name: string): boolean;
 }
 
 const { create, setPrototypeOf } = Object;
@@ -69,10 +72,16 @@ function onFirstUse(load: () => Exports): Exports {
 }
 
 /** Evaluates what belongs in the snapshot, and returns what starts a program from it. */
-export function bootstrap(compileModule: Compile, installBinding: Load, extras: EngineExtras): () => void {
+export function bootstrap(
+  compileModule: Compile,
+  installBinding: Load,
+  extras: object,
+  defineLazy: EngineExtras['defineLazy'],
+  isComputed: EngineExtras['isComputed'],
+): () => void {
   compile = compileModule;
   install = installBinding;
-  setPrototypeOf(engineExtras, extras);
+  Object.assign(setPrototypeOf(engineExtras, extras), { defineLazy, isComputed });
   loaded['internal/bootstrap/loader'] = { engineExtras, loadInternal, isInternalLoaded };
   const { start } = loadInternal('internal/bootstrap/start') as { start(): void };
   loadInternal('internal/bootstrap/snapshot');

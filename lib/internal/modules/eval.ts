@@ -2,7 +2,7 @@
 
 import * as native from 'binding:modules';
 import defer * as output from '../console/global.ts';
-import { defineLazy } from '../lazy.ts';
+import { defineLazyGetter } from '../lazy.ts';
 import { getOption } from '../options.ts';
 import { resolve } from '../path/posix.ts';
 import { process } from '../process/process.ts';
@@ -20,7 +20,7 @@ import defer * as typescript from './typescript.ts';
 export function exposeBuiltins(target: object): void {
   for (const name of plainBuiltins) {
     if (!/^_|\//.test(name) && !Object.hasOwn(target, name))
-      defineLazy(target, name, () => requireBuiltin(name), false);
+      defineLazyGetter(target, name, () => requireBuiltin(name), false);
   }
 }
 

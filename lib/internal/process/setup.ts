@@ -6,7 +6,7 @@ import { unbuilt } from '../errors/common.ts';
 import { EventEmitter } from '../events/emitter.ts';
 import defer * as formatting from '../inspect/format.ts';
 import defer * as debugServer from '../inspector/server.ts';
-import { defineLazy } from '../lazy.ts';
+import { defineLazy, defineLazyGetter } from '../lazy.ts';
 import { nextTick, runTicks } from '../loop/ticks.ts';
 import * as uncaught from '../loop/uncaught.ts';
 import defer * as addons from '../modules/addons.ts';
@@ -170,8 +170,8 @@ for (const [name, value] of Object.entries(fixedMembers)) {
   Object.defineProperty(process, name, { value, enumerable: true, configurable: true });
 }
 defineLazy(process, 'versions', listVersions);
-defineLazy(process, 'report', () => reports.report);
-defineLazy(process, 'allowedNodeEnvironmentFlags', () => flags.listAllowedFlags());
+defineLazyGetter(process, 'report', () => reports.report);
+defineLazyGetter(process, 'allowedNodeEnvironmentFlags', () => flags.listAllowedFlags());
 defineGetter('exitCode', () => ending.code, setExitCode, false);
 defineGetter(
   '_exiting',

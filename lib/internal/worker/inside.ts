@@ -4,7 +4,7 @@ import * as heap from 'binding:heap';
 import * as native from 'binding:worker';
 import { loadInternal } from '../bootstrap/loader.ts';
 import * as inspection from '../inspector/threads.ts';
-import { defineLazy } from '../lazy.ts';
+import { defineLazyGetter } from '../lazy.ts';
 import { Immediate } from '../loop/immediates.ts';
 import { lastResort } from '../loop/uncaught.ts';
 import defer * as moduleEntry from '../modules/esm/entry.ts';
@@ -74,9 +74,9 @@ function applyStackTraceLimit(): void {
 }
 
 function replaceStreams(line: Line, hasStdin: boolean): void {
-  defineLazy(process, 'stdout', () => stdio.openWriter(line, 'stdout'));
-  defineLazy(process, 'stderr', () => stdio.openWriter(line, 'stderr'));
-  defineLazy(process, 'stdin', () => {
+  defineLazyGetter(process, 'stdout', () => stdio.openWriter(line, 'stdout'));
+  defineLazyGetter(process, 'stderr', () => stdio.openWriter(line, 'stderr'));
+  defineLazyGetter(process, 'stdin', () => {
     const reader = stdio.openReader(line, 'stdin', true);
     if (!hasStdin) line.onData.stdin?.(null);
     return reader;

@@ -1,9 +1,10 @@
 // A builtin as an ES module.
 //
-// Many exports are getters that load more of the library, such as `fs.promises`. Each is read only
+// Reading many an export loads more of the library, as `fs.promises` does. Each is read only
 // once some importer's text could be naming it.
 
 import * as native from 'binding:modules';
+import { engineExtras } from '../../bootstrap/loader.ts';
 import { isBuiltin, requireBuiltin } from '../builtins.ts';
 import { unknownBuiltin } from '../errors.ts';
 import { Unit } from './unit.ts';
@@ -27,7 +28,7 @@ export class BuiltinUnit extends Unit {
     super(url, 'builtin', [...names, 'default']);
     this.#exports = exports;
     this.#names = names;
-    this.#unread = new Set(names.filter((name) => Object.getOwnPropertyDescriptor(exports, name)!.get));
+    this.#unread = new Set(names.filter((name) => engineExtras.isComputed(exports, name)));
     // Nothing waits for a builtin, so a cycle never sees it empty.
     native.instantiate(this.handle);
     native.evaluate(this.handle);
