@@ -5,9 +5,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::os::fd::OwnedFd;
 use std::rc::{Rc, Weak};
+use std::sync::LazyLock;
+use std::thread;
 use std::time::Duration;
 
 use rondo_reactor::net::{Descriptor, Kind, Listener};
+use rondo_reactor::sys::os::available_parallelism;
 use rondo_reactor::{Interest, IoHandler, Phase, Readiness, Registration, current};
 
 use crate::WorkerId;
@@ -15,6 +18,12 @@ use crate::lane::Lane;
 
 /// A worker that leaves a connection unread from one sweep to the next is stalled.
 const SWEEP_INTERVAL: Duration = Duration::from_millis(50);
+/// About the least that a core spends on one connection.
+const LEAST_SERVICE: Duration = Duration::from_micros(20);
+/// For fewer connections a core, the kernel's slack in ending a sleep would outlast their service.
+const SMALLEST_SHARE: usize = 3;
+/// Nothing is gained by dealing more connections at a time.
+const FULL_BATCH: usize = 24;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Balance {
@@ -121,7 +130,11 @@ impl Dealer {
     fn add(self: Rc<Self>, connection: Descriptor) {
         self.waiting.borrow_mut().push(connection);
         if self.waiting.borrow().len() == 1 {
-            current().defer(Phase::Pending, move || self.deal());
+            current().defer(Phase::Pending, move || {
+                let count = self.waiting.borrow().len();
+                self.deal();
+                make_way(count);
+            });
         }
     }
 
@@ -202,6 +215,16 @@ impl Dealer {
 impl Drop for Dealer {
     fn drop(&mut self) {
         self.listener.close();
+    }
+}
+
+/// Sleeps for as long as every core will be busy with the `count` connections just dealt. Those that come meanwhile
+/// could not be served sooner, and then go together: waking the primary and a worker for each is a third of its cost.
+fn make_way(count: usize) {
+    static CORES: LazyLock<usize> = LazyLock::new(available_parallelism);
+    let each_core = count / *CORES;
+    if each_core >= SMALLEST_SHARE && count < FULL_BATCH {
+        thread::sleep(LEAST_SERVICE * each_core as u32);
     }
 }
 
