@@ -40,8 +40,8 @@ export function setReading(id: number, reading: boolean): void;
  */
 export function writeBytes(id: number, bytes: ArrayBufferView, isUnwatched: boolean): number;
 export function writeUtf8(id: number, text: string, isUnwatched: boolean): number;
-export function writeLatin1(id: number, text: string): number;
-export function writeMany(id: number, pieces: (ArrayBufferView | string)[]): number;
+export function writeLatin1(id: number, text: string, isUnwatched: boolean): number;
+export function writeMany(id: number, pieces: (ArrayBufferView | string)[], isUnwatched: boolean): number;
 export function whenFlushed(id: number, done: Done): number;
 export function shutdown(id: number, done: Done): number;
 export function queued(id: number): number;

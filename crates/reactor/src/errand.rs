@@ -18,6 +18,8 @@ use crate::{current, lock};
 const PATIENCE: Duration = Duration::from_micros(200);
 /// The rest that follows a waking which did not pay. It doubles with each one in a row.
 const SHORTEST_REST: Duration = Duration::from_micros(500);
+/// Such a waking wastes only [`PATIENCE`], and the core may soon be free, as when V8 has finished compiling.
+const LONGEST_IDLE_REST: Duration = Duration::from_millis(8);
 /// An errand that keeps a loop waiting for this long shows that the helper has lost its core.
 const STALL: Duration = Duration::from_millis(1);
 /// A rest of so many times a repeated stall bounds what a busy machine loses to stalls.
@@ -156,7 +158,7 @@ fn serve() {
     loop {
         if work_while_it_pays() < PATIENCE {
             rest_for(rest);
-            rest = (rest * 2).min(LONGEST_REST);
+            rest = (rest * 2).min(LONGEST_IDLE_REST);
         } else {
             rest = SHORTEST_REST;
         }

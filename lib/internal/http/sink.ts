@@ -3,6 +3,7 @@
 import type { Buffer } from '../buffer/buffer.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { Socket } from '../net/socket.ts';
+import { followWrite } from '../net/socket-io.ts';
 import type { Duplex } from '../stream/duplex.ts';
 import type { OutgoingMessage } from './outgoing.ts';
 
@@ -62,12 +63,21 @@ export function writeAlone(sink: Sink, data: Piece, encoding: string | undefined
     return sink.write(data, encoding, done);
   }
   const socket = sink as unknown as Socket;
-  if (socket.pending) return sink.write(data, encoding, done);
-  socket._write(data, encoding, (error) => {
+  const handle = socket._handle;
+  if (!handle || socket.connecting) return sink.write(data, encoding, done);
+  socket._unrefTimer();
+  // Another core may make the system call: the wait for the response meets any failure.
+  const status = handle.write(data, encoding, true);
+  if (status !== 0) followHead(socket, status, done);
+  else if (done) nextTick(done, null);
+  return true;
+}
+
+function followHead(socket: Socket, status: number, done: Done | undefined): void {
+  followWrite(socket, socket._handle!, status, (error) => {
     if (done) nextTick(done, error ?? null);
     if (error) socket.destroy(error);
   });
-  return true;
 }
 
 /** The other end of a received message. */

@@ -124,15 +124,15 @@ export class StreamHandle {
   write(piece: Piece, encoding: string, isUnwatched = false): number {
     if (typeof piece !== 'string') return native.writeBytes(this.id, piece, isUnwatched);
     if (encoding === 'utf8' || encoding === 'utf-8') return native.writeUtf8(this.id, piece, isUnwatched);
-    if (encoding === 'latin1' || encoding === 'binary') return native.writeLatin1(this.id, piece);
+    if (encoding === 'latin1' || encoding === 'binary') return native.writeLatin1(this.id, piece, isUnwatched);
     return native.writeBytes(this.id, Buffer.from(piece, encoding as never), isUnwatched);
   }
 
-  writeAll(writes: { chunk: unknown; encoding: string }[]): number {
+  writeAll(writes: { chunk: unknown; encoding: string }[], isUnwatched = false): number {
     const pieces = writes.map(({ chunk, encoding }) =>
       typeof chunk === 'string' && encoding !== 'utf8' ? Buffer.from(chunk, encoding as never) : (chunk as Piece),
     );
-    return native.writeMany(this.id, pieces);
+    return native.writeMany(this.id, pieces, isUnwatched);
   }
 
   whenFlushed(done: native.Done): number {

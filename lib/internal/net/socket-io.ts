@@ -86,8 +86,13 @@ export function send(socket: Socket, data: Piece | QueuedWrite[], encoding: stri
   socket._unrefTimer();
   const status =
     encoding === undefined
-      ? handle.writeAll(data as QueuedWrite[])
+      ? handle.writeAll(data as QueuedWrite[], isUnwatched(socket, done))
       : handle.write(data as Piece, encoding, isUnwatched(socket, done));
+  followWrite(socket, handle, status, done);
+}
+
+/** Calls `done` once the write that gave `status` is over. */
+export function followWrite(socket: Socket, handle: StreamHandle, status: number, done: Callback): void {
   if (status === 0) done();
   else if (status === QUEUED) waitForFlush(socket, handle, done);
   else done(errnoError(status, 'write'));

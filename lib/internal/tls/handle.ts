@@ -58,14 +58,14 @@ export class TlsHandle extends StreamHandle {
   }
 
   // A write never completes at once, so that those which follow it in the same tick share a record.
-  override write(piece: Piece, encoding: string): number {
+  override write(piece: Piece, encoding: string, isUnwatched = false): number {
     this.start();
-    return super.write(piece, encoding) || QUEUED;
+    return super.write(piece, encoding, isUnwatched) || QUEUED;
   }
 
-  override writeAll(writes: { chunk: unknown; encoding: string }[]): number {
+  override writeAll(writes: { chunk: unknown; encoding: string }[], isUnwatched = false): number {
     this.start();
-    return super.writeAll(writes) || QUEUED;
+    return super.writeAll(writes, isUnwatched) || QUEUED;
   }
 
   override whenFlushed(done: (status: number) => void): number {

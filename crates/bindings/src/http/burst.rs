@@ -1,18 +1,23 @@
-//! When many requests arrive in one turn, their small responses are written a group at a time.
+//! When many requests arrive in one turn, their small responses are written by another core, or a group at a time.
 //!
 //! Alternating between JavaScript and the kernel evicts each from the caches, and wakes a client once for every
-//! response. Requests of one turn have no order, so a response waits no longer than it might have anyway.
+//! response. Requests of one turn have no order, so a response waits no longer than it might have anyway. The
+//! pieces of one response share a write.
 
 use std::cell::{Cell, RefCell};
+use std::io;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use rondo_reactor::errand::is_help_at_hand;
 use rondo_reactor::net::Transport;
 use rondo_reactor::{Id, Phase, current};
 
 /// This many reads of a turn are answered at once.
 const QUIET_READS: u32 = 2;
 const MOST_HELD: usize = 32;
+/// A response grows only while the group has fewer bytes than this.
+const MOST_EXTENDED: usize = 128 * 1024;
 const LONGEST_HOLD: Duration = Duration::from_micros(500);
 
 struct Response {
@@ -62,23 +67,47 @@ pub fn while_holding(id: Id, handle: impl FnOnce()) {
     }
 }
 
-/// Keeps `bytes` for the group's write, if they may wait. Only the first output of a read may.
-pub fn hold(id: Id, transport: &Rc<dyn Transport>, bytes: &[u8]) -> bool {
-    if READER.get() != id || transport.queued() > 0 {
-        return false;
+/// Takes `bytes`, to be written soon, if the loop is busy and they may wait.
+pub fn put_off(id: Id, transport: &Rc<dyn Transport>, bytes: &[u8]) -> io::Result<bool> {
+    if transport.queued() > 0 {
+        return Ok(false);
     }
-    READER.set(0);
-    HELD.with_borrow_mut(|held| {
-        held.bytes.extend_from_slice(bytes);
-        held.responses.push(Response {
-            connection: id,
-            transport: transport.clone(),
-            end: held.bytes.len(),
-            is_last: false,
+    if extend(id, bytes) {
+        return Ok(true);
+    }
+    flush_for(id);
+    // Only the first output of a read starts a wait that nobody watches.
+    let is_first = READER.get() == id;
+    if is_first {
+        READER.set(0);
+    }
+    let is_for_group = is_first && !is_help_at_hand() && transport.stream().is_none_or(|it| !it.has_write_behind());
+    if !is_for_group && transport.write_behind(bytes)? {
+        return Ok(true);
+    }
+    if is_first {
+        HELD.with_borrow_mut(|held| {
+            held.bytes.extend_from_slice(bytes);
+            let end = held.bytes.len();
+            held.responses.push(Response { connection: id, transport: transport.clone(), end, is_last: false });
+            held.since.get_or_insert_with(Instant::now);
         });
-        held.since.get_or_insert_with(Instant::now);
-    });
-    true
+    }
+    Ok(is_first)
+}
+
+/// Adds `bytes` to the latest of the group's responses, if that is this connection's and may wait longer.
+fn extend(id: Id, bytes: &[u8]) -> bool {
+    HELD.with_borrow_mut(|held| {
+        let has_room = held.bytes.len() + bytes.len() <= MOST_EXTENDED;
+        let Some(response) = held.responses.last_mut().filter(|it| it.connection == id) else { return false };
+        let may_wait = has_room && held.since.is_some_and(|it| it.elapsed() <= LONGEST_HOLD);
+        if may_wait {
+            held.bytes.extend_from_slice(bytes);
+            response.end = held.bytes.len();
+        }
+        may_wait
+    })
 }
 
 /// If the connection's response is waiting, its end will share the packet.

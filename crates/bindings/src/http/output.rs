@@ -37,7 +37,8 @@ thread_local! {
 }
 
 impl Gathered {
-    fn write_to(&mut self, transport: &dyn Transport) -> io::Result<()> {
+    fn write_to(&mut self, id: Id, transport: &dyn Transport) -> io::Result<()> {
+        burst::flush_for(id);
         if !self.chunks.is_empty() {
             self.seal_bytes();
             return transport.write_chunks(std::mem::take(&mut self.chunks));
@@ -53,9 +54,9 @@ impl Gathered {
     }
 
     fn flush(&mut self) {
-        if let Some((_, transport)) = self.destination.take() {
+        if let Some((id, transport)) = self.destination.take() {
             // The connection's next read or write meets the same fault.
-            let _ = self.write_to(&*transport);
+            let _ = self.write_to(id, &*transport);
         }
     }
 
@@ -141,7 +142,6 @@ pub fn send<'s>(
         true => <&str>::from_js(scope, body, &mut text_storage)?.as_bytes(),
         false => <&[u8]>::from_js(scope, body, &mut bytes_storage)?,
     };
-    burst::flush_for(id);
     let outcome = GATHERED.with_borrow_mut(|gathered| {
         if gathered.destination.as_ref().is_some_and(|(owner, _)| *owner != id) {
             gathered.flush();
@@ -155,6 +155,7 @@ pub fn send<'s>(
             gathered.seal_bytes();
             gathered.chunks.push(keep().map_or_else(|| Box::new(bytes.to_vec()) as Chunk, |pinned| Box::new(pinned)));
         } else {
+            burst::flush_for(id);
             return gathered.write_around(&*transport, bytes, suffix.0, keep);
         }
         gathered.bytes.extend_from_slice(suffix.0);
@@ -164,10 +165,13 @@ pub fn send<'s>(
             gathered.destination = Some((id, transport.clone()));
             return Ok(());
         }
-        if may_wait && burst::hold(id, &transport, &gathered.bytes) {
-            gathered.bytes.clear();
+        match if may_wait { burst::put_off(id, &transport, &gathered.bytes) } else { Ok(false) } {
+            Ok(false) => gathered.write_to(id, &*transport),
+            outcome => {
+                gathered.bytes.clear();
+                outcome.map(drop)
+            }
         }
-        gathered.write_to(&*transport)
     });
     if !connection.is_bare.get() {
         OWES_SOCKET.set(true);

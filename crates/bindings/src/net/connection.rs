@@ -19,7 +19,7 @@ const EOF: i32 = -4095;
 /// What a write returns when the caller should wait with `whenFlushed`.
 const QUEUED: i32 = 1;
 /// Below this size, copying a piece of a batch costs less than keeping it.
-const SMALL_PIECE: usize = 1024;
+const SMALL_PIECE: usize = 4 * 1024;
 
 pub(super) struct Connection {
     pub transport: Rc<dyn Transport>,
@@ -158,21 +158,24 @@ pub fn write_bytes<'s>(scope: &mut Scope<'s, '_>, id: u32, view: Value<'s>, is_u
 
 #[binding(fast)]
 pub fn write_utf8(id: u32, text: &str, is_unwatched: bool) -> i32 {
-    let bytes = text.as_bytes();
+    write_copy(id, text.as_bytes(), is_unwatched)
+}
+
+#[binding(fast)]
+pub fn write_latin1(id: u32, text: Latin1, is_unwatched: bool) -> i32 {
+    write_copy(id, text.0, is_unwatched)
+}
+
+fn write_copy(id: Id, bytes: &[u8], is_unwatched: bool) -> i32 {
     write_with(
         id,
         |transport| if is_unwatched && transport.write_behind(bytes)? { Ok(()) } else { transport.write(bytes) },
     )
 }
 
-#[binding(fast)]
-pub fn write_latin1(id: u32, text: Latin1) -> i32 {
-    write_with(id, |transport| transport.write(text.0))
-}
-
 /// Writes buffers, and strings as UTF-8, with one system call.
 #[binding]
-pub fn write_many<'s>(scope: &mut Scope<'s, '_>, id: u32, pieces: Vec<Value<'s>>) -> Result<i32> {
+pub fn write_many<'s>(scope: &mut Scope<'s, '_>, id: u32, pieces: Vec<Value<'s>>, is_unwatched: bool) -> Result<i32> {
     let mut chunks: Vec<Chunk> = Vec::new();
     let mut joined = Vec::new();
     for piece in pieces {
@@ -189,6 +192,9 @@ pub fn write_many<'s>(scope: &mut Scope<'s, '_>, id: u32, pieces: Vec<Value<'s>>
                 chunks.push(Box::new(PinnedBytes::from_js(scope, piece, &mut ())?));
             }
         }
+    }
+    if chunks.is_empty() {
+        return Ok(write_copy(id, &joined, is_unwatched));
     }
     if !joined.is_empty() {
         chunks.push(Box::new(joined));

@@ -123,6 +123,11 @@ impl Stream {
         self.behind.rule_out();
     }
 
+    /// Whether a write that was left behind has yet to be completed.
+    pub fn has_write_behind(&self) -> bool {
+        self.behind.is_unsettled()
+    }
+
     pub fn is_closed(&self) -> bool {
         self.descriptor.borrow().is_none()
     }

@@ -174,6 +174,10 @@ impl WriteBehind {
         })
     }
 
+    pub fn is_unsettled(&self) -> bool {
+        self.unsettled.borrow().is_some()
+    }
+
     pub fn has_errand(&self) -> bool {
         matches!(*self.unsettled.borrow(), Some(Unsettled::Errand(_)))
     }
