@@ -35,3 +35,23 @@ test('the chart has a bar for each figure, and keeps its labels as text', (t) =>
   assert.deepEqual(chart.match(/(?<=>)\d\.\d\d(?=<)/g), ['3.00', '2.00', '1.00']);
   assert.match(chart, />a &#60;b&#62;</);
 });
+
+test('each sample of a profile goes to its owner', () => {
+  const sample = (thread, ...frames) => ` 7/${thread} \n${frames.map((frame) => `\t   7f00 ${frame}\n`).join('')}`;
+  const builtin = 'Builtins_LoadIC (/lib/libnode.so.147)';
+  const input = [
+    sample(7, 'vfs_read ([kernel.kallsyms])', `rondo_reactor::read (${process.execPath})`),
+    sample(7, `rondo_reactor::read (${process.execPath})`),
+    sample(7, builtin, "JS:*'emit node:internal/events/emitter:1:1 (/tmp/perf-7.map)"),
+    sample(7, builtin, "JS:*'main /app/main.js:1:1 (/tmp/perf-7.map)"),
+    sample(8, `zlib_rs::deflate (${process.execPath})`),
+  ].join('\n');
+  const table = execFileSync(process.execPath, [`${__dirname}/../../bench/shares.js`], { input, encoding: 'utf8' });
+  assert.equal(
+    table
+      .match(/\d+(?= +│)/g)
+      .slice(-10)
+      .join(),
+    '20,0,20,20,40,25,0,25,0,50',
+  );
+});
