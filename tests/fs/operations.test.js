@@ -110,3 +110,15 @@ test('a rejection has the stack of the functions that await it, and a thrown err
   const { stack } = await new Promise((resolve) => fs.stat(missing, resolve));
   assert.equal(stack, `Error: ENOENT: no such file or directory, stat '${missing}'`);
 });
+
+test('writev keeps the order of small, large and wide pieces', (t) => {
+  const at = scratch(t);
+  const small = Array.from({ length: 3000 }, (_, index) => Buffer.from(`${index},`));
+  for (const pieces of [small, [...small, Buffer.alloc(5000, 'x')], [small[0], Uint16Array.of(0x6261), small[1]]]) {
+    const expected = Buffer.concat(pieces.map((it) => new Uint8Array(it.buffer, it.byteOffset, it.byteLength)));
+    const fd = fs.openSync(at('f'), 'w');
+    assert.equal(fs.writevSync(fd, pieces), expected.length);
+    fs.closeSync(fd);
+    assert.deepEqual(fs.readFileSync(at('f')), expected);
+  }
+});

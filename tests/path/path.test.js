@@ -19,6 +19,8 @@ test('the way from one POSIX path to another', () => {
 
 test('POSIX paths', () => {
   assert.deepEqual(['', '/..//a/./', '../a/../..', 'a/.../b'].map(posix.normalize), ['.', '/a/', '../..', 'a/.../b']);
+  const hidden = ['/.a/.b', '/.a/.', '/.a/..', '/.a/./..b', 'a/.b/../.c/'];
+  assert.deepEqual(hidden.map(posix.normalize), ['/.a/.b', '/.a', '/', '/.a/..b', 'a/.c/']);
   assert.equal(posix.join('a', '', '../b', 'c/'), 'b/c/');
   assert.equal(posix.resolve('/x', 'y', '/a/b', '../c/'), '/a/c');
   assert.equal(posix.resolve(), process.cwd());

@@ -10,6 +10,8 @@ import { type Done, give, run } from './forms.ts';
 
 const CURRENT_POSITION = -1;
 const LONGEST_TRANSFER = 2 ** 31 - 1;
+/** Copying so many bytes costs less than lending them to the kernel as a piece of their own. */
+const CHEAPER_TO_COPY = 512;
 
 export function open(done: Done<number>, path: unknown, flags?: unknown, mode?: unknown): number {
   return run(done, native.open, toPath(path), toFlags(flags), toMode(mode, 0o666));
@@ -167,16 +169,22 @@ function toBufferList(buffers: unknown): ArrayBufferView[] {
   const refuse = (): never => {
     throw invalidArgType('buffers', 'ArrayBufferView[]', buffers);
   };
-  return Array.isArray(buffers)
-    ? Array.from(buffers, (each) => (ArrayBuffer.isView(each) ? each : refuse()))
-    : refuse();
+  const list = [];
+  for (const each of Array.isArray(buffers) ? buffers : refuse()) list.push(ArrayBuffer.isView(each) ? each : refuse());
+  return list;
 }
 
 export function readv(done: Done<number>, fd: unknown, buffers: unknown, position?: unknown): number {
   return run(done, native.readv, toFd(fd), toBufferList(buffers), toLoosePosition(position));
 }
 
+function isSmall(view: ArrayBufferView): view is Uint8Array {
+  return view instanceof Uint8Array && view.length <= CHEAPER_TO_COPY;
+}
+
 export function writev(done: Done<number>, fd: unknown, buffers: unknown, position?: unknown): number {
   const [file, list] = [toFd(fd), toBufferList(buffers)];
-  return list.length === 0 ? run(done, give, 0) : run(done, native.writev, file, list, toLoosePosition(position));
+  if (list.length === 0) return run(done, give, 0);
+  const pieces = list.length > 1 && list.every(isSmall) ? [Buffer.concat(list)] : list;
+  return run(done, native.writev, file, pieces, toLoosePosition(position));
 }

@@ -19,9 +19,16 @@ import {
 export const sep = '/';
 export const delimiter = ':';
 
+/** Whether a segment after the first may be `.` or `..`. A pattern would be compiled at every start. */
+function mayHaveDots(path: string): boolean {
+  for (let at = path.indexOf('/.'); at !== -1; at = path.indexOf('/.', at + 2)) {
+    if (at + 2 === path.length || path[at + 2] === '/' || path[at + 2] === '.') return true;
+  }
+  return false;
+}
+
 function tidy(path: string): string {
-  // Most paths can have no empty, `.` or `..` segment. A pattern would be compiled at every start.
-  if (path[0] !== '.' && !path.includes('/.') && !path.includes('//')) return path || '.';
+  if (path[0] !== '.' && !mayHaveDots(path) && !path.includes('//')) return path || '.';
   const isRooted = path.charCodeAt(0) === SLASH;
   const body = collapse(path, '/', isRooted);
   const tail = path.endsWith('/') ? '/' : '';

@@ -4,7 +4,7 @@ import { now } from '../performance/clock.ts';
 import { asyncIteratorPrototype } from '../values.ts';
 import type { Interface } from './interface.ts';
 
-const RARE_BREAKS = /[\r\u2028\u2029]/;
+const RARE_BREAKS = ['\r', '\u2028', '\u2029'];
 const BREAKS = /\r\n|[\n\r\u2028\u2029]/;
 /** With more lines than this waiting to be taken, the input is paused. */
 const MOST_WAITING = 1024;
@@ -19,7 +19,7 @@ export function followsReturn(reader: Interface): boolean {
 export function splitLines(reader: Interface, piece: string): void {
   if (piece === '') return;
   const text = followsReturn(reader) && piece[0] === '\n' ? piece.slice(1) : piece;
-  const lines = RARE_BREAKS.test(text) ? text.split(BREAKS) : text.split('\n');
+  const lines = RARE_BREAKS.some((rare) => text.includes(rare)) ? text.split(BREAKS) : text.split('\n');
   lines[0] = reader._line_buffer + lines[0];
   reader._line_buffer = lines.pop()!;
   for (let index = 0; index < lines.length; index++) reader._onLine(lines[index]);
