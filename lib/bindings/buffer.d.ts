@@ -4,6 +4,13 @@ type Bytes = ArrayBufferView | ArrayBufferLike;
 
 export function readText(bytes: Bytes, start: number, end: number, encoding: number): string;
 export function writeText(text: string, target: Bytes, offset: number, room: number, encoding: number): number;
+/** Writes from `offset` on, and gives a view of that which is like `pool`, or failing that the count of bytes. */
+export function writeView<View extends Uint8Array>(
+  text: string,
+  pool: View,
+  offset: number,
+  encoding: number,
+): View | number;
 export function textLength(bytes: Bytes, encoding: number): number;
 export function utf8Length(text: string): number;
 /** Writes the counts of UTF-16 units read and of bytes written to `counts`. */
@@ -16,6 +23,13 @@ export function atob(text: string): string | number;
 export function btoa(text: string): string | undefined;
 
 export function compare(one: Bytes, other: Bytes): number;
+/** A view like `model` of bytes of `source`, unless that is empty, resizable or very short. */
+export function view<View extends Uint8Array>(
+  model: View,
+  source: Uint8Array,
+  start: number,
+  length: number,
+): View | undefined;
 export function copy(source: Bytes, from: number, target: Bytes, to: number, count: number): number;
 /** The first `length` bytes of the pieces; zeros make up a shortage. */
 export function join(pieces: Bytes[], length: number): ArrayBuffer;

@@ -5,7 +5,7 @@
 use std::ptr::NonNull;
 
 use crate::layout::Tagged;
-use crate::{Scope, Value};
+use crate::{Scope, Value, young};
 
 /// The offsets in an isolate, in bytes.
 mod offset {
@@ -21,10 +21,13 @@ pub enum Constant {
     Null = 2,
     True = 3,
     False = 4,
+    // These are no values of JavaScript's.
+    OneByteStringMap = 15,
+    NumberMap = 20,
 }
 
 #[inline]
-fn field<T>(scope: &Scope, offset: usize) -> NonNull<T> {
+pub fn field<T>(scope: &Scope, offset: usize) -> NonNull<T> {
     // SAFETY: the type wraps the address of a live isolate, and callers name fields of it.
     unsafe { std::mem::transmute::<v8::UnsafeRawIsolatePtr, NonNull<T>>(scope.as_raw_isolate_ptr()).byte_add(offset) }
 }
@@ -61,5 +64,8 @@ pub fn integer<'s>(scope: &Scope<'s, '_>, value: i32) -> Value<'s> {
 pub fn number<'s>(scope: &Scope<'s, '_>, value: f64) -> Value<'s> {
     // Bits tell -0 from 0.
     let is_small = f64::from(value as i32).to_bits() == value.to_bits();
-    if is_small { integer(scope, value as i32) } else { v8::Number::new(scope, value).into() }
+    if is_small {
+        return integer(scope, value as i32);
+    }
+    young::number(scope, value).unwrap_or_else(|| v8::Number::new(scope, value).into())
 }

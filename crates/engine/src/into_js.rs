@@ -1,7 +1,7 @@
 //! Results of bindings and arguments of callbacks.
 
 use crate::handles::{self, Constant};
-use crate::{Error, Frame, Result, Scope, Value};
+use crate::{Error, Frame, Result, Scope, Value, simd, young};
 
 pub trait IntoJs<'s>: Sized {
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>>;
@@ -15,6 +15,9 @@ pub trait IntoJs<'s>: Sized {
         }
     }
 }
+
+/// V8 would look through a longer text a second time.
+const SHORT_TEXT: usize = 1024;
 
 /// JavaScript's `null`; `()` and `None` are `undefined`.
 pub struct Null;
@@ -65,8 +68,14 @@ impl<'s> IntoJs<'s> for () {
 into_js!(Null => |scope, Null| handles::constant(scope, Constant::Null));
 into_js!(bool => |scope, value| handles::constant(scope, if value { Constant::True } else { Constant::False }));
 into_js!(f64 => |scope, value| handles::number(scope, value));
-into_js!(&str => |scope, text| v8::String::new(scope, text).ok_or_else(Error::string_too_long)?);
+into_js!(&str => |scope, text| string(scope, text)?);
 into_js!(String, std::borrow::Cow<'_, str> => |scope, text| (&*text).into_js(scope)?);
+
+fn string<'s>(scope: &mut Scope<'s, '_>, text: &str) -> Result<Value<'s>> {
+    let short =
+        (text.len() <= SHORT_TEXT && simd::is_ascii(text.as_bytes())).then(|| young::string(scope, text.as_bytes()));
+    short.flatten().or_else(|| v8::String::new(scope, text).map(Into::into)).ok_or_else(Error::string_too_long)
+}
 
 impl<'s, T> IntoJs<'s> for v8::Local<'s, T>
 where

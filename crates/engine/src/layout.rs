@@ -25,9 +25,13 @@ const FOLLOWS_BUFFER: u32 = 0b11;
 const UNLEARNT_TYPE: u16 = u16::MAX;
 
 /// The offsets of fields, in bytes.
-mod offset {
+pub(crate) mod offset {
+    pub const MAP_INSTANCE_WORDS: usize = 8;
     pub const MAP_INSTANCE_TYPE: usize = 12;
+    /// In the upper six bits.
+    pub const MAP_ELEMENTS_KIND: usize = 15;
     pub const ODDBALL_KIND: usize = 40;
+    pub const STRING_HASH: usize = 8;
     pub const STRING_LENGTH: usize = 12;
     /// The characters, or the string that holds them or their first part.
     pub const STRING_BODY: usize = 16;
@@ -35,9 +39,11 @@ mod offset {
     pub const STRING_REST: usize = 24;
     pub const TEMPLATE_DATA: usize = 88;
     pub const EXTERNAL_ADDRESS: usize = 24;
+    pub const BUFFER_VIEWS: usize = 32;
     pub const BUFFER_LENGTH: usize = 40;
     pub const VIEW_BUFFER: usize = 32;
     pub const VIEW_FLAGS: usize = 40;
+    pub const VIEW_START: usize = 48;
     pub const VIEW_LENGTH: usize = 56;
     pub const VIEW_EXTERNAL_POINTER: usize = 72;
     pub const VIEW_BASE_POINTER: usize = 80;
@@ -81,6 +87,14 @@ impl Tagged {
     pub unsafe fn field<T>(self, offset: usize) -> T {
         // SAFETY: the caller's promise.
         unsafe { self.place::<T>(offset).read() }
+    }
+
+    /// # Safety
+    /// This is a new object with such a field, which V8 has not seen.
+    #[inline]
+    pub unsafe fn set<T>(self, offset: usize, value: T) {
+        // SAFETY: the caller's promise.
+        unsafe { self.place::<T>(offset).cast_mut().write(value) }
     }
 
     #[inline]
@@ -178,41 +192,55 @@ pub unsafe fn flat_characters<'a>(text: v8::Local<v8::String>) -> Option<ValueVi
     Tagged::of(text.into()).flat_characters()
 }
 
-/// A rope of more pieces is better flattened, once and for all, by V8.
-const MOST_PIECES: usize = 6;
+/// A longer rope, or one of more pieces, is better flattened, once and for all, by V8.
+const SHORT_ROPE: usize = 256;
+const MOST_PIECES: usize = 12;
 
-/// Copies a one-byte rope of a few pieces to the end of `room`. V8 would allocate a string to join them in.
-pub fn join_rope<'a>(text: v8::Local<v8::String>, room: &'a mut [MaybeUninit<u8>]) -> Option<&'a [u8]> {
+/// A piece is copied from its end in strides. The last reads into its string's header, and writes over what is to come.
+type Stride = [MaybeUninit<u8>; offset::STRING_BODY];
+const STRIDE: usize = size_of::<Stride>();
+pub type RopeRoom = MaybeUninit<[u8; STRIDE + SHORT_ROPE]>;
+
+/// Copies a short one-byte rope of a few pieces to `room`. V8 would allocate a string to join them in.
+pub fn join_rope<'a>(text: v8::Local<v8::String>, room: &'a mut RopeRoom) -> Option<&'a [u8]> {
     let mut piece = Tagged::of(text.into());
-    let mut waiting = [piece; MOST_PIECES];
-    let (mut depth, mut start) = (0, room.len());
-    for _ in 0..2 * MOST_PIECES {
-        let kind = piece.string_type()?;
-        if kind & shape::MASK == shape::ROPE {
-            // SAFETY: a rope has two parts.
-            unsafe {
-                (*waiting.get_mut(depth)?, piece) = (piece.field(offset::STRING_BODY), piece.field(offset::STRING_REST))
+    let mut waiting = [MaybeUninit::uninit(); MOST_PIECES];
+    let (mut depth, mut joints) = (0, 0);
+    // SAFETY: each field is read from a string whose type says that it has it. The pieces add up to the rope's length,
+    // and fill that much of `room`; a stride begins less than its own length before the piece and its place.
+    unsafe {
+        let length = Some(piece.length()).filter(|&length| length <= SHORT_ROPE)?;
+        let mut end = room.as_mut_ptr().cast::<u8>().add(STRIDE + length);
+        loop {
+            let kind = piece.string_type().unwrap_unchecked();
+            let characters = match kind & (shape::MASK | shape::ONE_BYTE) {
+                shape::ONE_BYTE => from_raw_parts(piece.place(offset::STRING_BODY), piece.length()),
+                _ if kind & shape::MASK == shape::ROPE => {
+                    joints = Some(joints + 1).filter(|&joints| joints < MOST_PIECES)?;
+                    waiting.get_mut(depth)?.write(piece.field(offset::STRING_BODY));
+                    (piece, depth) = (piece.field(offset::STRING_REST), depth + 1);
+                    continue;
+                }
+                _ => match piece.flat_characters()? {
+                    ValueViewData::OneByte(characters) => characters,
+                    ValueViewData::TwoByte(_) => return None,
+                },
             };
-            depth += 1;
-            continue;
+            let (source, mut copied) = (characters.as_ptr().expose_provenance() + characters.len(), 0);
+            while copied < characters.len() {
+                copied += STRIDE;
+                end.sub(copied)
+                    .cast::<Stride>()
+                    .write(std::ptr::with_exposed_provenance::<Stride>(source - copied).read());
+            }
+            end = end.sub(characters.len());
+            if depth == 0 {
+                return Some(from_raw_parts(end, length));
+            }
+            depth -= 1;
+            piece = waiting.get_unchecked(depth).assume_init();
         }
-        let found = if kind & shape::MASK == shape::SEQUENTIAL {
-            // SAFETY: it holds its own characters.
-            unsafe { piece.characters(kind, 0, piece.length()) }
-        } else {
-            piece.flat_characters()?
-        };
-        let ValueViewData::OneByte(characters) = found else { return None };
-        start = start.checked_sub(characters.len())?;
-        room[start..][..characters.len()].write_copy_of_slice(characters);
-        if depth == 0 {
-            // SAFETY: the pieces have filled it, from the last to the first.
-            return Some(unsafe { room[start..].assume_init_ref() });
-        }
-        depth -= 1;
-        piece = waiting[depth];
     }
-    None
 }
 
 /// This number depends on V8's build options, so it is learnt from a typed array.

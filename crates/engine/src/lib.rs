@@ -30,6 +30,7 @@ pub mod simd;
 mod stop;
 mod text;
 mod versions;
+pub mod young;
 
 pub use buffer_memory::collect_garbage;
 pub use bytes::PinnedBytes;
@@ -48,7 +49,7 @@ pub use rondo_engine_macros::binding;
 pub use runtime::{Runtime, create_code_cache, create_snapshot};
 pub use sandbox::sandboxed_context;
 pub use stop::Stopper;
-pub use text::{Latin1, is_flat, with_characters};
+pub use text::{Latin1, flatten, with_characters};
 pub use v8;
 pub use versions::versions;
 

@@ -4,15 +4,12 @@ use std::mem::MaybeUninit;
 
 use v8::{ValueView, ValueViewData};
 
-use crate::{Error, FromJs, IntoJs, Result, Scope, Value, layout, simd};
-
-/// A rope up to this length is read where it lies.
-const SHORT_ROPE: usize = 256;
+use crate::{Error, FromJs, IntoJs, Result, Scope, Value, layout, simd, young};
 
 /// Lends `work` a string's characters. `work` must not use V8, which could move them.
 #[inline]
 pub fn with_characters<R>(scope: &mut Scope, text: v8::Local<v8::String>, work: impl FnOnce(ValueViewData) -> R) -> R {
-    let mut room = [MaybeUninit::uninit(); SHORT_ROPE];
+    let mut room = MaybeUninit::uninit();
     let view;
     // SAFETY: `work` cannot reach V8 while `scope` is borrowed.
     let characters = match unsafe { layout::flat_characters(text) } {
@@ -28,11 +25,15 @@ pub fn with_characters<R>(scope: &mut Scope, text: v8::Local<v8::String>, work: 
     work(characters)
 }
 
-/// Whether JavaScript can index or slice this string without first joining its pieces.
+/// An equal string that is in one piece, if this is a short rope.
 #[inline]
-pub fn is_flat(text: v8::Local<v8::String>) -> bool {
+pub fn flatten<'s>(scope: &mut Scope<'s, '_>, text: v8::Local<'s, v8::String>) -> v8::Local<'s, v8::String> {
+    let mut room = MaybeUninit::uninit();
     // SAFETY: the characters are not used.
-    unsafe { layout::flat_characters(text) }.is_some()
+    let joined = unsafe { layout::flat_characters(text) }.is_none().then(|| layout::join_rope(text, &mut room));
+    let copy = joined.flatten().and_then(|joined| young::string(scope, joined));
+    // SAFETY: it is a string.
+    copy.map_or(text, |copy| unsafe { v8::Local::cast_unchecked(copy) })
 }
 
 /// A string with one byte for each character. From JavaScript, higher bits are dropped.
@@ -42,6 +43,12 @@ pub struct Latin1<'a>(pub &'a [u8]);
 impl<'s> IntoJs<'s> for Latin1<'_> {
     #[inline]
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        young::string(scope, self.0).map_or_else(|| self.ask_for_string(scope), Ok)
+    }
+}
+
+impl Latin1<'_> {
+    fn ask_for_string<'s>(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
         let fits = self.0.len() <= v8::String::MAX_LENGTH;
         let string = fits.then(|| v8::String::new_from_one_byte(scope, self.0, v8::NewStringType::Normal));
         string.flatten().map(Into::into).ok_or_else(Error::string_too_long)

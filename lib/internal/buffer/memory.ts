@@ -26,24 +26,30 @@ export const pooling = { settings: { poolSize: 64 * 1024 } };
 /** Up to this length V8's strings are always flat, and a loop in JavaScript beats a native call. */
 const SHORT_TEXT = 12;
 
-let poolMemory = new ArrayBuffer(0);
-let pool = new Uint8Array(poolMemory);
+let pool = new FastBuffer();
 let poolLength = 0;
 let used = 0;
 
 function makeRoom(size: number): void {
   if (size <= poolLength - used) return;
-  poolMemory = new ArrayBuffer(pooling.settings.poolSize);
-  native.forbidDetaching(poolMemory);
-  pool = new Uint8Array(poolMemory);
+  const memory = new ArrayBuffer(pooling.settings.poolSize);
+  native.forbidDetaching(memory);
+  pool = new FastBuffer(memory);
   poolLength = pool.length;
   used = 0;
 }
 
-function takeFromPool(size: number): Buffer {
-  const buffer = new FastBuffer(poolMemory, used, size);
+/** What the binding copies to make a Buffer, in a third of the constructor's time. */
+const MODEL = new FastBuffer(new ArrayBuffer(1));
+
+/** A Buffer over some of the bytes of a view. */
+export function partOf(bytes: Uint8Array, start: number, length: number): Buffer {
+  return native.view(MODEL, bytes, start, length) ?? new FastBuffer(bytes.buffer, bytes.byteOffset + start, length);
+}
+
+function takeFromPool(buffer: Buffer): Buffer {
   // Aligned, so that any typed array can be laid over a Buffer.
-  used = (used + size + 7) & ~7;
+  used = (used + buffer.length + 7) & ~7;
   return buffer;
 }
 
@@ -56,7 +62,7 @@ export function isPoolMemory(memory: ArrayBuffer): boolean {
 export function allocate(size: number): Buffer {
   if (size < 1 || size >= pooling.settings.poolSize >>> 1) return new FastBuffer(size);
   makeRoom(size);
-  return takeFromPool(size | 0);
+  return takeFromPool(partOf(pool, used, size | 0));
 }
 
 export function copyOf(items: ArrayLike<number>): Buffer {
@@ -129,12 +135,17 @@ export function fromText(text: string, encoding: number): Buffer {
   if (text.length === 0) return new FastBuffer();
   const largest = pooling.settings.poolSize >>> 1;
   // Writing straight into the pool, with room for the worst case, saves measuring the text first.
-  const room = encoding === UTF8 && text.length * 12 < largest ? text.length * 3 : encodedLength(text, encoding);
+  const room = text.length * 12 < largest ? text.length * 3 : encodedLength(text, encoding);
   if (room < largest) {
     makeRoom(room);
-    const written = writeText(text, pool, used, room, encoding);
-    return written === 0 ? new FastBuffer() : takeFromPool(written);
+    const written = native.writeView(text, pool, used, encoding);
+    if (typeof written !== 'number') return takeFromPool(written);
+    return written === 0 ? new FastBuffer() : takeFromPool(partOf(pool, used, written));
   }
+  return fromLongText(text, room, encoding);
+}
+
+function fromLongText(text: string, room: number, encoding: number): Buffer {
   const buffer = new FastBuffer(room);
   const isAscii = encoding === UTF8 && room === text.length;
   const written = native.writeText(text, buffer, 0, room, isAscii ? LATIN1 : encoding);

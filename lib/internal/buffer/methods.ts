@@ -8,7 +8,7 @@ import { validateInteger } from '../validators.ts';
 import type { Buffer } from './buffer.ts';
 import { ASCII, BASE64, BASE64URL, HEX, knownEncodingCode, LATIN1, UTF16, UTF8 } from './encodings.ts';
 import { indexOutOfRange, invalidBufferSize, notText, outOfBounds } from './errors.ts';
-import { FastBuffer, writeText } from './memory.ts';
+import { FastBuffer, partOf, writeText } from './memory.ts';
 import { NumberMethods } from './numbers.ts';
 import { fill, find, type Pattern } from './search.ts';
 
@@ -160,7 +160,7 @@ export class BufferMethods extends NumberMethods {
     const { length } = this;
     const from = start === undefined ? 0 : clampIndex(start, length);
     const to = end === undefined ? length : clampIndex(end, length);
-    return new FastBuffer(this.buffer, this.byteOffset + from, to > from ? to - from : 0);
+    return partOf(this, from, to > from ? to - from : 0);
   }
 
   override slice(start?: number, end?: number): Buffer {

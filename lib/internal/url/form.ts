@@ -7,12 +7,16 @@ const MOST_PLACES_KEPT = 2001;
 
 let keptPlaces: Int32Array | undefined;
 
-/** Names and values in turn. Malformed escapes are kept. Empty pairs are skipped, but count towards `maxPairs`. */
-export function parseForm(query: string, maxPairs = query.length): string[] {
-  const pairs = Math.ceil(Math.min(maxPairs, query.length));
-  const wanted = Math.min(2 * pairs, query.length + 1) + 1;
-  const places = wanted > MOST_PLACES_KEPT ? new Int32Array(wanted) : (keptPlaces ??= new Int32Array(MOST_PLACES_KEPT));
-  const decoded = native.decodeForm(query, pairs, places);
+/** Room for `decodeForm` to say how many fields a query has, and where each ends. */
+export function placesFor(query: string, maxPairs: number): Int32Array {
+  const wanted = Math.min(2 * maxPairs, query.length + 1) + 1;
+  return wanted > MOST_PLACES_KEPT ? new Int32Array(wanted) : (keptPlaces ??= new Int32Array(MOST_PLACES_KEPT));
+}
+
+/** Names and values in turn. Malformed escapes are kept, and empty pairs skipped. */
+export function parseForm(query: string): string[] {
+  const places = placesFor(query, query.length);
+  const decoded = native.decodeForm(query, query.length, places);
   // oxlint-disable-next-line unicorn/no-new-array -- it is filled at once, and growing it costs more
   const fields = new Array<string>(places[0]);
   for (let index = 0, start = 0; index < fields.length; index++) {

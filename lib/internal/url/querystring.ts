@@ -3,7 +3,7 @@ import type { Buffer } from '../buffer/buffer.ts';
 import { LATIN1 } from '../buffer/encodings.ts';
 import { FastBuffer, fromText } from '../buffer/memory.ts';
 import { defineError } from '../errors/coded.ts';
-import { parseForm } from './form.ts';
+import { placesFor } from './form.ts';
 
 export type Query = Record<string, string | string[]>;
 type Convert = (text: string) => string;
@@ -73,7 +73,7 @@ function decodeWith(decode: Convert): Convert {
   };
 }
 
-/** As `parseForm`, with any separators. An empty one, as `[]` gives, never matches. */
+/** Names and values in turn, with any separators. An empty one, as `[]` gives, never matches. */
 function parseCustom(query: string, between: string, equals: string, maxPairs: number, decode: Convert): string[] {
   const pairs = between === '' ? [query] : query.split(between, Math.min(maxPairs, query.length + 1));
   return pairs.filter(Boolean).flatMap((pair) => {
@@ -82,8 +82,8 @@ function parseCustom(query: string, between: string, equals: string, maxPairs: n
   });
 }
 
-function add(parsed: Query, name: string, value: string): void {
-  const earlier = parsed[name];
+function add(parsed: Query, name: string, value: string, isFirst = false): void {
+  const earlier = isFirst ? undefined : parsed[name];
   if (earlier === undefined) parsed[name] = value;
   else if (Array.isArray(earlier)) earlier.push(value);
   else parsed[name] = [earlier, value];
@@ -102,23 +102,29 @@ interface ParseOptions {
   decodeURIComponent?: Convert;
 }
 
+/** Empty pairs are skipped, but count towards `maxPairs`. */
+function addUsual(parsed: Query, query: string, maxPairs: number): void {
+  const places = placesFor(query, maxPairs);
+  const decoded = native.decodeForm(query, maxPairs, places);
+  for (let index = 0, start = 0, count = places[0]; index < count; index += 2) {
+    const middle = places[index + 1];
+    add(parsed, decoded.slice(start, middle), decoded.slice(middle, (start = places[index + 2])), index === 0);
+  }
+}
+
 function parse(query?: unknown, between?: string, equals?: string, options?: ParseOptions): Query {
   const parsed: Query = Object.create(null);
   if (typeof query !== 'string' || query === '') return parsed;
   const maxKeys = typeof options?.maxKeys === 'number' ? options.maxKeys : DEFAULT_MAX_KEYS;
   const chosen = typeof options?.decodeURIComponent === 'function' ? options.decodeURIComponent : querystring.unescape;
   const maxPairs = maxKeys > 0 ? maxKeys : query.length;
-  const isUsual = chosen === unescape && (!between || between === '&') && (!equals || equals === '=');
-  const fields = isUsual
-    ? parseForm(query, maxPairs)
-    : parseCustom(
-        query,
-        String(between || '&'),
-        String(equals || '='),
-        maxPairs,
-        chosen === unescape ? (text) => native.decodeField(text) : decodeWith(chosen),
-      );
   if (!isPrimed) prime();
+  if (chosen === unescape && (!between || between === '&') && (!equals || equals === '=')) {
+    addUsual(parsed, query, maxPairs < query.length ? Math.ceil(maxPairs) : query.length);
+    return parsed;
+  }
+  const decode = chosen === unescape ? native.decodeField : decodeWith(chosen);
+  const fields = parseCustom(query, String(between || '&'), String(equals || '='), maxPairs, decode);
   for (let at = 0; at < fields.length; at += 2) add(parsed, fields[at], fields[at + 1]);
   return parsed;
 }

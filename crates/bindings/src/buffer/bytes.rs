@@ -1,7 +1,7 @@
 //! Comparing, copying, filling and searching.
 
 use memchr::memmem;
-use rondo_engine::{Error, ErrorClass, FromJs, Result, Scope, Value, binding};
+use rondo_engine::{Error, ErrorClass, FromJs, Result, Scope, Value, binding, young};
 
 use super::clamp;
 
@@ -123,4 +123,15 @@ pub fn find_byte(bytes: &[u8], wanted: u32, start: f64, end: f64, is_forward: bo
 #[binding(fast)]
 pub fn find_text(bytes: &[u8], wanted: &str, start: f64, end: f64, is_forward: bool) -> f64 {
     find_bytes(bytes, wanted.as_bytes(), start, end, is_forward, false)
+}
+
+#[binding]
+pub fn view<'s>(
+    scope: &mut Scope<'s, '_>,
+    model: Value,
+    source: Value,
+    start: usize,
+    length: usize,
+) -> Option<Value<'s>> {
+    young::view(scope, model, source, start, length)
 }

@@ -17,6 +17,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
     [
         text::read_text,
         text::write_text,
+        text::write_view,
         text::text_length,
         text::utf8_length,
         text::encode_into,
@@ -26,6 +27,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         binary_text::atob,
         binary_text::btoa,
         bytes::compare,
+        bytes::view,
         bytes::copy,
         bytes::join,
         bytes::fill,

@@ -1,7 +1,7 @@
 //! Between strings and bytes, in each of Buffer's encodings.
 
 use encoding_rs::mem;
-use rondo_engine::{Error, IntoJs, Latin1, Result, Scope, Value, binding, simd, with_characters};
+use rondo_engine::{Error, FromJs, IntoJs, Latin1, Result, Scope, Value, binding, simd, with_characters, young};
 use v8::ValueViewData;
 
 use super::room::{check_length, with_room, with_uninit};
@@ -203,6 +203,22 @@ pub fn write_text(
     let range = clamp(offset, offset + room, target.len());
     // A string has under 2^29 units, so the count fits.
     with_characters(scope, text, |characters| text_to_bytes(characters, &mut target[range], code.into())) as u32
+}
+
+/// As [`write_text`], but gives a view like `pool` of what it wrote, or failing that the count.
+#[binding]
+pub fn write_view<'s>(
+    scope: &mut Scope<'s, '_>,
+    text: v8::Local<v8::String>,
+    pool: Value<'s>,
+    offset: u32,
+    code: i32,
+) -> Result<Value<'s>> {
+    let mut storage = ();
+    let target = <&mut [u8]>::from_js(scope, pool, &mut storage)?.get_mut(offset as usize..).unwrap_or_default();
+    let count = with_characters(scope, text, |characters| text_to_bytes(characters, target, code.into()));
+    let view = (count > 0).then(|| young::view(scope, pool, pool, offset as usize, count));
+    view.flatten().map_or_else(|| count.into_js(scope), Ok)
 }
 
 /// The length of the string that [`read_text`] would make.

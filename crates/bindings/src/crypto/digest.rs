@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::sync::OnceLock;
 
-use rondo_engine::{Callback, Error, FromJs, IntoJs, Latin1, Result, Scope, Value, binding};
+use rondo_engine::{Callback, Error, FromJs, IntoJs, Latin1, PinnedBytes, Result, Scope, Value, binding};
 
 use super::Outcome;
 use super::digester::{Algorithm, Digester};
@@ -145,20 +145,27 @@ pub fn hash_text<'s>(
     ONE_SHOT.with_borrow_mut(whole).map_err(|failure| failure.throw(scope))?
 }
 
-/// A hash, or with a key an HMAC, for WebCrypto.
+/// A hash, or with a key an HMAC, for WebCrypto, which has made its own copy of `data`.
 #[binding]
-pub fn hash_later(
-    scope: &mut Scope,
+pub fn hash_later<'s>(
+    scope: &mut Scope<'s, '_>,
     id: u32,
     key: Option<Vec<u8>>,
-    data: Vec<u8>,
+    data: Value<'s>,
     length: u32,
     done: Option<Callback>,
 ) -> Result<Option<Vec<u8>>> {
-    let whole = move |digester: &mut Digester| {
+    let whole = move |data: &[u8]| {
+        let mut digester = Digester::default();
         digester.start(algorithm(id)?, key.as_deref())?;
-        digester.absorb(&data)?;
+        digester.absorb(data)?;
         digester.finish(length as usize, <[u8]>::to_vec)
     };
-    run(scope, done, move || whole(&mut Digester::default()))
+    if done.is_none() {
+        let mut storage = Default::default();
+        let data = <&[u8]>::from_js(scope, data, &mut storage)?;
+        return now(scope, || whole(data)).map(Some);
+    }
+    let data = PinnedBytes::from_js(scope, data, &mut ())?;
+    run(scope, done, move || whole(&data))
 }

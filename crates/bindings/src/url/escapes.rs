@@ -21,6 +21,12 @@ trait Unit: Copy + Into<u16> {
     fn is(self, character: u8) -> bool {
         self.into() == u16::from(character)
     }
+
+    /// `marks` has a bit for each, below 63.
+    #[inline]
+    fn is_among(self, marks: u64) -> bool {
+        marks >> self.into().min(63) & 1 != 0
+    }
 }
 
 impl Unit for u8 {}
@@ -34,59 +40,89 @@ fn escaped_byte(text: &[impl Unit]) -> Option<u8> {
     mark.is(b'%').then(|| Some((digit(high.into())? << 4 | digit(low.into())?) as u8))?
 }
 
-/// Decodes a run of escapes as UTF-8, and counts the units read and written.
-fn decode_run(text: &[impl Unit], room: &mut [u16]) -> (usize, usize) {
-    let run = text.chunks(3).map_while(escaped_byte);
-    with_room(run.clone().count(), |bytes| {
-        bytes.iter_mut().zip(run).for_each(|(slot, byte)| *slot = byte);
-        (bytes.len() * 3, mem::convert_utf8_to_utf16(bytes, room))
-    })
+/// A unit of decoded text.
+trait Decoded<In>: From<u8> + From<In> {
+    /// Decodes a run of escapes as UTF-8, and counts the units read and written. `None` if these units cannot hold it.
+    fn decode_run(text: &[In], room: &mut [Self]) -> Option<(usize, usize)>;
 }
 
-/// Decodes up to the end of `text` or to a unit that `ends` it, and counts the units read and written.
+impl Decoded<u8> for u8 {
+    fn decode_run(_: &[u8], _: &mut [u8]) -> Option<(usize, usize)> {
+        None
+    }
+}
+
+impl<In: Unit> Decoded<In> for u16
+where
+    u16: From<In>,
+{
+    fn decode_run(text: &[In], room: &mut [u16]) -> Option<(usize, usize)> {
+        let run = text.chunks(3).map_while(escaped_byte);
+        with_room(run.clone().count(), |bytes| {
+            bytes.iter_mut().zip(run).for_each(|(slot, byte)| *slot = byte);
+            Some((bytes.len() * 3, mem::convert_utf8_to_utf16(bytes, room)))
+        })
+    }
+}
+
+/// Decodes a name or a value up to one of the marks that it `ends` at, and moves on the counts of units
+/// read and written.
 /// Malformed escapes are kept. `room` is as long as `text`.
-#[inline]
-fn decode(text: &[impl Unit], room: &mut [u16], ends: impl Fn(u8) -> bool) -> (usize, usize) {
-    let (mut read, mut written) = (0, 0);
+#[inline(always)]
+fn decode<In: Unit, Out: Decoded<In>>(
+    text: &[In],
+    room: &mut [Out],
+    (mut read, mut written): (usize, usize),
+    ends: u64,
+) -> Option<(usize, usize)> {
     while let (Some(&unit), Some(slot)) = (text.get(read), room.get_mut(written)) {
-        *slot = unit.into();
-        match u8::try_from(*slot) {
-            Ok(b'+') => *slot = b' '.into(),
-            Ok(b'%') => match escaped_byte(&text[read..]) {
-                Some(byte) if byte.is_ascii() => (*slot, read) = (byte.into(), read + 2),
-                Some(_) => {
-                    let (units, count) = decode_run(&text[read..], &mut room[written..]);
-                    (read, written) = (read + units, written + count);
-                    continue;
-                }
-                None => {}
-            },
-            Ok(mark @ (b'&' | b'=')) if ends(mark) => break,
-            _ => {}
+        *slot = Out::from(unit);
+        if unit.is_among(ends | 1 << b'%' | 1 << b'+') {
+            if unit.is(b'+') {
+                *slot = b' '.into();
+            } else if !unit.is(b'%') {
+                break;
+            } else if let Some(byte) = escaped_byte(&text[read..]) {
+                *slot = byte.into();
+                let (units, count) =
+                    if byte.is_ascii() { (3, 1) } else { Out::decode_run(&text[read..], &mut room[written..])? };
+                (read, written) = (read + units, written + count);
+                continue;
+            }
         }
         (read, written) = (read + 1, written + 1);
     }
-    (read, written)
+    Some((read, written))
 }
 
-/// Decodes names and values one after another, and counts them and their units.
-fn split(mut query: &[impl Unit], most_pairs: usize, room: &mut [u16], ends: &mut [u32]) -> (usize, usize) {
-    let (mut count, mut written) = (0, 0);
+/// Decodes names and values one after another, and counts their units. `places` gets their count, then where each ends.
+#[inline(never)]
+fn split<In: Unit, Out: Decoded<In>>(
+    query: &[In],
+    most_pairs: u32,
+    room: &mut [Out],
+    places: &mut [u32],
+) -> Option<usize> {
+    let (count, ends) = places.split_first_mut()?;
+    let (mut read, mut written, mut pairs) = (0, 0, 0);
     for _ in 0..most_pairs {
-        let (Some(first), Some([name_end, value_end, ..])) = (query.first(), ends.get_mut(count..)) else { break };
+        let (Some(first), Some([name_end, value_end])) = (query.get(read), ends.as_chunks_mut().0.get_mut(pairs))
+        else {
+            break;
+        };
         if !first.is(b'&') {
-            let (read, length) = decode(query, &mut room[written..], |_| true);
-            written += length;
+            (read, written) = decode(query, room, (read, written), 1 << b'&' | 1 << b'=')?;
             *name_end = written as u32;
-            query = &query[read + usize::from(query.get(read).is_some_and(|unit| unit.is(b'=')))..];
-            let (read, length) = decode(query, &mut room[written..], |mark| mark == b'&');
-            written += length;
+            if query.get(read).is_some_and(|unit| unit.is(b'=')) {
+                (read, written) = decode(query, room, (read + 1, written), 1 << b'&')?;
+            }
             *value_end = written as u32;
-            (query, count) = (&query[read..], count + 2);
+            pairs += 1;
         }
-        query = query.get(1..).unwrap_or_default();
+        read += 1;
     }
-    (count, written)
+    *count = 2 * pairs as u32;
+    Some(written)
 }
 
 /// All the decoded fields as one string. `places` gets their count, and then where each ends.
@@ -96,26 +132,41 @@ pub fn decode_form<'s>(
     query: v8::Local<v8::String>,
     most_pairs: u32,
     places: &mut [u32],
-) -> Result<Option<Value<'s>>> {
-    let [count, ends @ ..] = places else { return Ok(None) };
-    with_room(query.length(), |room| {
-        let (fields, length) = with_characters(scope, query, |characters| match characters {
-            ValueViewData::OneByte(latin1) => split(latin1, most_pairs as usize, room, ends),
-            ValueViewData::TwoByte(units) => split(units, most_pairs as usize, room, ends),
+) -> Result<Value<'s>> {
+    let narrow = with_room::<u8, _>(query.length(), |room| {
+        let length = with_characters(scope, query, |characters| match characters {
+            ValueViewData::OneByte(latin1) => split(latin1, most_pairs, room, places),
+            ValueViewData::TwoByte(_) => None,
+        })?;
+        Some(Latin1(&room[..length]).into_js(scope))
+    });
+    narrow.unwrap_or_else(|| decode_wide_form(scope, query, most_pairs, places))
+}
+
+#[inline(never)]
+fn decode_wide_form<'s>(
+    scope: &mut Scope<'s, '_>,
+    query: v8::Local<v8::String>,
+    most_pairs: u32,
+    places: &mut [u32],
+) -> Result<Value<'s>> {
+    with_room::<u16, _>(query.length(), |room| {
+        let length = with_characters(scope, query, |characters| match characters {
+            ValueViewData::OneByte(latin1) => split(latin1, most_pairs, room, places),
+            ValueViewData::TwoByte(units) => split(units, most_pairs, room, places),
         });
-        *count = fields as u32;
-        utf16_to_text(scope, &room[..length]).map(Some)
+        utf16_to_text(scope, &room[..length.unwrap_or(0)])
     })
 }
 
 #[binding]
 pub fn decode_field<'s>(scope: &mut Scope<'s, '_>, field: v8::Local<v8::String>) -> Result<Value<'s>> {
-    with_room(field.length(), |room| {
-        let (_, length) = with_characters(scope, field, |characters| match characters {
-            ValueViewData::OneByte(latin1) => decode(latin1, room, |_| false),
-            ValueViewData::TwoByte(units) => decode(units, room, |_| false),
+    with_room::<u16, _>(field.length(), |room| {
+        let counts = with_characters(scope, field, |characters| match characters {
+            ValueViewData::OneByte(latin1) => decode(latin1, room, (0, 0), 0),
+            ValueViewData::TwoByte(units) => decode(units, room, (0, 0), 0),
         });
-        utf16_to_text(scope, &room[..length])
+        utf16_to_text(scope, &room[..counts.unwrap_or_default().1])
     })
 }
 

@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 
 use ada_url::{Idna, SchemeType, Url};
-use rondo_engine::{FromJs, IntoJs, Latin1, Result, Scope, Value, binding, is_flat};
+use rondo_engine::{FromJs, IntoJs, Latin1, Result, Scope, Value, binding, flatten, with_characters};
+use v8::ValueViewData;
 
 use super::plain::{self, ABSENT, PATH, Places};
 
@@ -65,20 +66,38 @@ fn report<'s>(scope: &mut Scope<'s, '_>, href: &[u8], found: Places, places: &mu
 pub fn parse<'s>(
     scope: &mut Scope<'s, '_>,
     given: v8::Local<'s, v8::String>,
-    base: Option<&str>,
+    base: Option<v8::Local<'s, v8::String>>,
     places: &mut [u32],
 ) -> Result<Option<Value<'s>>> {
     let Some(places) = places.first_chunk_mut() else { return Ok(None) };
-    let mut storage = Default::default();
+    if base.is_some() {
+        return rewrite(scope, given, base, places);
+    }
+    let given = flatten(scope, given);
+    let found = with_characters(scope, given, |characters| match characters {
+        ValueViewData::OneByte(href) => plain::from_path(href, plain::origin(href)?),
+        ValueViewData::TwoByte(_) => None,
+    });
+    let Some(found) = found else { return rewrite(scope, given, None, places) };
+    *places = found;
+    Ok(Some(given.into()))
+}
+
+/// For an input that may not be its own href.
+#[inline(never)]
+fn rewrite<'s>(
+    scope: &mut Scope<'s, '_>,
+    given: v8::Local<'s, v8::String>,
+    base: Option<v8::Local<'s, v8::String>>,
+    places: &mut Places,
+) -> Result<Option<Value<'s>>> {
+    let (mut storage, mut base_storage) = Default::default();
     let input = <&str>::from_js(scope, given.into(), &mut storage)?;
+    let base = base.map(|base| <&str>::from_js(scope, base.into(), &mut base_storage)).transpose()?;
     let quickly = match base {
         Some(base) => LAST_BASE
             .with_borrow_mut(|last| last.resolve(input, base).map(|(href, found)| report(scope, href, found, places))),
         None => plain::origin(input.as_bytes()).and_then(|origin| {
-            if let Some(found) = plain::from_path(input.as_bytes(), origin) {
-                *places = found;
-                return Some(if is_flat(given) { Ok(given.into()) } else { Latin1(input.as_bytes()).into_js(scope) });
-            }
             let (start, tail) = input.as_bytes().split_at(origin[PATH] as usize);
             let mut href = Vec::with_capacity(input.len() + 1);
             href.extend_from_slice(start);

@@ -13,6 +13,7 @@ pub const PATH: usize = 4;
 const SEARCH: usize = 5;
 const HASH: usize = 6;
 
+/// Apart from dots and hyphens.
 const IN_HOST: u8 = 1;
 const IN_PATH: u8 = 2;
 const IN_SEARCH: u8 = 4;
@@ -24,7 +25,7 @@ static PLAIN: [u8; 256] = {
     let mut byte = 0;
     while byte < 128 {
         table[byte as usize] = match byte {
-            b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.' | b'_' => IN_HOST | IN_PATH | IN_SEARCH | IN_HASH,
+            b'a'..=b'z' | b'0'..=b'9' | b'_' => IN_HOST | IN_PATH | IN_SEARCH | IN_HASH,
             0..=b' ' | b'"' | b'<' | b'>' | 0x7f => 0,
             b'#' => IN_HASH,
             b'`' => IN_SEARCH,
@@ -111,13 +112,15 @@ pub fn from_path(href: &[u8], mut places: Places) -> Option<Places> {
 #[inline]
 fn host_length(text: &[u8]) -> Option<usize> {
     let (mut length, mut last_label) = (0, 0);
-    while let Some(&byte) = text.get(length).filter(|&&byte| PLAIN[usize::from(byte)] & IN_HOST != 0) {
-        length += 1;
-        match byte {
-            b'.' => last_label = length,
-            b'-' if text.get(length) == Some(&b'-') => return None,
-            _ => {}
+    loop {
+        length = skip(text, length, IN_HOST);
+        match text.get(length) {
+            Some(b'.') => last_label = length + 1,
+            Some(b'-') if text.get(length + 1) == Some(&b'-') => return None,
+            Some(b'-') => {}
+            _ => break,
         }
+        length += 1;
     }
     text.get(last_label).is_some_and(u8::is_ascii_lowercase).then_some(length)
 }
