@@ -22,8 +22,8 @@ function checkPort(value: unknown, member: string): object {
   throw new TypeError(`MessageEvent constructor: Expected ${subject} to be an instance of MessagePort.`);
 }
 
-function toContents({ data = null, lastEventId = '', origin = '', ports = [], source = null }: MessageEventInit) {
-  if (!isIterable(ports)) {
+function toContents({ data = null, lastEventId = '', origin = '', ports, source = null }: MessageEventInit) {
+  if (ports !== undefined && !isIterable(ports)) {
     throw new TypeError(`MessageEvent constructor: eventInitDict.ports (${show(ports)}) is not iterable.`);
   }
   return {
@@ -31,7 +31,7 @@ function toContents({ data = null, lastEventId = '', origin = '', ports = [], so
     origin: toUSVString(origin),
     lastEventId: `${lastEventId}`,
     source: source === null ? null : checkPort(source, 'source'),
-    ports: Array.from(ports, (port, index) => checkPort(port, `ports[${index}]`)),
+    ports: ports === undefined ? [] : Array.from(ports, (port, index) => checkPort(port, `ports[${index}]`)),
   };
 }
 

@@ -58,10 +58,10 @@ export class WebSocket extends EventTarget {
       const credentials = percentDecode(`${target.username}:${target.password}`);
       extra.set('authorization', `Basic ${Buffer.from(credentials).toString('base64')}`);
     }
+    const { origin } = target;
     this.#session = new sessions.Session(target, toProtocols(init.protocols), extra, {
       onOpen: () => dispatchTrusted(this, new Event('open')),
-      onMessage: (data) =>
-        dispatchTrusted(this, new MessageEvent('message', { data: this.#present(data), origin: target.origin })),
+      onMessage: (data) => dispatchTrusted(this, new MessageEvent('message', { data: this.#present(data), origin })),
       onClose: (code, reason, cause) => {
         if (cause)
           dispatchTrusted(
@@ -151,7 +151,10 @@ export class WebSocket extends EventTarget {
 
   #present(data: string | Uint8Array): unknown {
     if (typeof data === 'string') return data;
-    return this.#binaryType === 'blob' ? new blobs.Blob([data]) : new Uint8Array(data).buffer;
+    if (this.#binaryType === 'blob') return new blobs.Blob([data]);
+    // A message that came in pieces was joined in memory of its own.
+    const isAlone = data.byteOffset === 0 && data.length > 0 && data.length === data.buffer.byteLength;
+    return isAlone ? data.buffer : new Uint8Array(data).buffer;
   }
 }
 

@@ -113,3 +113,28 @@ test('credentials in the URL are sent as bytes, even with a malformed escape', a
   socket.destroy();
   assert.equal(request.headers.authorization, `Basic ${btoa('é:50%zz')}`);
 });
+
+test('frames are read wherever their bytes are cut', async (t) => {
+  const { client, socket } = await connect(t);
+  client.binaryType = 'arraybuffer';
+  const messages = on(client, 'message');
+  const payloads = [0, 1, 130, 0, 300].map((size) => Uint8Array.from({ length: size }, (_, index) => index + size));
+  const bytes = Buffer.concat(payloads.map((payload) => frame(0x82, payload)));
+  for (const cut of [1, 2, 3, 4, 6, 7, 8, 9, 10, 139, 141, 145, 200]) {
+    socket.write(bytes.subarray(0, cut));
+    for (let turn = 0; turn < 2; turn++) await new Promise(setImmediate);
+    socket.write(bytes.subarray(cut));
+    for (const payload of payloads) assert.deepEqual((await messages.next()).value[0].data, payload.buffer);
+  }
+});
+
+test('bufferedAmount counts a message until it has been sent', async (t) => {
+  const { client, next } = await connect(t);
+  await once(client, 'open');
+  const sizes = [...Array(30).keys(), 8 << 20, 5];
+  for (const size of sizes) client.send(new Uint8Array(size));
+  assert.equal(client.bufferedAmount, 435 + (8 << 20) + 5);
+  for (const size of sizes) assert.equal((await next())[1].length, size);
+  await new Promise(setImmediate);
+  assert.equal(client.bufferedAmount, 0);
+});

@@ -1,7 +1,7 @@
 // WebSocket frames (RFC 6455) as a client writes and reads them.
 
 import * as native from 'binding:websocket';
-import { Buffer } from '../../internal/buffer/buffer.ts';
+import { Buffer, FastBuffer } from '../../internal/buffer/buffer.ts';
 import { randomFillSync } from '../../internal/crypto/random.ts';
 import { Fifo } from '../../internal/stream/fifo.ts';
 import { takeBytes } from '../../internal/stream/pieces.ts';
@@ -64,12 +64,14 @@ export function encodeFrame(opcode: number, payload: Uint8Array | string, length
 
 export class FrameReader {
   private readonly chunks = new Fifo<Buffer>();
+  /** How much of the first chunk has been read. */
+  private offset = 0;
   private buffered = 0;
   private frame: Frame | undefined;
   private lengthBytes = 0;
 
   append(chunk: Buffer): void {
-    this.chunks.push(chunk);
+    if (chunk.length > 0) this.chunks.push(chunk);
     this.buffered += chunk.length;
   }
 
@@ -79,11 +81,12 @@ export class FrameReader {
       if (this.buffered < 2) return undefined;
       this.frame = this.readStart();
     }
-    const { frame, lengthBytes } = this;
-    if (lengthBytes > 0) {
-      if (this.buffered < lengthBytes) return undefined;
-      frame.length = this.take(lengthBytes).reduce((length, byte) => length * 256 + byte, 0);
-      this.lengthBytes = 0;
+    const { frame } = this;
+    if (this.lengthBytes > 0) {
+      if (this.buffered < this.lengthBytes) return undefined;
+      for (frame.length = 0; this.lengthBytes > 0; this.lengthBytes--) {
+        frame.length = frame.length * 256 + this.takeByte();
+      }
       if (frame.length > LARGEST_MESSAGE) throw new Violation('Payload size exceeds maximum allowed size', 1009);
     }
     if (this.buffered < frame.length) return undefined;
@@ -92,7 +95,8 @@ export class FrameReader {
   }
 
   private readStart(): Frame {
-    const [first, second] = this.take(2);
+    const first = this.takeByte();
+    const second = this.takeByte();
     const frame = {
       opcode: first & 15,
       isFinal: first >= 0x80,
@@ -109,8 +113,31 @@ export class FrameReader {
     return frame;
   }
 
+  private takeByte(): number {
+    const byte = this.chunks.first()[this.offset];
+    this.advance(1);
+    return byte;
+  }
+
   private take(count: number): Buffer {
+    if (count === 0) return new FastBuffer();
+    const { chunks, offset } = this;
+    const part = chunks.first().subarray(offset, offset + count);
+    if (part.length === count) {
+      this.advance(count);
+      return part;
+    }
+    chunks.replaceFirst(part);
+    this.offset = 0;
     this.buffered -= count;
-    return takeBytes(this.chunks, count);
+    return takeBytes(chunks, count);
+  }
+
+  /** Within the first chunk. */
+  private advance(count: number): void {
+    this.buffered -= count;
+    if ((this.offset += count) < this.chunks.first().length) return;
+    this.chunks.shift();
+    this.offset = 0;
   }
 }

@@ -6,6 +6,7 @@ import { hash } from '../../internal/crypto/hash.ts';
 import { randomBytes } from '../../internal/crypto/random.ts';
 import { readHead } from '../../internal/http/handshake.ts';
 import { rawFieldsOf } from '../../internal/http/head.ts';
+import { nextTick } from '../../internal/loop/ticks.ts';
 import { clearTimeout, setTimeout, type Timeout } from '../../internal/loop/timers.ts';
 import type { Socket } from '../../internal/net/socket.ts';
 import { constants } from '../../internal/zlib/constants.ts';
@@ -90,7 +91,13 @@ export class Session {
   }
 
   send(opcode: number, payload: Uint8Array | string, length = sizeOf(payload), onSent?: () => void): void {
-    if (!this.hasSentClose && this.socket!.writable) this.socket!.write(encodeFrame(opcode, payload, length), onSent);
+    const socket = this.socket!;
+    if (this.hasSentClose || !socket.writable) return;
+    // Without a callback, the writes of a busy turn can share a system call.
+    socket.write(encodeFrame(opcode, payload, length));
+    if (onSent === undefined) return;
+    if (socket.writableLength === 0) nextTick(onSent);
+    else socket.write('', onSent);
   }
 
   sendClose(code: number | undefined, reason = ''): void {
