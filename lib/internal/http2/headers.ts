@@ -1,7 +1,7 @@
 // Header blocks: from users' objects and arrays to the list that Rust takes, and from its text to objects.
 
 import { invalidArgValue } from '../errors/common.ts';
-import { checkedName, fieldName } from '../http/fields.ts';
+import { checkedName, fieldName, fieldNameAt } from '../http/fields.ts';
 import { validateArray } from '../validators.ts';
 import { checkOptional } from './arguments.ts';
 import { connectionField, invalidPseudo, repeatedField } from './errors.ts';
@@ -85,22 +85,25 @@ export class Block {
     const { items } = this;
     const sensitive = this.sensitive?.map((name) => name.toLowerCase());
     const fields: string[] = [];
-    const singulars: string[] = [];
+    let seen = 0;
     let pseudoEnd = 0;
     for (let at = 0; at < items.length; at += 2) {
       const given = items[at + 1];
       if (given === undefined || items[at] === '') continue;
-      const name = fieldName(`${items[at]}`).lower;
+      const { lower: name, isValid, bit } = fieldName(`${items[at]}`);
       const isPseudo = name[0] === ':';
-      if (!isPseudo) checkedName(name);
-      else if (!allowedPseudo.includes(name)) throw invalidPseudo(name);
+      if (isPseudo && !allowedPseudo.includes(name)) throw invalidPseudo(name);
+      if (!isPseudo && !isValid) checkedName(name);
       const label = sensitive?.includes(name) ? NEVER_INDEXED + name : name;
-      for (const value of Array.isArray(given) ? given : [given]) {
-        const text = String(value);
-        if (isStrict && SINGULAR.has(name)) {
-          if (singulars.includes(name)) throw repeatedField(name);
-          singulars.push(name);
-        } else if (isAboutConnection(name, text)) {
+      const isList = Array.isArray(given);
+      for (let index = 0; index < (isList ? given.length : 1); index++) {
+        const value = isList ? given[index] : given;
+        const text = typeof value === 'string' ? value : String(value);
+        const mayRepeat = (seen & bit) !== 0;
+        seen |= bit;
+        if (isStrict && mayRepeat && SINGULAR.has(name) && hasName(fields, label)) {
+          throw repeatedField(name);
+        } else if (!isPseudo && isAboutConnection(name, text)) {
           throw connectionField(name);
         }
         if (isPseudo && pseudoEnd < fields.length) fields.splice(pseudoEnd, 0, label, text);
@@ -121,21 +124,30 @@ export class Block {
   }
 }
 
+function hasName(fields: string[], name: string): boolean {
+  return fields.some((part, at) => at % 2 === 0 && part === name);
+}
+
 function isAboutConnection(name: string, value: string): boolean {
   return name === 'te' ? value !== 'trailers' : ABOUT_CONNECTION.has(name);
 }
 
 /** `text` holds each name and each value with a NUL after it. */
 export function readBlock(text: string): [Headers, string[]] {
-  const raw = text.split('\0');
-  raw.pop();
+  const raw: string[] = [];
   const headers: Headers = Object.create(null);
   const sensitive: string[] = [];
-  for (let at = 0; at < raw.length; at += 2) {
-    if (raw[at][0] === NEVER_INDEXED) sensitive.push((raw[at] = raw[at].slice(1)));
-    const name = raw[at];
-    const value = raw[at + 1];
-    const earlier = headers[name];
+  let seen = 0;
+  for (let at = 0; at < text.length;) {
+    const isSensitive = text[at] === NEVER_INDEXED;
+    const nameEnd = text.indexOf('\0', at);
+    const { raw: name, bit } = fieldNameAt(text, isSensitive ? at + 1 : at, nameEnd);
+    at = text.indexOf('\0', nameEnd + 1) + 1;
+    const value = text.slice(nameEnd + 1, at - 1);
+    raw.push(name, value);
+    if (isSensitive) sensitive.push(name);
+    const earlier = seen & bit ? headers[name] : undefined;
+    seen |= bit;
     if (name === 'set-cookie') ((headers[name] ??= []) as string[]).push(value);
     else if (earlier === undefined) headers[name] = name === ':status' ? Number(value) : value;
     else if (!SINGULAR.has(name)) headers[name] = earlier + (name === 'cookie' ? '; ' : ', ') + value;

@@ -19,7 +19,7 @@ fn submit(id: Id, body: impl FnOnce(&mut Session) -> i32) -> i32 {
 }
 
 fn gather<'s>(scope: &mut Scope<'s, '_>, parts: Vec<Value<'s>>) -> Result<Fields> {
-    let mut fields = Fields::default();
+    let mut fields = Fields::with_room_for(parts.len());
     for part in parts {
         fields.push(Latin1::from_js(scope, part, &mut Default::default())?.0);
     }

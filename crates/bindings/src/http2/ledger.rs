@@ -12,6 +12,8 @@ const STREAM_COST: usize = 512;
 const MOST_COUNTED_UNREAD: usize = 65_535;
 /// Unread requests stop new streams at the limit on memory, and reset open ones at this multiple of it.
 const UNREAD_OVERDRAFT: usize = 4;
+/// Most blocks of fields are shorter.
+pub const USUAL_BLOCK: usize = 512;
 /// What a field costs beyond its name and value (RFC 9113, 6.5.2).
 const FIELD_COST: usize = 32;
 
@@ -149,7 +151,7 @@ impl Ledger {
 
     /// Begins a block of fields. False if it would open a stream for which there is no room.
     pub fn admit(&mut self, stream: i32) -> bool {
-        self.block = Block::default();
+        self.block = Block { text: Vec::with_capacity(USUAL_BLOCK), count: 0 };
         if self.streams.contains_key(&stream) {
             return true;
         }

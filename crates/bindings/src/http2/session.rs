@@ -9,7 +9,7 @@ use std::ptr::{NonNull, null, null_mut};
 use libnghttp2_sys::*;
 
 use super::callbacks::{self, body_provider, items};
-use super::ledger::{Ledger, Limits, Padding};
+use super::ledger::{Ledger, Limits, Padding, USUAL_BLOCK};
 
 pub const PROTOCOL_ERROR: i32 = NGHTTP2_ERR_PROTO;
 pub const SESSION_CLOSING: i32 = NGHTTP2_ERR_SESSION_CLOSING;
@@ -29,13 +29,16 @@ pub struct Config {
 }
 
 /// Fields to send. nghttp2 copies them when they are submitted.
-#[derive(Default)]
 pub struct Fields {
     bytes: Vec<u8>,
     parts: Vec<Range<usize>>,
 }
 
 impl Fields {
+    pub fn with_room_for(parts: usize) -> Self {
+        Self { bytes: Vec::with_capacity(USUAL_BLOCK), parts: Vec::with_capacity(parts) }
+    }
+
     /// Takes names and values by turns. A name that must not be indexed is marked by a leading 1.
     pub fn push(&mut self, part: &[u8]) {
         self.parts.push(self.bytes.len()..self.bytes.len() + part.len());
