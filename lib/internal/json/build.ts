@@ -65,8 +65,17 @@ function nextArray(kind: number, length: number): unknown[] {
   if (length === 1) return [next()];
   if (length === 2) return [next(), next()];
   const values = blank(VALUES, length);
-  for (let index = 0; index < length; index++) values[index] = next();
+  for (let index = 0; index < length; index++) values[index] = nextItem();
   return values;
+}
+
+/** As `next`, with one call less for an object, which most items are. */
+function nextItem(): unknown {
+  const word = tape[job.at];
+  const make = (word & 7) === OBJECT ? makers[word >> 3] : undefined;
+  if (make === undefined) return next();
+  job.at++;
+  return make();
 }
 
 /** The keys are plain ASCII with no quote or backslash, and never `__proto__`. */

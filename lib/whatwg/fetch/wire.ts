@@ -62,13 +62,13 @@ function defaultFields(request: RequestState): string {
   return lines + line('accept-encoding', given.has('range') ? 'identity' : codings);
 }
 
-/** For each protocol, the fields of a request that sets none and chooses nothing that they depend on. */
-const usualFields: Record<string, string | undefined> = { 'http:': undefined, 'https:': undefined };
+/** For HTTP and for HTTPS, the fields of a request that sets none and chooses nothing that they depend on. */
+const usualFields: (string | undefined)[] = [undefined, undefined];
 
 function addFields(wire: WireRequest, request: RequestState): void {
   const { headers, mode, cache, referrer, url } = request;
   if (headers.fields.size === 0 && mode === 'cors' && cache === 'default' && referrer === 'about:client') {
-    wire.fields = usualFields[url.protocol] ??= intern(defaultFields(request));
+    wire.fields = usualFields[url.protocol === 'https:' ? 1 : 0] ??= intern(defaultFields(request));
     return;
   }
   for (const [lower, { name, value }] of headers.fields) {
