@@ -51,6 +51,20 @@ test('properties are found by the text of their names, in a buffer that is reuse
   }
 });
 
+test('a property is read as a script would read it', () => {
+  const read = (object, name) => addon.property.call(object, name);
+  const point = { x: 0.5, y: -0, list: [1] };
+  const before = read(point, 'x');
+  point.x += 1;
+  assert.deepEqual([before, read(point, 'x'), read(point, 'y'), read(point, 'z')], [0.5, 1.5, -0, undefined]);
+  for (let index = 0; index < 8; index++) point[`later${index}`] = [index];
+  for (const name of Object.keys(point)) assert.equal(read(point, name), point[name]);
+  assert.equal(read(Object.create(point), 'list'), point.list);
+  assert.equal(read(Object.defineProperty({}, 'x', { get: () => 2 }), 'x'), 2);
+  assert.equal(read(new Proxy(point, { get: () => 3 }), 'x'), 3);
+  assert.throws(() => read(Object.defineProperty({}, 'x', { get: () => assert.fail('refused') }), 'x'), /refused/);
+});
+
 test('a reference keeps its value only while it is counted', () => {
   const source = `
     const addon = require('./addon.node');

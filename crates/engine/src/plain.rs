@@ -70,6 +70,21 @@ pub fn item<'s>(scope: &Scope<'s, '_>, array: Value, index: u32) -> Option<Value
     items.get(index as usize).filter(|item| item.is_primitive()).map(|item| handles::hold(scope, item.0))
 }
 
+/// Among more properties than this, V8's own search is quicker.
+const MOST_SEARCHED: usize = 32;
+
+/// The value of an ordinary object's own property. A `key` that is not V8's one copy of its text finds nothing.
+#[inline]
+pub fn property<'s>(scope: &Scope<'s, '_>, object: Value, key: Value) -> Option<Value<'s>> {
+    let (object, key) = (Still::new(Tagged::of(object)), Tagged::of(key));
+    let shape = Shape::of(object.0).filter(|_| object.instance_type() == Some(OBJECT_TYPE))?;
+    let count = shape.property_count().filter(|&count| count <= MOST_SEARCHED)?;
+    let index = (0..count).find(|&index| shape.descriptor(index)[0].0 == key.0)?;
+    let (_, value) = Record { object, shape, count }.field(index)?;
+    // V8 changes the number in a field's box in place, so the box must not be handed out.
+    Some(value.number().map_or_else(|| handles::hold(scope, value.0), |number| handles::number(scope, number)))
+}
+
 /// An object's map, which V8 shares among objects of one shape.
 #[derive(Clone, Copy)]
 struct Shape(Tagged);
@@ -280,10 +295,15 @@ impl<'a> Record<'a> {
     /// Keys and values, in order. `None` stands for an accessor, a hidden property, or one whose key is a symbol.
     #[inline]
     pub fn fields(self) -> impl ExactSizeIterator<Item = Option<(Text<'a>, Still<'a>)>> {
+        (0..self.count).map(move |index| self.field(index))
+    }
+
+    #[inline(always)]
+    fn field(self, index: usize) -> Option<(Text<'a>, Still<'a>)> {
         let first = usize::from(self.shape.get::<u8>(offset::MAP_FIRST_FIELD_IN_WORDS));
         let inside = usize::from(self.shape.get::<u8>(offset::MAP_SIZE_IN_WORDS)) - first;
         // SAFETY: each field is where its details say.
-        (0..self.count).map(move |index| unsafe {
+        unsafe {
             let [key, details] = self.shape.descriptor(index);
             let details = details.small_integer().filter(|bits| bits & UNUSUAL_PROPERTY == 0)?;
             key.string_type()?;
@@ -294,7 +314,7 @@ impl<'a> Record<'a> {
                 Some(at) => object.field::<Tagged>(offset::OBJECT_PROPERTIES).field(offset::STORE_ITEMS + at * 8),
             };
             Some((Text(Still::new(key)), Still::new(value)))
-        })
+        }
     }
 }
 

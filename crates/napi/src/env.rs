@@ -24,7 +24,7 @@ pub struct LastError {
 pub struct Env {
     /// It opens no handle scope, and only names the isolate and the context, so it serves every call.
     scope: ManuallyDrop<Scope<'static, 'static>>,
-    context: v8::Local<'static, v8::Context>,
+    pub context: v8::Local<'static, v8::Context>,
     pub version: i32,
     pub file_url: CString,
     pub last_error: Cell<LastError>,
@@ -117,19 +117,23 @@ impl Env {
 
     #[inline]
     pub fn js<'s>(&'static self, body: impl FnOnce(&'static Self, &mut Scope<'s, '_>) -> Outcome) -> Status {
-        self.guarded(|env, scope| {
-            v8::tc_scope!(scope, scope);
-            let outcome = body(env, scope);
-            // A call to V8 that throws also fails.
-            if outcome.is_ok() || !scope.has_caught() {
-                return outcome;
-            }
-            if !scope.has_terminated() {
-                env.exception.replace(scope.exception().map(|exception| v8::Global::new(scope, exception)));
-            }
-            // A failed coercion keeps its own status.
-            Err(outcome.err().filter(|status| *status != Status::GenericFailure).unwrap_or(Status::PendingException))
-        })
+        self.guarded(|env, scope| env.catching(scope, |scope| body(env, scope)))
+    }
+
+    /// Keeps what `body` throws as the pending exception.
+    #[inline]
+    pub fn catching<'s>(&self, scope: &mut Scope<'s, '_>, body: impl FnOnce(&mut Scope<'s, '_>) -> Outcome) -> Outcome {
+        v8::tc_scope!(scope, scope);
+        let outcome = body(scope);
+        // A call to V8 that throws also fails.
+        if outcome.is_ok() || !scope.has_caught() {
+            return outcome;
+        }
+        if !scope.has_terminated() {
+            self.exception.replace(scope.exception().map(|exception| v8::Global::new(scope, exception)));
+        }
+        // A failed coercion keeps its own status.
+        Err(outcome.err().filter(|status| *status != Status::GenericFailure).unwrap_or(Status::PendingException))
     }
 
     /// Calls the addon, and throws the exception that it leaves pending.

@@ -73,14 +73,33 @@ pub fn function_of<'s>(
 }
 
 pub fn call<'s>(
+    env: &Env,
     scope: &Scope<'s, '_>,
     receiver: Handle<'s>,
     function: Handle<'s>,
     arguments: &[Value<'s>],
     result: Out<Handle<'s>>,
 ) -> Outcome {
+    #[expect(improper_ctypes, reason = "a `Handle` is a pointer or null")]
+    unsafe extern "C" {
+        /// The crate's way has V8 look up the isolate and the context.
+        #[link_name = "_ZN2v88Function4CallEPNS_7IsolateENS_5LocalINS_7ContextEEENS3_INS_5ValueEEEiPS7_"]
+        fn call_function<'s>(
+            function: v8::Local<v8::Function>,
+            isolate: v8::UnsafeRawIsolatePtr,
+            context: v8::Local<v8::Context>,
+            receiver: Value,
+            count: i32,
+            arguments: *const Value,
+        ) -> Handle<'s>;
+    }
     let function = expect::<v8::Function>(function, Status::InvalidArg)?;
-    function.call(scope, receiver.given()?, arguments).made().map(|value| result.offer(Some(value)))
+    let (receiver, count) = (receiver.given()?, i32::try_from(arguments.len()).ok().given()?);
+    // SAFETY: the handles are live, and V8 returns one of the open scope, or null.
+    let value = unsafe {
+        call_function(function, scope.as_raw_isolate_ptr(), env.context, receiver, count, arguments.as_ptr())
+    };
+    value.made().map(|value| result.offer(Some(value)))
 }
 
 api! {
@@ -123,8 +142,8 @@ api! {
         result.set(Some(arguments_of(call.given()?.info).new_target()).filter(|target| !target.is_undefined()))
     }
 
-    js fn napi_call_function(_, scope, receiver: Handle<'s>, function: Handle<'s>, count: usize, arguments: Items<Value<'s>>, result: Out<Handle<'s>>) {
-        call(scope, receiver, function, arguments.take(count)?, result)
+    js fn napi_call_function(env, scope, receiver: Handle<'s>, function: Handle<'s>, count: usize, arguments: Items<Value<'s>>, result: Out<Handle<'s>>) {
+        call(env, scope, receiver, function, arguments.take(count)?, result)
     }
 
     js fn napi_new_instance(_, scope, class: Handle<'s>, count: usize, arguments: Items<Value<'s>>, result: Out<Handle<'s>>) {

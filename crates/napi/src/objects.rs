@@ -1,6 +1,6 @@
 //! Objects, arrays and their properties.
 
-use rondo_engine::{Error, ErrorClass, Scope, v8};
+use rondo_engine::{Error, ErrorClass, Scope, Value, plain, v8};
 
 use crate::abi::{Data, Handle, Items, Out, Outcome, Require, Status, expect};
 use crate::env::Env;
@@ -65,6 +65,20 @@ impl<'s> Property<'s> {
 pub fn to_object<'s>(scope: &Scope<'s, '_>, value: Handle<'s>) -> Outcome<v8::Local<'s, v8::Object>> {
     let value = value.given()?;
     value.try_cast().ok().or_else(|| value.to_object(scope)).ok_or(Status::ObjectExpected)
+}
+
+#[inline]
+fn get<'s>(
+    env: &Env,
+    scope: &mut Scope<'s, '_>,
+    object: Handle<'s>,
+    key: Value<'s>,
+    result: Out<Handle<'s>>,
+) -> Outcome {
+    match plain::property(scope, object.given()?, key) {
+        Some(value) => result.give(value),
+        None => env.catching(scope, |scope| result.give(to_object(scope, object)?.get(scope, key).made()?)),
+    }
 }
 
 fn filter_of(bits: i32) -> v8::PropertyFilter {
@@ -145,8 +159,8 @@ api! {
         to_object(scope, object)?.set(scope, key.given()?, value.given()?).map(drop).made()
     }
 
-    js fn napi_get_property(_, scope, object: Handle<'s>, key: Handle<'s>, result: Out<Handle<'s>>) {
-        result.give(to_object(scope, object)?.get(scope, key.given()?).made()?)
+    guarded fn napi_get_property(env, scope, object: Handle<'s>, key: Handle<'s>, result: Out<Handle<'s>>) {
+        get(env, scope, object, key.given()?, result)
     }
 
     js fn napi_has_property(_, scope, object: Handle<'s>, key: Handle<'s>, result: Out<bool>) {
@@ -165,8 +179,9 @@ api! {
         to_object(scope, object)?.set(scope, key(scope, name)?, value.given()?).map(drop).made()
     }
 
-    js fn napi_get_named_property(_, scope, object: Handle<'s>, name: Items<u8>, result: Out<Handle<'s>>) {
-        result.give(to_object(scope, object)?.get(scope, key(scope, name)?).made()?)
+    guarded fn napi_get_named_property(env, scope, object: Handle<'s>, name: Items<u8>, result: Out<Handle<'s>>) {
+        let key = key(scope, name)?;
+        get(env, scope, object, key, result)
     }
 
     js fn napi_has_named_property(_, scope, object: Handle<'s>, name: Items<u8>, result: Out<bool>) {

@@ -123,10 +123,10 @@ api! {
     }
 
     // An addon's code always runs inside `enter`, which runs ticks and microtasks when it returns.
-    js fn napi_make_callback(_, scope, context: Option<&AsyncContext>, receiver: Handle<'s>, function: Handle<'s>, count: usize, arguments: Items<Value<'s>>, result: Out<Handle<'s>>) {
+    js fn napi_make_callback(env, scope, context: Option<&AsyncContext>, receiver: Handle<'s>, function: Handle<'s>, count: usize, arguments: Items<Value<'s>>, result: Out<Handle<'s>>) {
         let (arguments, outer) = (arguments.take(count)?, scope.get_continuation_preserved_embedder_data());
         context.inspect(|context| scope.set_continuation_preserved_embedder_data(v8::Local::new(scope, *context)));
-        let outcome = call(scope, receiver, function, arguments, result);
+        let outcome = call(env, scope, receiver, function, arguments, result);
         scope.set_continuation_preserved_embedder_data(outer);
         outcome
     }
