@@ -16,6 +16,8 @@ pub(crate) const TASKS: Subsystem = subsystem!("tasks", [connect, run_microtasks
 thread_local! {
     /// Set while [`Runtime::run`](crate::Runtime::run) holds this context open.
     pub(crate) static CONTEXT: Cell<Option<v8::Local<'static, v8::Context>>> = const { Cell::new(None) };
+    /// The main context's. Asked through the isolate, V8 would look for the queue of each task's own context.
+    static MICROTASKS: Cell<Option<(v8::UnsafeRawIsolatePtr, *const v8::MicrotaskQueue)>> = const { Cell::new(None) };
     static DEPTH: Cell<u32> = const { Cell::new(0) };
     /// The library sets this byte while ticks or rejections are waiting.
     static HAS_TICKS: RefCell<Option<PinnedBytes>> = const { RefCell::new(None) };
@@ -154,6 +156,9 @@ fn connect(
     rejection: v8::Local<v8::Function>,
     system_error: v8::Local<v8::Function>,
 ) {
+    // SAFETY: the address is used only by calls from this isolate.
+    let isolate = unsafe { scope.as_raw_isolate_ptr() };
+    MICROTASKS.set(Some((isolate, scope.get_current_context().get_microtask_queue())));
     HAS_TICKS.set(Some(has_ticks));
     RUN_TICKS.set(scope, run_ticks);
     UNCAUGHT.set(scope, uncaught);
@@ -166,11 +171,20 @@ fn run_microtasks(scope: &mut Scope) {
     scope.perform_microtask_checkpoint();
 }
 
+/// It takes no scope, as V8 opens its own. The library has checked that `task` is a function.
 #[binding(fast)]
-fn enqueue_microtask(scope: &mut Scope, task: v8::Local<v8::Function>) {
-    // Asked through the isolate, V8 would look for the queue of the task's own context.
-    let context = CONTEXT.get().unwrap_or_else(|| scope.get_current_context());
-    context.get_microtask_queue().enqueue_microtask(scope, task);
+fn enqueue_microtask(task: Value) {
+    unsafe extern "C" {
+        fn v8__MicrotaskQueue__EnqueueMicrotask(
+            isolate: v8::UnsafeRawIsolatePtr,
+            queue: *const v8::MicrotaskQueue,
+            task: *const v8::Value,
+        );
+    }
+    if let Some((isolate, queue)) = MICROTASKS.get() {
+        // SAFETY: both are this thread's, and the queue lives as long as the isolate.
+        unsafe { v8__MicrotaskQueue__EnqueueMicrotask(isolate, queue, &raw const *task) }
+    }
 }
 
 /// Where an error was made, or else where this was called.
