@@ -10,7 +10,13 @@ export function toStringWithCode(this: Error & { code: string }): string {
 }
 
 export function headingOf(error: Error): string {
-  return error.toString === toStringWithCode ? error.toString() : Error.prototype.toString.call(error);
+  if (error.toString === toStringWithCode) return error.toString();
+  // `Error.prototype.toString`, without its call into C++.
+  const { name: givenName = 'Error' } = error;
+  const name = `${givenName}`;
+  const { message: givenMessage = '' } = error;
+  const message = `${givenMessage}`;
+  return name === '' ? message : message === '' ? name : `${name}: ${message}`;
 }
 
 /** The default `Error.prepareStackTrace`. */

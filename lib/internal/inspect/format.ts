@@ -37,7 +37,6 @@ function hasOwnConversion(object: object): boolean {
 }
 
 function toText(value: unknown, options: Options): string {
-  if (typeof value === 'string') return value;
   if (typeof value === 'number' || typeof value === 'bigint') return toNumber(value, Number, options);
   if (typeof value !== 'object' || value === null || hasOwnConversion(value)) return String(value);
   return inspection.inspect(value, { ...options, depth: 0, colors: false, compact: 3 });
@@ -45,28 +44,27 @@ function toText(value: unknown, options: Options): string {
 
 function toNumber(value: unknown, parse: (text: string) => number, options: Options): string {
   if (typeof value === 'bigint' && parse !== parseFloat) return bigintText(value, isGrouped(options));
-  if (typeof value === 'number' && parse === Number) return numberText(value, isGrouped(options));
   return typeof value === 'symbol' ? 'NaN' : numberText(parse(value as string), isGrouped(options));
 }
 
 /** `undefined` for a letter that is no specifier. */
-function convert(letter: string, value: unknown, options: Options): string | undefined {
+function convert(letter: number, value: unknown, options: Options): string | undefined {
   switch (letter) {
-    case 's':
-      return toText(value, options);
-    case 'd':
-      return toNumber(value, Number, options);
-    case 'i':
+    case 0x73: // s
+      return typeof value === 'string' ? value : toText(value, options);
+    case 0x64: // d
+      return typeof value === 'number' ? numberText(value, isGrouped(options)) : toNumber(value, Number, options);
+    case 0x69: // i
       return toNumber(value, parseInt, options);
-    case 'f':
+    case 0x66: // f
       return toNumber(value, parseFloat, options);
-    case 'j':
+    case 0x6a: // j
       return toJson(value);
-    case 'O':
+    case 0x4f: // O
       return inspection.inspect(value, options);
-    case 'o':
+    case 0x6f: // o
       return inspection.inspect(value, { ...options, showHidden: true, showProxy: true, depth: 4 });
-    case 'c':
+    case 0x63: // c
       return '';
   }
 }
@@ -88,14 +86,18 @@ export function formatList(options: Options, values: unknown[]): string {
   let next = 1;
   for (let at = 0; at < template.length - 1; at++) {
     if (template.charCodeAt(at) !== PERCENT) continue;
-    const letter = template[++at];
-    const piece = letter === '%' ? letter : next < values.length ? convert(letter, values[next], options) : undefined;
+    const letter = template.charCodeAt(++at);
+    const piece = letter === PERCENT ? '%' : next < values.length ? convert(letter, values[next], options) : undefined;
     if (piece === undefined) continue;
-    if (letter !== '%') next++;
-    text += at - 1 > copied ? template.slice(copied, at - 1) + piece : piece;
+    if (letter !== PERCENT) next++;
+    // Most specifiers are a space apart, and V8 has single characters ready.
+    const gap = at - 1 - copied;
+    if (gap > 0) text += gap === 1 ? template[copied] : template.slice(copied, at - 1);
+    text = text === '' ? piece : text + piece;
     copied = at + 1;
   }
-  return appendWords(text + template.slice(copied), next, values, options);
+  if (copied < template.length) text += template.slice(copied);
+  return appendWords(text, next, values, options);
 }
 
 function appendWords(text: string, first: number, values: unknown[], options: Options): string {

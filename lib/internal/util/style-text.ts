@@ -7,7 +7,9 @@ import { wantsColor } from './colors.ts';
 const HEX_COLOR = /^#(?:[\da-f]{3}){1,2}$/i;
 const BOLD_OR_DIM_OFF = 22;
 
-function codesOf(format: unknown): [on: number | string, off: number] {
+type Codes = [on: number | string, off: number];
+
+function codesOf(format: unknown): Codes {
   if (typeof format === 'string' && format[0] === '#') {
     if (!HEX_COLOR.test(format)) throw invalidArgValue('format', format, 'must be a valid hex color (#RGB or #RRGGBB)');
     const digits = format.length === 4 ? format.slice(1).replace(/./g, '$&$&') : format.slice(1);
@@ -23,8 +25,11 @@ const sequenceOf = (code: number | string) =>
   typeof code === 'number' ? (sequences[code] ??= `\x1b[${code}m`) : `\x1b[${code}m`;
 
 /** A style that ends inside the text returns to this one. Bold and dim add up, so they need their end too. */
-function resumeAfter(text: string, closing: string, resume: string): string {
-  return text.replaceAll(closing, (_, at: number) => (at + closing.length < text.length ? resume : closing));
+function resume(text: string, { 0: on, 1: off }: Codes): string {
+  const closing = sequenceOf(off);
+  if (text.length <= closing.length || !text.includes(closing)) return text;
+  const again = off === BOLD_OR_DIM_OFF ? closing + sequenceOf(on) : sequenceOf(on);
+  return text.replaceAll(closing, (_, at: number) => (at + closing.length < text.length ? again : closing));
 }
 
 function isStream(value: unknown): boolean {
@@ -47,23 +52,20 @@ export function styleText(
   const stream = validateStream ? (options?.stream ?? process.stdout) : undefined;
   if (validateStream && !isStream(stream))
     throw invalidArgType('stream', ['ReadableStream', 'WritableStream', 'Stream'], stream);
-  const styles = Array.isArray(format)
-    ? format.filter((name) => name !== 'none').map(codesOf)
-    : format === 'none'
-      ? []
-      : [codesOf(format)];
-  if (validateStream && !wantsColor(stream)) return text;
-
+  const isWanted = () => !validateStream || wantsColor(stream);
+  if (!Array.isArray(format)) {
+    const codes = format === 'none' ? undefined : codesOf(format);
+    return codes && isWanted() ? sequenceOf(codes[0]) + resume(text, codes) + sequenceOf(codes[1]) : text;
+  }
+  const styles = format.filter((name) => name !== 'none').map(codesOf);
+  if (!isWanted()) return text;
   let start = '';
   let body = text;
   let end = '';
-  for (const { 0: on, 1: off } of styles) {
-    const opening = sequenceOf(on);
-    const closing = sequenceOf(off);
-    if (body.includes(closing))
-      body = resumeAfter(body, closing, off === BOLD_OR_DIM_OFF ? closing + opening : opening);
-    start += opening;
-    end = closing + end;
+  for (const codes of styles) {
+    body = resume(body, codes);
+    start += sequenceOf(codes[0]);
+    end = sequenceOf(codes[1]) + end;
   }
   return start + body + end;
 }
