@@ -37,6 +37,9 @@ const together = (work) => on(range, (indexes) => Promise.all(indexes.map((index
 /** Gives a case other sizes than its feature's. */
 const sized = (sizes, prepare) => Object.assign(prepare, { sizes });
 
+/** For a case whose garbage goes only in rare, long collections: each of its windows must hold its share of them. */
+const inLongWindows = (prepare) => Object.assign(prepare, { slices: 20 });
+
 let scratch;
 function scratchFolder() {
   if (!scratch) {
@@ -72,6 +75,7 @@ module.exports = {
   bytes,
   certificate,
   count,
+  inLongWindows,
   listen,
   on,
   range,

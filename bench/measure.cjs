@@ -4,6 +4,7 @@ const fs = require('node:fs');
 
 const SLICE_MS = 10;
 const LONGEST_WARM_UP_MS = 500;
+const STEADY_BYTES = 1 << 20;
 const WINDOW_MS = 8;
 const WINDOWS = 7;
 
@@ -16,25 +17,35 @@ function awaitTurn() {
   if (fs.readSync(0, Buffer.alloc(1)) === 0) process.exit(1);
 }
 
-/** Microseconds an operation. */
-async function repeat(operation, isAsync, milliseconds) {
+/** Microseconds an operation. Some clean-up waits for a turn of the loop, which a real program would give it. */
+async function repeat(operation, isAsync, milliseconds, slices) {
+  await new Promise(setImmediate);
   const start = performance.now();
   let count = 0;
-  for (let batch = 1; performance.now() - start < milliseconds; batch = Math.ceil(count / 8)) {
-    if (isAsync) for (let left = batch; left > 0; left--) await operation();
-    else for (let left = batch; left > 0; left--) globalThis.kept = operation();
-    count += batch;
+  for (let slice = 1; slice <= slices; slice++) {
+    if (slice > 1) await new Promise(setImmediate);
+    for (let batch = 1, first = count; performance.now() - start < milliseconds * slice;) {
+      if (isAsync) for (let left = batch; left > 0; left--) await operation();
+      else for (let left = batch; left > 0; left--) globalThis.kept = operation();
+      count += batch;
+      batch = Math.ceil((count - first) / 8);
+    }
   }
   return ((performance.now() - start) * 1000) / count;
 }
 
-/** Goes on until the optimiser has had no success for three slices. */
+/**
+ * Goes on until, for three slices, the optimiser has had no success and the process has not grown. What fresh memory
+ * costs depends on who had it last: in a virtual machine, from a tenth of a millisecond for 2 MB to five.
+ */
 async function warmUp(run, shortest) {
-  for (let best = Infinity, flat = 0, spent = 0; spent < (flat < 3 ? LONGEST_WARM_UP_MS : shortest);) {
+  let [best, largest] = [Infinity, 0];
+  for (let flat = 0, spent = 0; spent < (flat < 3 ? LONGEST_WARM_UP_MS : shortest);) {
     const time = await run(SLICE_MS);
+    const size = process.memoryUsage.rss();
     spent += Math.max(SLICE_MS, time / 1000);
-    flat = time < best * 0.95 ? 0 : flat + 1;
-    best = Math.min(best, time);
+    flat = time < best * 0.95 || size > largest + STEADY_BYTES ? 0 : flat + 1;
+    [best, largest] = [Math.min(best, time), Math.max(largest, size)];
   }
 }
 
@@ -42,20 +53,18 @@ async function begin(prepare, size) {
   const operation = await prepare(size);
   const first = operation();
   await first;
-  return { size, operation, isAsync: first instanceof Promise };
+  return { size, operation, isAsync: first instanceof Promise, slices: prepare.slices ?? 1 };
 }
 
-async function measure({ size, operation, isAsync }, shortestWarmUp, scale) {
-  const run = async (milliseconds) => {
+async function measure({ size, operation, isAsync, slices }, shortestWarmUp, scale) {
+  const run = (milliseconds, count = 1) => {
     awaitTurn();
-    // Some clean-up waits for a turn of the loop, which a real program would give it.
-    await new Promise(setImmediate);
-    return repeat(operation, isAsync, milliseconds);
+    return repeat(operation, isAsync, milliseconds, count);
   };
   await warmUp(run, shortestWarmUp);
   stage++;
   const times = [];
-  while (times.length < WINDOWS) times.push(await run(WINDOW_MS * scale));
+  while (times.length < WINDOWS) times.push(await run(WINDOW_MS * scale, slices));
   stage++;
   awaitTurn();
   return { size, microseconds: times.sort((one, other) => one - other)[WINDOWS >> 1], result: await operation() };

@@ -10,7 +10,7 @@ const { growsTooFast, Report } = require('./report.js');
 const { findRuntimes } = require('./runtimes.js');
 
 /** Closer to Node than this, on either side, one round cannot tell which is faster. */
-const NOISE = 1.1;
+const NOISE = 1.25;
 const ROUNDS_WHEN_CLOSE = 3;
 
 /**

@@ -2,7 +2,7 @@
 const fs = require('node:fs');
 const { pathToFileURL } = require('node:url');
 const vm = require('node:vm');
-const { range, scratchFolder, sized, times } = require('../inputs.cjs');
+const { inLongWindows, range, scratchFolder, sized, times } = require('../inputs.cjs');
 
 /** Each operation loads files that no operation has loaded before: a folder is renamed, as a link would be resolved. */
 const graph = (extension, leaf, root, load) => (size) => {
@@ -38,8 +38,5 @@ exports.cases = {
     const [context, script] = [vm.createContext({ total: 0, step: 2 }), new vm.Script('total = step * step')];
     return times(() => script.runInContext(context))(size);
   },
-  'vm-context': sized(
-    [1, 10],
-    times((index) => vm.runInNewContext('index + 1', { index })),
-  ),
+  'vm-context': sized([1, 10], inLongWindows(times((index) => vm.runInNewContext('index + 1', { index })))),
 };

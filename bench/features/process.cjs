@@ -4,10 +4,13 @@ const { createHistogram } = require('node:perf_hooks');
 const { times } = require('../inputs.cjs');
 
 /** Waits for the pipe, so that output left in a queue is not counted as written. */
-const logged = (log) => (size) => () => {
-  for (let index = 0; index < size; index++) log(index);
-  return new Promise((resolve) => process.stdout.write('\n', () => resolve(size)));
-};
+function logged(log) {
+  const prepare = (size) => () => {
+    for (let index = 0; index < size; index++) log(index);
+    return new Promise((resolve) => process.stdout.write('\n', () => resolve(size)));
+  };
+  return Object.assign(prepare, { isApartFromReader: true });
+}
 
 exports.sizes = [10, 1000];
 exports.cases = {

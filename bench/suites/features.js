@@ -14,11 +14,12 @@ function sampleOf(name, line) {
 }
 
 function job(feature, name, ...sizes) {
+  const { isApartFromReader } = require(`../features/${feature}.cjs`).cases[name];
   return {
     name: `${feature} ${name}`,
     ofSize: (size) => job(feature, name, String(size)),
     async sampleTogether(runtimes) {
-      const lines = await takeTurns(runtimes, ['measure.cjs', feature, name, ...sizes]);
+      const lines = await takeTurns(runtimes, ['measure.cjs', feature, name, ...sizes], isApartFromReader);
       return lines.map((line) => sampleOf(this.name, line));
     },
   };
