@@ -3,10 +3,11 @@
 mod collections;
 
 use std::cell::Cell;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rondo_engine::{Subsystem, binding, subsystem};
+use rondo_reactor::sys::process::usage::monotonic_time;
 
 use crate::process::started_at;
 
@@ -36,7 +37,15 @@ pub fn reach(milestone: Milestone) {
 /// Milliseconds since the process started.
 #[binding(fast)]
 fn now() -> f64 {
-    started_at().elapsed().as_secs_f64() * 1e3
+    // Subtracting `Instant`s takes half as long again as reading the clock.
+    static START: LazyLock<i64> = LazyLock::new(|| nanoseconds() - started_at().elapsed().as_nanos() as i64);
+    let start = *START;
+    (nanoseconds() - start) as f64 / 1e6
+}
+
+fn nanoseconds() -> i64 {
+    let (seconds, nanoseconds) = monotonic_time();
+    seconds as i64 * 1_000_000_000 + i64::from(nanoseconds)
 }
 
 #[binding]
