@@ -1,4 +1,7 @@
-//! Rewrites imports as constants and exports as a returned object.
+//! Rewrites imports as variables and exports as a returned object.
+//!
+//! A module's constants become `var`s too. V8 folds one that is never assigned just the same, but does not check at
+//! each use that it has been initialized.
 
 use oxc_ast::ast::*;
 use oxc_span::{GetSpan, Span};
@@ -20,7 +23,11 @@ pub fn link(program: &Program, edits: &mut Edits, resolve: &dyn Fn(&str) -> Stri
             Statement::ExportDeclaration(it) => {
                 edits.blank(Span::new(span.start, it.declaration.span().start));
                 exports.extend(declared_names(&it.declaration)?);
+                if let Declaration::VariableDeclaration(variables) = &it.declaration {
+                    unguard(variables, edits);
+                }
             }
+            Statement::VariableDeclaration(variables) => unguard(variables, edits),
             Statement::ExportDefaultDeclaration(it) => {
                 let keywords = Span::new(span.start, it.declaration.span().start);
                 let name = match &it.declaration {
@@ -54,6 +61,12 @@ pub fn link(program: &Program, edits: &mut Edits, resolve: &dyn Fn(&str) -> Stri
     Ok(())
 }
 
+fn unguard(variables: &VariableDeclaration, edits: &mut Edits) {
+    if variables.kind.is_const() {
+        edits.replace(Span::sized(variables.span.start, "const".len() as u32), "var  ");
+    }
+}
+
 fn declare_imports(import: &ImportDeclaration, module: &str) -> String {
     let mut names = Vec::new();
     let mut namespace = String::new();
@@ -67,7 +80,7 @@ fn declare_imports(import: &ImportDeclaration, module: &str) -> String {
     }
     let named = (!names.is_empty() || namespace.is_empty()).then(|| format!("{{ {} }} = {module}", names.join(", ")));
     let declarators: Vec<_> = named.into_iter().chain((!namespace.is_empty()).then_some(namespace)).collect();
-    format!("const {};", declarators.join(", "))
+    format!("var {};", declarators.join(", "))
 }
 
 fn declared_names(declaration: &Declaration) -> Result<Vec<String>, Error> {

@@ -101,6 +101,7 @@ fn no_prefix_of_a_source_panics() {
 #[test]
 fn a_library_module_becomes_a_function_body() {
     let body = module_to_function_body("import { a } from './a.ts';\nexport const b: 1 = a;", |id| id.into()).unwrap();
-    assert!(body.contains("const { a: a } = __import('./a.ts');") && body.ends_with("return { b };"), "{body}");
+    assert!(body.contains("var { a: a } = __import('./a.ts');") && body.ends_with("return { b };"), "{body}");
+    assert!(body.contains("var   b"), "{body}");
     assert!(module_to_function_body("export let a = 1", |id| id.into()).is_err());
 }
