@@ -32,6 +32,8 @@ export const QUEUED = 1 << 11;
 export const HAS_CALLBACK = 1 << 12;
 /** A tick that acknowledges writes is on its way. */
 export const ACKNOWLEDGING = 1 << 13;
+/** The stream is a Transform. */
+export const RELAYING = 1 << 14;
 
 export const withFlag = (flags: number, flag: number, isOn: unknown) => (isOn ? flags | flag : flags & ~flag);
 

@@ -3,7 +3,7 @@ import { methodNotImplemented } from '../errors/common.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { ignore } from '../values.ts';
 import { Duplex } from './duplex.ts';
-import { ENDED } from './flags.ts';
+import { ENDED, RELAYING } from './flags.ts';
 import { chosenHighWaterMark } from './side-state.ts';
 import type { Callback, TransformCallback, TransformOptions } from './types.ts';
 import { onWritten } from './writing.ts';
@@ -63,7 +63,8 @@ class TransformMembers extends Duplex {
 
   override _write(chunk: unknown, encoding: string, callback: Callback): void {
     const relay = this[kRelay];
-    relay.callback = callback;
+    // It is nearly always the same, and a store costs a write barrier.
+    if (relay.callback !== callback) relay.callback = callback;
     relay.lengthBefore = this._readableState.length;
     this._transform(chunk, encoding, relay.onTransformed);
   }
@@ -88,6 +89,7 @@ export const Transform = callable(TransformMembers, function Transform(this: Tra
   Duplex.call(this, options);
   // What is pushed comes from writes, not from `_read`, and may be emitted at once.
   this._readableState.sync = false;
+  this._writableState.flags |= RELAYING;
   this[kRelay] = new Relay(this);
   if (typeof options?.transform === 'function') this._transform = options.transform;
   if (typeof options?.flush === 'function') this._flush = options.flush;

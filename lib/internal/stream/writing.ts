@@ -23,6 +23,7 @@ import {
   NEED_DRAIN,
   OBJECT_MODE,
   QUEUED,
+  RELAYING,
   SYNC,
   WRITING,
 } from './flags.ts';
@@ -102,7 +103,9 @@ function submit(
   if ((flags & WRITE_GATE) === CONSTRUCTED) {
     state.pendingcb++;
     beginWrite(state, size, callback);
-    stream._write(chunk, encoding, state.onwrite);
+    // Transforms share one `_write`. With a call of their own V8 can inline it, and a sink's too.
+    if ((flags & RELAYING) !== 0) stream._write(chunk, encoding, state.onwrite);
+    else stream._write(chunk, encoding, state.onwrite);
     if (((state.flags &= ~SYNC) & BUSY_OR_BROKEN) === 0) return true;
   } else if ((flags & SHUT) === 0) {
     state.enqueue(chunk, size, encoding, callback);
