@@ -36,6 +36,8 @@ export function hashLater(
 ): ArrayBuffer;
 
 export function randomFill(target: Bytes): void;
+/** Makes a UUID of 16 random bytes, and wipes them. Version 7 starts with `time`. */
+export function takeUuid(stock: Uint8Array, start: number, version: number, time: number): string;
 export function randomLater(size: number, done: Done<ArrayBuffer>): void;
 export function timingSafeEqual(one: Bytes, other: Bytes): boolean;
 

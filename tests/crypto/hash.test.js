@@ -131,3 +131,17 @@ test("PBKDF2 gives OpenSSL's key, whichever library derives it", () => {
     }
   }
 });
+
+test('each digit of a UUID is random, but for its version, variant and time', () => {
+  const digitsAt = (uuids, place) => [...new Set(uuids.map((uuid) => uuid[place]))].sort().join('');
+  for (const options of [undefined, { disableEntropyCache: true }]) {
+    const uuids = Array.from({ length: 1000 }, () => crypto.randomUUID(options));
+    [...'xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx'].forEach((kind, place) => {
+      assert.equal(digitsAt(uuids, place), { x: '0123456789abcdef', y: '89ab' }[kind] ?? kind);
+    });
+    assert.equal(new Set(uuids).size, uuids.length);
+  }
+  const [before, uuid, after] = [Date.now(), crypto.randomUUIDv7(), Date.now()];
+  const time = Number.parseInt(uuid.slice(0, 13).replace('-', ''), 16);
+  assert.ok(before <= time && time <= after && uuid[14] === '7');
+});

@@ -16,12 +16,17 @@ const isHighSurrogate = (highByte: number) => (highByte & 0xfc) === 0xd8;
 /** The start of a character, or of a Base64 group, that a chunk ended in. */
 class Carry {
   encoding: number;
-  bytes = new FastBuffer(4);
   held = 0;
   missing = 0;
+  #bytes: Buffer | undefined;
 
   constructor(encoding: number) {
     this.encoding = encoding;
+  }
+
+  /** Most decoders never need it. */
+  get bytes(): Buffer {
+    return (this.#bytes ??= new FastBuffer(4));
   }
 
   /** Takes what it lacks from the start of `chunk`, and returns how much that was. */

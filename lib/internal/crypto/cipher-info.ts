@@ -33,7 +33,10 @@ const MODES: Record<number, string> = {
 const byName = new Map<string, CipherInfo>();
 
 export function findCipher(spelling: string): CipherInfo | undefined {
-  const lower = spelling.toLowerCase();
+  return byName.get(spelling) ?? findByLowerCase(spelling.toLowerCase());
+}
+
+function findByLowerCase(lower: string): CipherInfo | undefined {
   const found = byName.has(lower) ? undefined : native.findCipher(lower);
   if (found) {
     const [name, nid, mode, keyLength, ivLength, blockSize] = found;
@@ -54,9 +57,9 @@ export function isAuthenticated({ mode, name }: CipherInfo): boolean {
 }
 
 export function fitsIv(cipher: CipherInfo, length: number): boolean {
-  const [shortest, longest] =
-    cipher.mode === 'gcm' ? [1, 128] : cipher.mode === 'ccm' ? [7, 13] : cipher.mode === 'ocb' ? [1, 15] : [];
-  return shortest === undefined ? length === (cipher.ivLength ?? 0) : length >= shortest && length <= longest!;
+  if (cipher.mode === 'gcm') return length >= 1 && length <= 128;
+  if (cipher.mode === 'ccm') return length >= 7 && length <= 13;
+  return cipher.mode === 'ocb' ? length >= 1 && length <= 15 : length === (cipher.ivLength ?? 0);
 }
 
 export function getCipherInfo(

@@ -9,7 +9,7 @@ import { callable } from '../callable.ts';
 import { invalidArgType, invalidArgValue, unknownEncoding } from '../errors/common.ts';
 import type { TransformCallback, TransformOptions } from '../stream/types.ts';
 import { validateString } from '../validators.ts';
-import { type Bytes, fromOutput, inputEncoding, privateCopy, toBytes, VIEW_OR_TEXT_TYPES } from './bytes.ts';
+import { type Bytes, fromOutput, inputEncoding, toBytes, VIEW_OR_TEXT_TYPES } from './bytes.ts';
 import { type CipherInfo, findCipher, fitsIv, isAuthenticated } from './cipher-info.ts';
 import { noteCipherEnd, startCipher } from './cipher-start.ts';
 import { defineBareError, invalidCryptoState, unknownCipher } from './errors.ts';
@@ -67,7 +67,9 @@ class Progress {
   encrypts: boolean;
   /** 0 if the cipher does not authenticate. */
   tagLength: number;
-  tag: Buffer | undefined = undefined;
+  /** The tag that was made, as Latin-1 text. */
+  tag: string | undefined = undefined;
+  wasGivenTag = false;
   /** CCM counts the message in the bytes that the nonce leaves of a block. */
   longestMessage: number;
   /** CCM and SIV check the tag during `update`, but the failure is `final`'s to report. */
@@ -101,20 +103,20 @@ class Progress {
     return !this.encrypts && (this.mode === 'ccm' || this.mode.endsWith('siv'));
   }
 
-  advance(data: Bytes): Buffer {
+  advance(data: Bytes): native.Output {
     if (data.byteLength > this.longestMessage) throw invalidMessageLength();
     if (this.hasEnded) throw new Error('Trying to add data in unsupported state');
     this.hasData = true;
     try {
-      return fromOutput(native.advanceCipher(this.state, data));
+      return native.advanceCipher(this.state, data);
     } catch (error) {
       if (!this.checksEarly) throw error;
       this.isForged = true;
-      return new FastBuffer();
+      return '';
     }
   }
 
-  finish(): Buffer {
+  finish(): native.Output {
     const { encrypts, tagLength } = this;
     if (this.hasEnded) throw invalidCryptoState('Invalid state');
     // CCM computes its tag only while it takes data.
@@ -122,33 +124,30 @@ class Progress {
     const { state } = this;
     this.hasEnded = true;
     noteCipherEnd(this);
-    if (tagLength === 0) return fromOutput(native.finishCipher(state, 0));
-    if (!encrypts && (this.isForged || this.tag === undefined)) throw notAuthentic();
-    let output: Buffer;
+    if (tagLength === 0) return native.finishCipher(state, 0);
+    if (!encrypts && (this.isForged || !this.wasGivenTag)) throw notAuthentic();
+    let output: string;
     try {
-      output = fromOutput(native.finishCipher(state, encrypts ? tagLength : 0));
+      // A block and a tag are few enough bytes to come as text.
+      output = native.finishCipher(state, encrypts ? tagLength : 0) as string;
     } catch {
       throw notAuthentic();
     }
     if (!encrypts) return output;
-    const [last, tag] = [new FastBuffer(output.length - tagLength), new FastBuffer(tagLength)];
-    for (let index = 0; index < output.length; index++) {
-      if (index < last.length) last[index] = output[index];
-      else tag[index - last.length] = output[index];
-    }
-    this.tag = tag;
-    return last;
+    this.tag = output.slice(-tagLength);
+    return output.slice(0, -tagLength);
   }
 
   /** Text is decoded across calls, because a character or a Base64 group may span two of them. */
-  present(bytes: Buffer, encoding: string | undefined, isLast: boolean): Buffer | string {
-    if (!encoding || encoding === 'buffer') return bytes;
+  present(output: native.Output, encoding: string | undefined, isLast: boolean): Buffer | string {
+    if (!encoding || encoding === 'buffer') return fromOutput(output);
     const name = normalizeEncoding(encoding);
     if (name === undefined) throw unknownEncoding(encoding);
     const decoder = (this.decoder ??= new StringDecoder(name));
     if (decoder.encoding !== name)
       throw invalidArgValue('outputEncoding', encoding, `cannot be changed from '${decoder.encoding}'`);
-    return isLast ? decoder.end(bytes) : decoder.write(bytes);
+    const text = output === '' ? '' : decoder.write(fromOutput(output));
+    return isLast ? text + decoder.end() : text;
   }
 }
 
@@ -196,7 +195,7 @@ class CipherStream extends LazyTransform {
 
   override _flush(callback: TransformCallback): void {
     try {
-      this.push(this[kProgress].finish());
+      this.push(fromOutput(this[kProgress].finish()));
     } catch (error) {
       return callback(error as Error);
     }
@@ -208,26 +207,27 @@ class CipherMembers extends CipherStream {
   getAuthTag(): Buffer {
     const { tag } = this[kProgress];
     if (tag === undefined) throw wrongState('getAuthTag');
-    return privateCopy(tag);
+    return fromOutput(tag);
   }
 }
 
 class DecipherMembers extends CipherStream {
   setAuthTag(buffer: unknown, encoding?: string): this {
-    const tag = privateCopy(toBytes(buffer, 'buffer', encoding));
+    const tag = toBytes(buffer, 'buffer', encoding);
     const progress = this[kProgress];
-    if (progress.hasEnded || progress.tagLength === 0 || progress.tag) throw wrongState('setAuthTag');
+    if (progress.hasEnded || progress.tagLength === 0 || progress.wasGivenTag) throw wrongState('setAuthTag');
     // A shorter tag than was asked for would let a forger choose how little to guess.
-    if (tag.length !== progress.tagLength) throw badTagLength(tag.length);
+    if (tag.byteLength !== progress.tagLength) throw badTagLength(tag.byteLength);
     native.setTag(progress.state, tag);
-    progress.tag = tag;
+    progress.wasGivenTag = true;
     return this;
   }
 }
 
 type Given = [cipher: string, key: unknown, iv: unknown, options?: CipherOptions];
 
-function setUp(stream: CipherStream, encrypts: boolean, [cipher, key, iv, options]: Given): void {
+function setUp(stream: CipherStream, encrypts: boolean, given: Given): void {
+  const { 0: cipher, 1: key, 2: iv, 3: options } = given;
   validateString(cipher, 'cipher');
   const encoding = options?.encoding;
   if (encoding != null) validateString(encoding, 'options.encoding');

@@ -18,16 +18,20 @@ const SMALL = 256;
 const stock = new Uint8Array(STOCK_SIZE);
 let taken = STOCK_SIZE;
 
-/** What is handed out is wiped from the stock. */
-function drawInto(target: Uint8Array): void {
-  const { length } = target;
-  if (length > SMALL) return native.randomFill(target);
+/** Where in the stock these bytes are. Whoever takes them wipes them. */
+function reserve(length: number): number {
   if (taken + length > STOCK_SIZE) {
     native.randomFill(stock);
     taken = 0;
   }
-  const start = taken;
   taken += length;
+  return taken - length;
+}
+
+function drawInto(target: Uint8Array): void {
+  const { length } = target;
+  if (length > SMALL) return native.randomFill(target);
+  const start = reserve(length);
   for (let index = 0; index < length; index++) {
     target[index] = stock[start + index];
     stock[start + index] = 0;
@@ -113,29 +117,16 @@ export function randomInt(...given: unknown[]): number | undefined {
   return undefined;
 }
 
-const uuid = new FastBuffer(16);
-const DIGITS = Uint8Array.from('0123456789abcdef', (digit) => digit.charCodeAt(0));
-const DASH = 45;
-const high = (index: number) => DIGITS[uuid[index] >> 4];
-const low = (index: number) => DIGITS[uuid[index] & 15];
+const UUID_SIZE = 16;
 
 function makeUuid(version: 4 | 7, options: { disableEntropyCache?: boolean } | undefined): string {
   if (options !== undefined) validateObject(options, 'options');
   const isFresh = options?.disableEntropyCache;
   if (isFresh !== undefined) validateBoolean(isFresh, 'options.disableEntropyCache');
-  if (isFresh) native.randomFill(uuid);
-  else drawInto(uuid);
-  if (version === 7) uuid.writeUIntBE(Date.now(), 0, 6);
-  uuid[8] = (uuid[8] & 0x3f) | 0x80;
-  // One flat string: pieces joined with `+` would make a tree that takes ten times the memory.
-  // prettier-ignore
-  return String.fromCharCode(
-    high(0), low(0), high(1), low(1), high(2), low(2), high(3), low(3), DASH,
-    high(4), low(4), high(5), low(5), DASH,
-    DIGITS[version], low(6), high(7), low(7), DASH,
-    high(8), low(8), high(9), low(9), DASH,
-    high(10), low(10), high(11), low(11), high(12), low(12), high(13), low(13), high(14), low(14), high(15), low(15),
-  );
+  const time = version === 7 ? Date.now() : 0;
+  const start = reserve(UUID_SIZE);
+  if (isFresh) native.randomFill(stock.subarray(start, start + UUID_SIZE));
+  return native.takeUuid(stock, start, version, time);
 }
 
 export function randomUUID(options?: { disableEntropyCache?: boolean }): string {

@@ -92,6 +92,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         operations::signature_to_pair,
         operations::signature_from_pair,
         random::random_fill,
+        random::take_uuid,
         random::random_later,
         random::timing_safe_equal,
     ]

@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rondo_engine::{Callback, Result, Scope, binding};
+use hex_simd::{AsciiCase, Out};
+use rondo_engine::{Callback, Error, IntoJs, Latin1, Result, Scope, Value, binding};
 
 use super::failure::{now, run};
 
@@ -23,6 +24,29 @@ fn draw(target: &mut [u8]) -> super::Outcome {
 #[binding(fast)]
 pub fn random_fill(scope: &mut Scope, target: &mut [u8]) -> Result {
     now(scope, || draw(target))
+}
+
+#[binding]
+pub fn take_uuid<'s>(
+    scope: &mut Scope<'s, '_>,
+    stock: &mut [u8],
+    start: u32,
+    version: u32,
+    time: f64,
+) -> Result<Value<'s>> {
+    let random = stock.get_mut(start as usize..).and_then(<[u8]>::first_chunk_mut::<16>);
+    let mut bytes = std::mem::take(random.ok_or_else(|| Error::wrong_type("16 random bytes"))?);
+    if version == 7 {
+        bytes[..6].copy_from_slice(&(time as u64).to_be_bytes()[2..]);
+    }
+    bytes[6] = bytes[6] & 0x0f | (version as u8) << 4;
+    bytes[8] = bytes[8] & 0x3f | 0x80;
+    let (mut digits, mut text) = ([0; 32], [b'-'; 36]);
+    let digits = hex_simd::encode(&bytes, Out::from_slice(&mut digits), AsciiCase::Lower);
+    for (dashes, group) in [0..8, 8..12, 12..16, 16..20, 20..32].into_iter().enumerate() {
+        text[dashes..][group.clone()].copy_from_slice(&digits[group]);
+    }
+    Latin1(&text).into_js(scope)
 }
 
 #[binding]
