@@ -16,15 +16,14 @@ use crate::{current, lock};
 
 /// The helper earns the time that it may spend looking for work by working, and saves up no more than this.
 const PATIENCE: Duration = Duration::from_micros(200);
-/// The rest that follows a waking which did not pay. It doubles with each one in a row.
+/// The rest that follows a waking which did not pay. It grows slowly with each one in a row, since the core may
+/// soon be free, as when V8 has finished compiling.
 const SHORTEST_REST: Duration = Duration::from_micros(500);
-/// Such a waking wastes only [`PATIENCE`], and the core may soon be free, as when V8 has finished compiling.
-const LONGEST_IDLE_REST: Duration = Duration::from_millis(8);
 /// An errand that keeps a loop waiting for this long shows that the helper has lost its core.
 const STALL: Duration = Duration::from_millis(1);
 /// A rest of so many times a repeated stall bounds what a busy machine loses to stalls.
 const REST_PER_STALL: u32 = 10;
-const LONGEST_REST: Duration = Duration::from_millis(50);
+const LONGEST_REST: Duration = Duration::from_millis(100);
 
 /// Both cores write this for each errand, so it has a cache line to itself.
 #[repr(align(128))]
@@ -156,11 +155,11 @@ fn rest_after(stall: Duration) {
 fn serve() {
     let mut rest = SHORTEST_REST;
     loop {
-        if work_while_it_pays() < PATIENCE {
-            rest_for(rest);
-            rest = (rest * 2).min(LONGEST_IDLE_REST);
-        } else {
+        if work_while_it_pays() {
             rest = SHORTEST_REST;
+        } else {
+            rest_for(rest);
+            rest = (rest + rest / 4).min(LONGEST_REST);
         }
         QUEUE.is_helper_asleep.store(true, Ordering::SeqCst);
         while QUEUE.length.load(Ordering::SeqCst) == 0 && QUEUE.is_helper_asleep.load(Ordering::SeqCst) {
@@ -170,9 +169,10 @@ fn serve() {
     }
 }
 
-/// Gives the time spent on errands.
-fn work_while_it_pays() -> Duration {
+/// Tells whether the waking paid. On a core that others want too, that takes more work than they did meanwhile.
+fn work_while_it_pays() -> bool {
     let (mut credit, mut worked, mut before) = (PATIENCE, Duration::ZERO, Instant::now());
+    let mut longest_absence = PATIENCE;
     while !credit.is_zero() {
         let has_worked = run_next();
         if !has_worked {
@@ -185,7 +185,8 @@ fn work_while_it_pays() -> Duration {
             credit = (credit + spent).min(PATIENCE);
         } else {
             credit = credit.saturating_sub(spent);
+            longest_absence = longest_absence.max(spent);
         }
     }
-    worked
+    worked >= longest_absence
 }
