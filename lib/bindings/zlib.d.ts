@@ -1,11 +1,11 @@
 export type Settings = [
   mode: number,
-  /** For zlib: window bits, level, memory level and strategy. Otherwise keys and values in turn. */
-  parameters: number[],
-  dictionary: ArrayBufferView | ArrayBufferLike | undefined,
-  pledgedSize: number | undefined,
   /** Stop after the first gzip member or zstd frame. */
   isSingle: boolean,
+  dictionary: ArrayBufferView | ArrayBufferLike | undefined,
+  pledgedSize: number | undefined,
+  /** For zlib: window bits, level, memory level and strategy. Otherwise keys and values in turn. */
+  ...parameters: number[],
 ];
 
 /** `code` is empty where `zlib.constants` has the name of `errno`. */

@@ -155,7 +155,7 @@ function planFor(mode: number, options: ZlibOptions): Plan {
   validateBoolean(rejectGarbageAfterEnd, 'options.rejectGarbageAfterEnd');
   const flushes = mode <= c.UNZIP ? ZLIB : mode <= c.BROTLI_ENCODE ? BROTLI : ZSTD;
   return {
-    settings: [mode, parameters, dictionary, pledged, rejectGarbageAfterEnd],
+    settings: [mode, rejectGarbageAfterEnd, dictionary, pledged, ...parameters],
     flushes,
     chunkSize: inRange(options.chunkSize, 'options.chunkSize', c.Z_MIN_CHUNK, Infinity, c.Z_DEFAULT_CHUNK),
     flush: inRange(options.flush, 'options.flush', 0, flushes.highest, flushes.none),

@@ -90,7 +90,7 @@ class Job {
     if (stream.destroyed) this.finish();
     else if (failure) this.fail(toError(failure, stream._plan));
     else if (isCutShort) this.feed();
-    else if (this.input.length > 0 && stream._plan.settings[4]) this.fail(trailingJunk());
+    else if (this.input.length > 0 && stream._plan.settings[1]) this.fail(trailingJunk());
     else this.finish();
   }
 
@@ -245,6 +245,6 @@ export const DeflateStream = callable(
   DeflateMembers,
   function Zlib(this: DeflateMembers, options: ZlibOptions | undefined, mode: number) {
     CodecStream.call(this, options, mode);
-    [, this._level, , this._strategy] = this._plan.settings[1];
+    ({ 5: this._level, 7: this._strategy } = this._plan.settings);
   },
 );

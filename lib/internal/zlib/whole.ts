@@ -31,7 +31,7 @@ export function conclude([output, consumed, , failure]: native.Whole, input: Uin
   const buffer = typeof output === 'string' ? fromText(output, LATIN1) : new FastBuffer(output);
   if (buffer.length > plan.maxOutputLength) throw tooLarge(plan.maxOutputLength);
   if (failure) throw toError(failure, plan);
-  if (plan.settings[4] && consumed < input.length) throw trailingJunk();
+  if (plan.settings[1] && consumed < input.length) throw trailingJunk();
   return { buffer, consumed };
 }
 

@@ -116,7 +116,9 @@ pub struct Progress {
     pub failure: Option<Failure>,
 }
 
-const LEAST_ROOM: usize = 1024;
+/// Small enough that a short output comes from the allocator's quick lists.
+const SPARE_ROOM: usize = 256;
+const LEAST_GROWTH: usize = 16 << 10;
 /// An estimate may come from the input, which need not be honest.
 pub const MOST_ROOM_AT_FIRST: usize = 64 << 20;
 
@@ -125,7 +127,7 @@ pub const MOST_ROOM_AT_FIRST: usize = 64 << 20;
 pub fn run(codec: &mut dyn Codec, input: &[u8], flush: i32, limit: usize) -> Progress {
     let mut progress = Progress::default();
     let output = &mut progress.output;
-    let mut wanted = (codec.estimate(input) + LEAST_ROOM).min(MOST_ROOM_AT_FIRST);
+    let mut wanted = (codec.estimate(input) + SPARE_ROOM).min(MOST_ROOM_AT_FIRST);
     loop {
         let allowed = limit - output.len();
         if allowed == 0 {
@@ -143,7 +145,7 @@ pub fn run(codec: &mut dyn Codec, input: &[u8], flush: i32, limit: usize) -> Pro
                 // SAFETY: `step` has initialized that much of the spare capacity.
                 unsafe { output.set_len(output.len() + step.produced) };
                 progress.consumed += step.consumed;
-                wanted = output.len().max(16 * LEAST_ROOM);
+                wanted = output.len().max(LEAST_GROWTH);
                 if !step.continues {
                     break;
                 }

@@ -55,21 +55,21 @@ thread_local! {
     static SPARES: RefCell<Vec<Opened>> = const { RefCell::new(Vec::new()) };
 }
 
-/// `[mode, parameters, dictionary, pledgedSize, isSingle]`.
+/// `[mode, isSingle, dictionary, pledgedSize, ...parameters]`.
 impl<'s> FromJs<'s, '_> for Settings {
     type Storage = ();
 
     fn from_js(scope: &mut Scope<'s, '_>, value: Value<'s>, _: &mut ()) -> Result<Self> {
         let fields = Vec::<Value>::from_js(scope, value, &mut ())?;
-        let &[mode, parameters, dictionary, pledged_size, is_single] = fields.as_slice() else {
+        let [mode, is_single, dictionary, pledged_size, parameters @ ..] = fields.as_slice() else {
             return Err(Error::wrong_type("a codec's settings"));
         };
         Ok(Self {
-            mode: FromJs::from_js(scope, mode, &mut ())?,
-            parameters: FromJs::from_js(scope, parameters, &mut ())?,
-            dictionary: Option::from_js(scope, dictionary, &mut ())?.unwrap_or_default(),
-            pledged_size: FromJs::from_js(scope, pledged_size, &mut ())?,
-            is_single: is_single.is_true(),
+            mode: FromJs::from_js(scope, *mode, &mut ())?,
+            parameters: parameters.iter().map(|&it| i32::from_js(scope, it, &mut ())).collect::<Result<_>>()?,
+            dictionary: Option::from_js(scope, *dictionary, &mut ())?.unwrap_or_default(),
+            pledged_size: FromJs::from_js(scope, *pledged_size, &mut ())?,
+            is_single: FromJs::from_js(scope, *is_single, &mut ())?,
         })
     }
 }
