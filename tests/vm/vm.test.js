@@ -116,11 +116,11 @@ test("a timeout also stops a sandbox's own traps", () => {
 
 test('contexts share nothing, and those in use outlive the collection of the others', () => {
   const kept = [];
-  for (let index = 0; index < 300; index++) {
+  for (let index = 0; index < 700; index++) {
     const read = vm.runInNewContext('Array.count = (Array.count ?? 0) + 1; () => [Array.count, index]', { index });
-    if (index % 100 === 0) kept.push(read);
+    if (index % 299 === 0) kept.push(read);
   }
-  assert.equal(kept.map((read) => read()).join(' '), '1,0 1,100 1,200');
+  assert.equal(kept.map((read) => read()).join(' '), '1,0 1,299 1,598');
 });
 
 test('the global object is what the sandbox sees of itself, also through an heir', () => {

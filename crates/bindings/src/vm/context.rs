@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use rondo_engine::{Hook, Scope, Value, binding, collect_garbage, sandboxed_context, v8};
 
-/// This many contexts take about 32 MB.
-const CONTEXTS_PER_COLLECTION: u32 = 200;
+/// This many contexts take about 48 MB.
+const CONTEXTS_PER_COLLECTION: u32 = 300;
 /// A larger heap is mostly something else, and would take too long a pause.
-const SMALL_HEAP: usize = 48 << 20;
+const SMALL_HEAP: usize = 72 << 20;
 
 thread_local! {
     static CONTEXTS_MADE: Cell<u32> = const { Cell::new(0) };
