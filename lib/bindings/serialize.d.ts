@@ -15,6 +15,8 @@ export function structuredClone<T>(value: T, objects?: object[], buffers?: Array
 export function isPlainTree(value: unknown): boolean;
 /** With the header. Nothing unless the value is plain data. */
 export function writePlain(value: unknown): ArrayBuffer | undefined;
+/** Nothing unless the bytes are a header and plain data. */
+export function readPlain(bytes: ArrayBufferView): unknown;
 export function markUncloneable(object: object): void;
 export function isDetachable(buffer: ArrayBuffer): boolean;
 

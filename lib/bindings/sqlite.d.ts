@@ -2,6 +2,7 @@
 
 /** An integer that a double cannot hold is a bigint, even where none was asked for. */
 export type Cell = null | number | bigint | string | Uint8Array;
+export type Row = Record<string, Cell> | Cell[];
 export type Storable = Cell | undefined | ArrayBufferView | ArrayBufferLike;
 
 /** A call, or an aggregate's step, inverse, value or end. */
@@ -40,15 +41,18 @@ export function reset(id: number, statement: number): void;
 export function run(id: number, statement: number, values: Storable[], asBigint: boolean): number | bigint;
 /** How many rows the latest statement changed. */
 export function changes(id: number): number;
-/** The cells of up to `most` rows, and last a number that changes whenever the columns may have. */
+/** Up to `most` rows; or, unless `asBigint`, the first integer that a number cannot hold. */
 export function fetch(
   id: number,
   statement: number,
   values: Storable[] | undefined,
   most: number,
   asBigint: boolean,
+  asArrays: boolean,
   isLast: boolean,
-): Cell[];
+): Row[] | bigint;
+/** An iterator's result. `null` is the end. */
+export function stepOf(row: Row | null): object;
 export function columns(
   id: number,
   statement: number,

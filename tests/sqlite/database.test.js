@@ -97,3 +97,20 @@ test('the extensions that Node has are compiled in', () => {
     .get();
   assert.deepStrictEqual([root, middle], [4, 5]);
 });
+
+test('rows follow their columns, whatever the names and however the table changes', () => {
+  using database = withTable();
+  database.exec("INSERT INTO t VALUES (1, 1), (2, 2.5), (3, NULL), (4, 'text'), (5, 5)");
+  const everything = database.prepare('SELECT * FROM t');
+  const rows = [1, 2.5, null, 'text', 5].map((v, index) => ({ __proto__: null, k: index + 1, v }));
+  assert.deepEqual([everything.all(), [...everything.iterate()]], [rows, rows]);
+  for (const name of ['é', '__proto__', '7']) {
+    const [last] = everything.columns().slice(-1);
+    database.exec(`ALTER TABLE t RENAME "${last.name}" TO "${name}"`);
+    assert.deepEqual(everything.all().at(-1), { __proto__: null, k: 5, [name]: 5 });
+    everything.resetStats();
+  }
+  assert.deepEqual(database.prepare('SELECT 0 AS a, k AS a FROM t').all().at(-1), { __proto__: null, a: 5 });
+  const many = 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) SELECT i FROM n';
+  for (const count of [255, 256, 257, 512]) assert.equal(database.prepare(many).all(count).length, count);
+});

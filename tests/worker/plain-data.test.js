@@ -5,12 +5,14 @@ const { inspect } = require('node:util');
 const v8 = require('node:v8');
 const { markAsUncloneable } = require('node:worker_threads');
 const { LEAVES, randomData } = require('../support/data.js');
+const { program } = require('../support/programs.js');
 const { seeded } = require('../support/random.js');
 
 const whole = (value) => inspect(value, { depth: null, showHidden: true, maxArrayLength: null, maxStringLength: null });
 
 function checkAgainstV8(value) {
   const copies = [structuredClone(value), structuredClone(value, { transfer: [] })];
+  copies.push(v8.deserialize(v8.serialize(value)));
   const expected = whole(structuredClone([/x/, value])[1]);
   for (const copy of copies) assert.equal(whole(copy), expected);
 }
@@ -29,6 +31,55 @@ test('v8.serialize writes the bytes that V8 writes', () => {
     serializer.writeValue(value);
     assert.deepEqual(v8.serialize(value), serializer.releaseBuffer());
   }
+});
+
+test('damaged bytes are read, or refused, as V8 does', () => {
+  const outcomeOf = (read) => {
+    try {
+      return whole(read());
+    } catch (error) {
+      return error.message;
+    }
+  };
+  const random = seeded('damage');
+  const tags = Buffer.from('\0\x01\x02\x80"c0_TINDoA{$^a1');
+  for (let round = 0; round < 3000; round++) {
+    const bytes = v8.serialize({ a: [round, 'a', { 語: 0.5, a: null, b: '1' }], b: new Date(round), c: [[], {}] });
+    for (let left = random.below(3); left >= 0; left--) bytes[2 + random.below(bytes.length - 2)] = random.pick(tags);
+    const reader = new v8.DefaultDeserializer(bytes);
+    reader.readHeader();
+    assert.equal(
+      outcomeOf(() => v8.deserialize(bytes)),
+      outcomeOf(() => reader.readValue()),
+    );
+  }
+});
+
+test('optimised code sees the right values as a field takes ever more kinds, while the heap is collected', () => {
+  const body = () => {
+    const { deepStrictEqual } = require('node:assert');
+    const kinds = [(n) => n, (n) => n + 0.5, (n) => ({ n }), (n) => ({ m: n }), (n) => [n], String, () => null];
+    const kept = [];
+    for (let shape = 0; shape < 12; shape++) {
+      const keys = Array.from({ length: shape + 1 }, (_, index) => `k${shape}_${index}`);
+      const read = new Function('it', `return [${keys.map((key) => `it.${key}?.n ?? it.${key}`)}]`);
+      for (let round = 0; round < 1500; round++) {
+        const kindAt = (index) => kinds[(shape + index + Math.floor(round / (400 + index * 50))) % kinds.length];
+        const value = Object.fromEntries(keys.map((key, index) => [key, kindAt(index)(round)]));
+        const copy = structuredClone(value, { transfer: [] });
+        deepStrictEqual(
+          read(copy),
+          keys.map((key) => value[key]?.n ?? value[key]),
+        );
+        for (const each of [value, copy]) Object.assign(each, { added: round, [keys[0]]: each[keys[0]] });
+        if (round % 50 === 0) kept.push([copy, value]);
+      }
+    }
+    for (const [copy, value] of kept) deepStrictEqual(copy, value);
+    console.log(kept.length);
+  };
+  const { stdout, stderr } = program(body, ['--gc-interval=300', '--stress-compaction']);
+  assert.equal(stdout, '360\n', stderr);
 });
 
 test('objects that are met twice stay one', () => {

@@ -22,6 +22,7 @@ mod host;
 mod into_js;
 mod layout;
 mod lazy;
+pub mod moulds;
 pub mod plain;
 mod platform;
 mod runtime;

@@ -11,11 +11,12 @@ use crate::layout::{self, Tagged};
 use crate::{Scope, Value, handles};
 
 const SYMBOL_TYPE: u16 = 0x80;
+const BIGINT_TYPE: u16 = 0x81;
 const HEAP_NUMBER_TYPE: u16 = 0x82;
 const OBJECT_TYPE: u16 = 0x421;
 
 /// The offsets of fields, in bytes.
-mod offset {
+pub(crate) mod offset {
     pub const NUMBER_VALUE: usize = 8;
     pub const OBJECT_PROPERTIES: usize = 8;
     pub const OBJECT_ELEMENTS: usize = 16;
@@ -29,7 +30,7 @@ mod offset {
     pub const MAP_BITS_3: usize = 16;
     pub const MAP_PROTOTYPE: usize = 24;
     pub const MAP_DESCRIPTORS: usize = 40;
-    /// Each is a key, its details and a third word.
+    /// Each is a key, its details and the type of its field.
     pub const DESCRIPTOR_ENTRIES: usize = 32;
 }
 
@@ -87,24 +88,24 @@ pub fn property<'s>(scope: &Scope<'s, '_>, object: Value, key: Value) -> Option<
 
 /// An object's map, which V8 shares among objects of one shape.
 #[derive(Clone, Copy)]
-struct Shape(Tagged);
+pub(crate) struct Shape(pub Tagged);
 
 impl Shape {
     #[inline]
-    fn of(value: Tagged) -> Option<Self> {
+    pub fn of(value: Tagged) -> Option<Self> {
         // SAFETY: every object starts with its map.
         value.small_integer().is_none().then(|| Self(unsafe { value.field(0) }))
     }
 
     #[inline]
-    fn get<T>(self, offset: usize) -> T {
+    pub fn get<T>(self, offset: usize) -> T {
         // SAFETY: callers name fields that every map has, with their types.
         unsafe { self.0.field(offset) }
     }
 
     /// How many named properties there are, unless they are in a dictionary, as a proxy's count as being.
     #[inline]
-    fn property_count(self) -> Option<usize> {
+    pub fn property_count(self) -> Option<usize> {
         let bits: u32 = self.get(offset::MAP_BITS_3);
         (bits >> 21 & 1 == 0).then_some((bits >> 10 & TEN_BITS) as usize)
     }
@@ -115,7 +116,7 @@ impl Shape {
     }
 
     #[inline]
-    fn descriptor(self, index: usize) -> [Tagged; 2] {
+    pub fn descriptor(self, index: usize) -> [Tagged; 3] {
         // SAFETY: callers stay below the count of properties.
         unsafe { self.get::<Tagged>(offset::MAP_DESCRIPTORS).field(offset::DESCRIPTOR_ENTRIES + index * 24) }
     }
@@ -182,6 +183,11 @@ impl<'a> Still<'a> {
     #[inline]
     pub fn is_primitive(self) -> bool {
         self.0.instance_type().is_none_or(|kind| kind <= layout::ODDBALL_TYPE)
+    }
+
+    #[inline]
+    pub fn is_bigint(self) -> bool {
+        self.0.instance_type() == Some(BIGINT_TYPE)
     }
 
     /// The identity of an object's prototype, unless the object may be a proxy.
@@ -304,7 +310,7 @@ impl<'a> Record<'a> {
         let inside = usize::from(self.shape.get::<u8>(offset::MAP_SIZE_IN_WORDS)) - first;
         // SAFETY: each field is where its details say.
         unsafe {
-            let [key, details] = self.shape.descriptor(index);
+            let [key, details, _] = self.shape.descriptor(index);
             let details = details.small_integer().filter(|bits| bits & UNUSUAL_PROPERTY == 0)?;
             key.string_type()?;
             let place = (details as u32 >> FIELD_INDEX_SHIFT & TEN_BITS) as usize;

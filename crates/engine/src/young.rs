@@ -11,7 +11,7 @@ use crate::{Scope, Value};
 
 /// Where in an isolate the next young object goes, and then the end of the room for such.
 const YOUNG_ROOM: usize = 208;
-const WORD: usize = size_of::<usize>();
+pub(crate) const WORD: usize = size_of::<usize>();
 /// V8 has shorter strings ready, and a longer one costs its copy.
 const STRING_LENGTHS: std::ops::Range<usize> = 2..8192;
 const HASH_NOT_COMPUTED: u32 = 3;
@@ -20,7 +20,7 @@ const UINT8_ELEMENTS: u8 = 18;
 
 /// `size` is of whole words. The object must be complete before V8 runs.
 #[inline]
-fn allocate(scope: &Scope, size: usize) -> Option<Tagged> {
+pub(crate) fn allocate(scope: &Scope, size: usize) -> Option<Tagged> {
     let room = handles::field::<[usize; 2]>(scope, YOUNG_ROOM);
     // SAFETY: this is `LinearAllocationArea::IncrementTop`, on the isolate's own thread.
     unsafe {

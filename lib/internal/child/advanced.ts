@@ -1,6 +1,6 @@
 // The `advanced` serialization: V8's, with a tag before each host object as Node writes it.
 
-import { DefaultDeserializer, DefaultSerializer, serializeWith } from '../v8/serializers.ts';
+import { DefaultDeserializer, DefaultSerializer, deserializeWith, serializeWith } from '../v8/serializers.ts';
 
 const VIEW = 0;
 const PLAIN_FIELDS = 1;
@@ -25,7 +25,5 @@ export function serialize(message: unknown): Uint8Array {
 }
 
 export function deserialize(bytes: ArrayBuffer): unknown {
-  const reader = new Reader(new Uint8Array(bytes));
-  reader.readHeader();
-  return reader.readValue();
+  return deserializeWith(Reader, new Uint8Array(bytes));
 }

@@ -1,6 +1,6 @@
 // Checks of arguments and values, in the words of node:sqlite, which are its own.
 
-import type { Cell, Storable } from 'binding:sqlite';
+import type { Storable } from 'binding:sqlite';
 import { Buffer } from '../buffer/buffer.ts';
 import { asGiven, defineError } from '../errors/coded.ts';
 import { wrongRange, wrongType } from '../errors/common.ts';
@@ -60,7 +60,7 @@ export function isStorable(value: unknown): value is Storable {
 export const isTooWide = (value: unknown) => typeof value === 'bigint' && BigInt.asIntN(64, value) !== value;
 
 /** For a script that wants numbers. */
-export function checkFitsNumber(cell: Cell): void {
+export function checkFitsNumber<T>(cell: T): asserts cell is Exclude<T, bigint> {
   if (typeof cell === 'bigint')
     throw wrongRange(`Value is too large to be represented as a JavaScript number: ${cell}`);
 }

@@ -12,7 +12,7 @@ export interface Manners {
   allowUnknownNamedParameters: boolean;
 }
 
-type Row = Record<string, native.Cell> | native.Cell[];
+type Row = native.Row;
 
 const ROWS_AT_ONCE = 256;
 const COUNTERS = new Map(
@@ -38,14 +38,6 @@ function toStorable(value: unknown, index: number): native.Storable {
   return value;
 }
 
-function stepOf(row?: Row): object {
-  // V8 builds a literal with a null prototype in its runtime, several times slower.
-  const step = Object.create(null);
-  step.done = row === undefined;
-  step.value = row ?? null;
-  return step;
-}
-
 export class Statement {
   readonly #link: Link;
   readonly #id: number;
@@ -54,8 +46,6 @@ export class Statement {
   readonly #isPositional: boolean;
   readonly #nulls: null[];
   #places: Map<string, number> | undefined;
-  #names: string[] = [];
-  #namesRevision = -1;
   #isFinalized = false;
   #isRunning = false;
   /** Counts the starts, so that an iterator can tell that another has taken over. */
@@ -154,42 +144,24 @@ export class Statement {
     return values;
   }
 
-  /** Adds up to `most` rows to `rows`, and gives whether there may be more. */
-  #fetch(rows: Row[], values: native.Storable[] | undefined, most: number, isLast: boolean): boolean {
+  #fetch(values: native.Storable[] | undefined, most: number, isLast: boolean): Row[] {
     const { readBigInts, returnArrays } = this.#manners;
-    const cells = this.#call(native.fetch, values, most, readBigInts, isLast);
-    const revision = cells.pop() as number;
-    if (revision !== this.#namesRevision) this.#names = this.#call(native.columns).map(([name]) => name);
-    this.#namesRevision = revision;
-    const names = this.#names;
-    const tooLarge = readBigInts ? undefined : cells.find((cell) => typeof cell === 'bigint');
-    if (tooLarge !== undefined) {
-      this.#call(native.reset);
-      checkFitsNumber(tooLarge);
-    }
-    for (let at = 0; at < cells.length; at += names.length) {
-      if (returnArrays) {
-        rows.push(cells.slice(at, at + names.length));
-        continue;
-      }
-      const row: Record<string, native.Cell> = Object.create(null);
-      for (let column = 0; column < names.length; column++) row[names[column]] = cells[at + column];
-      rows.push(row);
-    }
-    return cells.length > 0 && cells.length === most * names.length;
+    const rows = this.#call(native.fetch, values, most, readBigInts, returnArrays, isLast);
+    checkFitsNumber(rows);
+    return rows;
   }
 
   all(...given: unknown[]): Row[] {
-    const rows: Row[] = [];
-    let hasMore = this.#fetch(rows, this.#arrange(given), ROWS_AT_ONCE, false);
-    while (hasMore) hasMore = this.#fetch(rows, undefined, ROWS_AT_ONCE, false);
+    const rows = this.#fetch(this.#arrange(given), ROWS_AT_ONCE, false);
+    for (let latest = rows; latest.length === ROWS_AT_ONCE;) {
+      latest = this.#fetch(undefined, ROWS_AT_ONCE, false);
+      for (let index = 0; index < latest.length; index++) rows.push(latest[index]);
+    }
     return rows;
   }
 
   get(...given: unknown[]): Row | undefined {
-    const rows: Row[] = [];
-    this.#fetch(rows, this.#arrange(given), 1, true);
-    return rows[0];
+    return this.#fetch(this.#arrange(given), 1, true).at(0);
   }
 
   run(...given: unknown[]): { changes: number | bigint; lastInsertRowid: number | bigint } {
@@ -200,23 +172,23 @@ export class Statement {
   }
 
   iterate(...given: unknown[]): object {
-    this.#fetch([], this.#arrange(given), 0, false);
+    this.#fetch(this.#arrange(given), 0, false);
     const run = this.#runs;
     let isOver = false;
     const next = () => {
       this.#checkUsable();
-      if (isOver) return stepOf();
+      if (isOver) return native.stepOf(null);
       if (run !== this.#runs) throw wrongState('iterator was invalidated');
-      const rows: Row[] = [];
       // After a failure the statement has been reset, and would begin again.
       isOver = true;
-      isOver = !this.#fetch(rows, undefined, 1, false);
-      return stepOf(rows[0]);
+      const row = this.#fetch(undefined, 1, false).at(0) ?? null;
+      isOver = row === null;
+      return native.stepOf(row);
     };
     const finish = () => {
       if (!isOver && run === this.#runs) this.#call(native.reset);
       isOver = true;
-      return stepOf();
+      return native.stepOf(null);
     };
     return { __proto__: Iterator.prototype, next, return: finish };
   }
@@ -240,7 +212,6 @@ export class Statement {
 
   resetStats(): void {
     for (const which of COUNTERS.values()) this.#call(native.counter, which, true);
-    this.#namesRevision = -1;
   }
 
   #adopt(name: keyof Manners, value: unknown, label: string = name): void {

@@ -208,7 +208,14 @@ export function serializeWith(Class: typeof DefaultSerializer, value: unknown): 
 }
 
 export function deserialize(buffer: ArrayBufferView): unknown {
-  const deserializer = new DefaultDeserializer(buffer);
+  return deserializeWith(DefaultDeserializer, buffer);
+}
+
+/** For a class that differs from the default only in how it reads host objects. */
+export function deserializeWith(Class: typeof DefaultDeserializer, buffer: ArrayBufferView): unknown {
+  const plain = ArrayBuffer.isView(buffer) ? native.readPlain(buffer) : undefined;
+  if (plain !== undefined) return plain;
+  const deserializer = new Class(buffer);
   try {
     deserializer.readHeader();
     return deserializer.readValue();

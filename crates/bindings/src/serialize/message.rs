@@ -8,7 +8,7 @@ use rondo_engine::plain::with_still;
 use rondo_engine::{BufferMemory, Error, FromJs, Hook, Result, Scope, Value, binding};
 use v8::{Local, ValueDeserializerHelper, ValueSerializerHelper};
 
-use super::plain;
+use super::{plain, plain_reader};
 use crate::worker::{Port, attach_port, detach_port};
 
 static REFUSE: Hook = Hook::new();
@@ -33,6 +33,7 @@ struct Shared {
 #[derive(Default)]
 pub struct Message {
     bytes: Vec<u8>,
+    is_plain: bool,
     shared: Shared,
     buffers: Vec<BufferMemory>,
     pub ports: Vec<Port>,
@@ -53,7 +54,7 @@ impl Message {
             && buffers.is_none()
             && let Some(bytes) = with_still([value], plain::write)
         {
-            return Ok(Self { bytes, ..Self::default() });
+            return Ok(Self { bytes, is_plain: true, ..Self::default() });
         }
         let buffers = buffers.unwrap_or_default().into_iter();
         let buffers: Vec<Local<v8::ArrayBuffer>> = buffers.filter_map(|buffer| buffer.try_cast().ok()).collect();
@@ -84,10 +85,16 @@ impl Message {
         Ok(message)
     }
 
+    /// In the main context.
     pub fn unpack<'s>(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        let plain = self.is_plain.then(|| plain_reader::read(scope, &self.bytes)).flatten();
+        plain.map_or_else(|| self.unpack_in_any_context(scope), Ok)
+    }
+
+    pub fn unpack_in_any_context<'s>(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
         let objects = match self.recipes {
             Some(recipes) => {
-                let recipes = recipes.unpack(scope)?;
+                let recipes = recipes.unpack_in_any_context(scope)?;
                 Some(ADOPT.call(scope, (self.ports.into_iter().map(attach_port).collect::<Vec<_>>(), recipes))?)
             }
             None => None,
@@ -104,7 +111,7 @@ impl Message {
 
     /// A copy for another receiver. What is transferred has only one.
     pub fn duplicate(&self) -> Self {
-        Self { bytes: self.bytes.clone(), shared: self.shared.clone(), ..Self::default() }
+        Self { bytes: self.bytes.clone(), is_plain: self.is_plain, shared: self.shared.clone(), ..Self::default() }
     }
 }
 

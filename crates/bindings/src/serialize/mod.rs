@@ -2,6 +2,7 @@
 
 mod message;
 mod plain;
+mod plain_reader;
 mod wire;
 
 pub use message::{Message, Outgoing};
@@ -16,6 +17,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         message::structured_clone,
         plain::is_plain_tree,
         plain::write_plain,
+        plain_reader::read_plain,
         wire::create_reader,
         wire::create_writer,
         wire::finish_reading,

@@ -6,9 +6,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use v8::ValueViewData::{OneByte, TwoByte};
 
 /// The version of the format, as in V8's `value-serializer.cc`, which also has the tags. Newer readers accept it.
-const HEADER: [u8; 2] = [0xff, 15];
+pub const HEADER: [u8; 2] = [0xff, 15];
 /// What is deeper is left to V8, which watches the stack.
-const MOST_DEPTH: u32 = 48;
+pub const MOST_DEPTH: u32 = 48;
 /// How many objects a table holds before it first grows.
 const FIRST_ROOM: usize = 28;
 
@@ -64,11 +64,13 @@ pub fn is_plain_tree(value: Value) -> bool {
 }
 
 impl Writer {
+    #[inline(always)]
     fn tagged(&mut self, tag: u8, count: usize) {
         self.bytes.push(tag);
         self.count(count);
     }
 
+    #[inline(always)]
     fn count(&mut self, mut count: usize) {
         while count >= 0x80 {
             self.bytes.push(count as u8 | 0x80);
@@ -82,15 +84,19 @@ impl Writer {
         self.bytes.extend(number.to_ne_bytes());
     }
 
+    #[inline(always)]
     fn text(&mut self, text: Text) -> Option<()> {
         match text.flat() {
+            Some(OneByte(units)) => {
+                self.tagged(b'"', units.len());
+                self.bytes.extend_from_slice(units);
+            }
             Some(whole) => self.pieces(&[whole]),
             None => self.pieces(&pieces_of(text)?),
         }
         Some(())
     }
 
-    #[inline]
     fn pieces(&mut self, pieces: &[v8::ValueViewData]) {
         let (length, is_wide) = pieces.iter().fold((0, false), |(length, is_wide), piece| match piece {
             OneByte(units) => (length + units.len(), is_wide),

@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 
 use rondo_engine::{Error, ErrorClass, IntoJs, Result, Scope, Value, binding};
 use rondo_reactor::{Id, Table};
-use rusqlite::ffi::{self, SQLITE_OK, sqlite3, sqlite3_session, sqlite3_stmt};
+use rusqlite::ffi::{self, SQLITE_OK, sqlite3, sqlite3_session};
 
 use super::callbacks::HAS_OVERFLOWED;
 use super::values::Bytes;
@@ -18,7 +18,7 @@ unsafe extern "C" {
 
 pub struct Connection {
     pub raw: *mut sqlite3,
-    pub statements: Table<*mut sqlite3_stmt>,
+    pub statements: Table<super::statement::Statement>,
     pub sessions: Table<*mut sqlite3_session>,
 }
 
@@ -26,7 +26,7 @@ impl Drop for Connection {
     fn drop(&mut self) {
         // SAFETY: each is live and ours. A connection that a backup still uses is freed after that.
         unsafe {
-            self.statements.iter().for_each(|(_, statement)| _ = ffi::sqlite3_finalize(*statement));
+            self.statements.iter().for_each(|(_, statement)| _ = ffi::sqlite3_finalize(statement.raw));
             self.sessions.iter().for_each(|(_, session)| ffi::sqlite3session_delete(*session));
             sqlite3_close_v2(self.raw);
         }

@@ -9,6 +9,7 @@ mod backup;
 mod callbacks;
 mod changesets;
 mod connection;
+mod rows;
 mod statement;
 mod values;
 
@@ -39,6 +40,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         connection::location,
         connection::open,
         connection::serialize,
+        rows::step_of,
         statement::changes,
         statement::columns,
         statement::counter,

@@ -1,19 +1,28 @@
 //! Prepared statements.
 
 use std::ptr::null_mut;
+use std::rc::Rc;
 
-use rondo_engine::{Error, IntoJs, Result, Scope, Value, binding, plain};
+use rondo_engine::{Error, Result, Scope, Value, binding, moulds, plain};
 use rondo_reactor::Id;
 use rusqlite::ffi::{self, SQLITE_ROW, SQLITE_TRANSIENT, sqlite3, sqlite3_stmt};
+use smallvec::SmallVec;
 use v8::{Array, Local};
 
 use super::connection::{check, copy_text, raw, with_connection};
+use super::rows;
 use super::values::{Datum, from_sqlite, integer, with_datum};
+
+pub struct Statement {
+    pub raw: *mut sqlite3_stmt,
+    /// That of its rows, and how often SQLite had compiled it anew when that was taken.
+    signature: Option<(Rc<str>, i32)>,
+}
 
 /// Both are live until the binding that asked for them returns.
 #[inline]
 fn find(id: Id, statement: Id) -> Result<(*mut sqlite3, *mut sqlite3_stmt)> {
-    with_connection(id, |connection| Some((connection.raw, *connection.statements.get(statement)?)))
+    with_connection(id, |connection| Some((connection.raw, connection.statements.get(statement)?.raw)))
 }
 
 /// Holds a connection's lock, so that each of SQLite's calls meanwhile takes it without an atomic operation.
@@ -55,6 +64,7 @@ pub fn prepare(scope: &mut Scope, id: Id, sql: &str) -> Result<Option<(Id, Vec<O
             .map(|index| copy_text(ffi::sqlite3_bind_parameter_name(statement, index)))
             .collect()
     };
+    let statement = Statement { raw: statement, signature: None };
     with_connection(id, |connection| Some(Some((connection.statements.insert(statement), names))))
 }
 
@@ -62,7 +72,7 @@ pub fn prepare(scope: &mut Scope, id: Id, sql: &str) -> Result<Option<(Id, Vec<O
 pub fn finalize(id: Id, statement: Id) {
     if let Ok(statement) = with_connection(id, |connection| connection.statements.remove(statement)) {
         // SAFETY: the statement was live, and can no longer be found.
-        unsafe { ffi::sqlite3_finalize(statement) };
+        unsafe { ffi::sqlite3_finalize(statement.raw) };
     }
 }
 
@@ -144,36 +154,65 @@ pub fn changes(id: Id) -> f64 {
     raw(id).map_or(0.0, |connection| unsafe { ffi::sqlite3_changes64(connection) } as f64)
 }
 
-/// The cells of up to `most` rows, and last a number that changes whenever the columns may have. With
-/// `values` it starts afresh. The statement is reset when it ends or fails, or if this `is_last`.
+/// Ask after a step, as that is when SQLite compiles a statement anew, perhaps with other columns.
+fn signature(id: Id, statement: Id) -> Result<Rc<str>> {
+    with_connection(id, |connection| {
+        let Statement { raw, signature } = connection.statements.get_mut(statement)?;
+        // SAFETY: the statement is live, and each name is a C string or null.
+        unsafe {
+            let revision = ffi::sqlite3_stmt_status(*raw, ffi::SQLITE_STMTSTATUS_REPREPARE, 0);
+            signature.take_if(|(_, known)| *known != revision);
+            let name = |column| copy_text(ffi::sqlite3_column_name(*raw, column)).unwrap_or_default();
+            let take = || (rows::signature_of((0..ffi::sqlite3_column_count(*raw)).map(name)).into(), revision);
+            Some(signature.get_or_insert_with(take).0.clone())
+        }
+    })
+}
+
+/// Up to `most` rows; or, unless `as_bigint`, the first integer that a number cannot hold. With `values` it starts
+/// afresh. The statement is reset when it ends or fails, or if this `is_last`.
 #[binding]
 pub fn fetch<'s>(
     scope: &mut Scope<'s, '_>,
     id: Id,
-    statement: Id,
+    statement_id: Id,
     values: Option<Local<'s, Array>>,
     most: u32,
     as_bigint: bool,
+    as_arrays: bool,
     is_last: bool,
-) -> Result<Vec<Value<'s>>> {
-    let (connection, statement) = find(id, statement)?;
+) -> Result<Value<'s>> {
+    let (connection, statement) = find(id, statement_id)?;
     let _locked = Locked::new(connection);
     values.map(|values| bind(scope, (connection, statement), values)).transpose()?;
-    let (mut cells, mut rows) = (Vec::new(), 0);
+    let (mut rows, mut cells) = (SmallVec::<[_; 16]>::new(), SmallVec::<[_; 32]>::new());
+    let mut names = None;
     // SAFETY: the statement is live, and its columns are read before it steps again.
-    let (code, revision) = unsafe {
-        while rows < most && ffi::sqlite3_step(statement) == SQLITE_ROW {
-            rows += 1;
+    let code = unsafe {
+        while rows.len() < most as usize && ffi::sqlite3_step(statement) == SQLITE_ROW {
+            cells.clear();
             for column in 0..ffi::sqlite3_column_count(statement) {
-                cells.push(from_sqlite(scope, ffi::sqlite3_column_value(statement, column), as_bigint)?);
+                let cell = from_sqlite(scope, ffi::sqlite3_column_value(statement, column), as_bigint)?;
+                if !as_bigint && plain::with_still([cell], |[cell]| cell.is_bigint()) {
+                    ffi::sqlite3_reset(statement);
+                    return Ok(cell);
+                }
+                cells.push(cell);
             }
+            // As in Node, `get` finds nothing in a pragma that steps without columns.
+            if is_last && cells.is_empty() {
+                break;
+            }
+            rows.push(match &names {
+                _ if as_arrays => moulds::list(scope, &cells),
+                Some(names) => rows::record(scope, Rc::as_ref(names), &cells)?,
+                None => rows::record(scope, names.insert(signature(id, statement_id)?), &cells)?,
+            });
         }
-        let code = if rows < most || is_last { ffi::sqlite3_reset(statement) } else { ffi::SQLITE_OK };
-        (code, ffi::sqlite3_stmt_status(statement, ffi::SQLITE_STMTSTATUS_REPREPARE, 0))
+        if rows.len() < most as usize || is_last { ffi::sqlite3_reset(statement) } else { ffi::SQLITE_OK }
     };
     check(scope, connection, code)?;
-    cells.push(revision.into_js(scope)?);
-    Ok(cells)
+    Ok(moulds::list(scope, &rows))
 }
 
 /// For each: its name, the column, table and schema that it comes from, and its declared type.
@@ -212,6 +251,8 @@ pub fn text(id: Id, statement: Id, with_values: bool) -> Result<Option<String>> 
 
 #[binding]
 pub fn counter(id: Id, statement: Id, which: i32, clears: bool) -> Result<i32> {
+    // One of the counters dates the signature.
+    with_connection(id, |connection| connection.statements.get_mut(statement).map(|it| it.signature = None))?;
     // SAFETY: the statement is live, and this build of SQLite checks `which`.
     Ok(unsafe { ffi::sqlite3_stmt_status(find(id, statement)?.1, which, clears.into()) })
 }

@@ -133,7 +133,7 @@ pub fn receive<'s>(
 ) -> Result<Value<'s>> {
     match with_port(id, |port| port.receive(wants_message)) {
         Some(Arrival::Message(message)) => match global.and_then(|global| global.get_creation_context(scope)) {
-            Some(context) => message.unpack(&mut v8::ContextScope::new(scope, context)),
+            Some(context) => message.unpack_in_any_context(&mut v8::ContextScope::new(scope, context)),
             None => message.unpack(scope),
         },
         Some(Arrival::End) => Ok(end),
