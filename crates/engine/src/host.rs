@@ -49,7 +49,7 @@ pub(crate) fn external_references() -> Cow<'static, [v8::ExternalReference]> {
     let sources = LENT_SOURCES.iter().map(|it| std::ptr::from_ref(it).cast());
     let pointers = callbacks.chain(sources).chain([std::ptr::null()]);
     let pointers = pointers.map(|it| v8::ExternalReference { pointer: it.cast_mut() });
-    crate::sandbox::external_references().into_iter().chain(pointers).collect()
+    crate::sandbox::external_references().chain(pointers).collect()
 }
 
 /// Evaluates the modules that belong in the snapshot, and returns the function that starts a program.
