@@ -43,13 +43,29 @@ test('it can be replaced, inherited, deleted and frozen before it is read', () =
   assert.ok(Object.isFrozen(http2));
 });
 
-test('removing it while it loads is an error, not a crash', () => {
+test('what is removed while it loads stays removed', () => {
   const program = `
     const path = require('node:path');
     const { assign } = Object;
     Object.assign = (...values) => (delete path.win32, assign(...values));
-    try { path.win32; } catch (error) { console.log(error.message); }`;
-  assert.match(outputOf(['-e', program]), /changed while its value was loading/);
+    console.log(path.win32.sep, path.win32);`;
+  assert.equal(outputOf(['-e', program]).trim(), '\\ undefined');
+});
+
+test('a frozen module gives the same value each time', () => {
+  const program = `
+    const https = Object.freeze(require('node:https'));
+    console.log(https.globalAgent === https.globalAgent);`;
+  assert.equal(outputOf(['-e', program]).trim(), 'true');
+});
+
+test('a module in use is no hash table, whichever members have loaded', () => {
+  const program = `
+    const util = require('node:util');
+    for (let count = 0; count < 1e4; count++) util.types.isDate(util.inspect);
+    util.parseArgs;
+    console.log(%HasFastProperties(util));`;
+  assert.equal(outputOf(['--allow-natives-syntax', '-e', program]).trim(), 'true');
 });
 
 test("a getter of Node's stays one, so listing descriptors opens nothing", () => {

@@ -4,7 +4,7 @@
 
 use v8::MapFnTo;
 
-use crate::{Error, ErrorClass, Scope, binding, call};
+use crate::{Scope, binding, call};
 
 /// `v8::Maybe<bool>`
 #[repr(C)]
@@ -13,22 +13,8 @@ struct Maybe {
     value: bool,
 }
 
-/// `v8::SideEffectType::kHasSideEffect`
-const HAS_SIDE_EFFECT: i32 = 0;
-
-// The `v8` crate has neither of these.
+// The `v8` crate lacks this.
 unsafe extern "C" {
-    #[link_name = "_ZN2v86Object19SetLazyDataPropertyENS_5LocalINS_7ContextEEENS1_INS_4NameEEEPFvS5_RKNS_20PropertyCallbackInfoINS_5ValueEEEENS1_IS7_EENS_17PropertyAttributeENS_14SideEffectTypeESF_"]
-    fn set_lazy_data_property(
-        target: v8::Local<v8::Object>,
-        context: v8::Local<v8::Context>,
-        name: v8::Local<v8::Name>,
-        getter: v8::AccessorNameGetterCallback,
-        data: *const v8::Value,
-        attributes: v8::PropertyAttribute,
-        of_getter: i32,
-        of_setter: i32,
-    ) -> Maybe;
     #[link_name = "_ZN2v86Object28HasRealNamedCallbackPropertyENS_5LocalINS_7ContextEEENS1_INS_4NameEEE"]
     fn has_callback_property(
         target: v8::Local<v8::Object>,
@@ -48,12 +34,8 @@ fn read<'s>(
     mut result: v8::ReturnValue,
 ) {
     let make = makers_of(scope, property.holder()).and_then(|makers| makers.get(scope, name.into())?.try_cast().ok());
-    let Some(value) = make.and_then(|make| call(scope, make, ()).ok()) else { return };
-    // V8 would abort if the property were no longer there to replace.
-    if has_getter(scope, property.holder(), name) {
+    if let Some(value) = make.and_then(|make| call(scope, make, ()).ok()) {
         result.set(value);
-    } else {
-        Error::plain(ErrorClass::Error, "A property was changed while its value was loading").throw(scope);
     }
 }
 
@@ -66,12 +48,7 @@ fn makers_of<'s>(scope: &mut Scope<'s, '_>, target: v8::Local<v8::Object>) -> Op
     })
 }
 
-fn has_getter(scope: &mut Scope, target: v8::Local<v8::Object>, name: v8::Local<v8::Name>) -> bool {
-    // SAFETY: the arguments are live handles, as v8-object.h declares them.
-    let found = unsafe { has_callback_property(target, scope.get_current_context(), name) };
-    found.has_value && found.value
-}
-
+/// `make` runs at each read. A write, its own too, leaves an ordinary property.
 #[binding]
 pub(crate) fn define_lazy(
     scope: &mut Scope,
@@ -81,25 +58,15 @@ pub(crate) fn define_lazy(
     is_enumerable: bool,
 ) {
     let attributes = if is_enumerable { v8::PropertyAttribute::NONE } else { v8::PropertyAttribute::DONT_ENUM };
-    let context = scope.get_current_context();
     makers_of(scope, target).and_then(|makers| makers.set(scope, name.into(), make.into()));
-    // SAFETY: the arguments are live handles and a callback, as v8-object.h declares them.
-    unsafe {
-        set_lazy_data_property(
-            target,
-            context,
-            name.into(),
-            getter(),
-            std::ptr::null(),
-            attributes,
-            HAS_SIDE_EFFECT,
-            HAS_SIDE_EFFECT,
-        )
-    };
+    let accessor = v8::AccessorConfiguration::new(read).property_attribute(attributes);
+    target.set_accessor_with_configuration(scope, name.into(), accessor);
 }
 
 /// Whether reading this own property would run code.
 #[binding]
 pub(crate) fn is_computed(scope: &mut Scope, target: v8::Local<v8::Object>, name: v8::Local<v8::String>) -> bool {
-    has_getter(scope, target, name.into())
+    // SAFETY: the arguments are live handles, as v8-object.h declares them.
+    let found = unsafe { has_callback_property(target, scope.get_current_context(), name.into()) };
+    found.has_value && found.value
 }

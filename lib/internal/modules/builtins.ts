@@ -2,6 +2,7 @@
 
 import { builtinModules as files } from 'binding:constants';
 import { loadInternal } from '../bootstrap/loader.ts';
+import { keepFast } from '../lazy.ts';
 import { unknownBuiltin } from './errors.ts';
 
 /** Added to Node after packages had taken their names. */
@@ -34,7 +35,8 @@ export function isBuiltin(name: unknown): boolean {
 export function requireBuiltin(name: string): unknown {
   const id = sources[name] ?? sources[`node:${name}`];
   if (id === undefined) throw unknownBuiltin(name);
-  const exports = loadInternal(id).default;
+  const exports = loadInternal(id).default as object;
+  keepFast(exports);
   if (fs === undefined && id === 'node/fs') ownReadFile = (fs = exports as FileReader).readFileSync;
   return exports;
 }
