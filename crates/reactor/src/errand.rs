@@ -93,10 +93,14 @@ impl<C: Chore> Errand<C> {
         Self(slot)
     }
 
+    pub fn is_done(&self) -> bool {
+        self.0.is_done.load(Ordering::Acquire)
+    }
+
     /// Runs queued errands, this one among them, until this one is done.
     pub fn wait(&self) {
         let mut idle_since = None;
-        while !self.0.is_done.load(Ordering::Acquire) {
+        while !self.is_done() {
             if idle_since.is_none() && run_next() {
                 continue;
             }

@@ -70,6 +70,7 @@ pub struct Reactor {
     idle: Arc<IdleMeter>,
     stopping: Cell<bool>,
     expects_events: Cell<bool>,
+    polls: Cell<u64>,
     vigil: Vigil,
 }
 
@@ -110,6 +111,7 @@ impl Reactor {
             idle: Arc::default(),
             stopping: Cell::new(false),
             expects_events: Cell::new(false),
+            polls: Cell::new(0),
             vigil: Vigil::of_loop(),
         })
     }
@@ -153,6 +155,11 @@ impl Reactor {
     /// The time when the loop last woke or ran timers. Reading it costs nothing.
     pub fn now(&self) -> Instant {
         self.now.get()
+    }
+
+    /// How many poll phases have begun.
+    pub(crate) fn polls(&self) -> u64 {
+        self.polls.get()
     }
 
     /// How long the loop has slept in all.
@@ -214,6 +221,7 @@ impl Reactor {
     }
 
     fn poll(&self, timeout: Option<Duration>) {
+        self.polls.set(self.polls.get() + 1);
         let may_sleep = timeout != Some(Duration::ZERO);
         if !may_sleep && self.handlers.borrow().is_empty() {
             // Only the waker is watched, and the kernel is not needed to find its letters.

@@ -238,6 +238,10 @@ impl Stream {
         }
     }
 
+    pub(super) fn is_write_under_way(&self) -> bool {
+        self.behind.is_under_way()
+    }
+
     fn start_write_behind(&self, bytes: &[u8]) -> bool {
         // A read must be there to report a failure; and a first write is too often followed by the close.
         let is_suitable = self.is_reading.get() && self.trusts_short_read.get() && self.bytes_written.get() > 0;

@@ -3,7 +3,7 @@
 //!
 //! A small `send` costs several times the JavaScript that asked for it. A write is left behind only if nobody hears
 //! of its completion, and the kernel has said that there is room. It is settled before anything else touches its
-//! socket, before the loop moves on and before the process ends.
+//! socket, before the loop sleeps or polls a second time, and before the process ends.
 
 use std::cell::{Cell, RefCell};
 use std::io::{self, IoSlice};
@@ -36,7 +36,9 @@ struct Tally {
 thread_local! {
     static TALLY: Cell<Tally> =
         const { Cell::new(Tally { woke_at: None, number: 0, writes: 0, writes_of_the_one_before: 0 }) };
-    static UNSETTLED: RefCell<Vec<Rc<Stream>>> = const { RefCell::new(Vec::new()) };
+    /// Each with the loop's count of polls at its write.
+    static UNSETTLED: RefCell<Vec<(Rc<Stream>, u64)>> = const { RefCell::new(Vec::new()) };
+    static IS_REVIEW_DUE: Cell<bool> = const { Cell::new(false) };
 }
 
 struct Write {
@@ -157,12 +159,8 @@ impl WriteBehind {
         } else {
             Unsettled::Errand(Errand::start(write))
         }));
-        UNSETTLED.with_borrow_mut(|streams| {
-            if streams.is_empty() {
-                current().defer(Phase::Pending, settle_writes);
-            }
-            streams.push(stream);
-        });
+        UNSETTLED.with_borrow_mut(|streams| streams.push((stream, current().polls())));
+        schedule_review();
         true
     }
 
@@ -180,6 +178,10 @@ impl WriteBehind {
 
     pub fn has_errand(&self) -> bool {
         matches!(*self.unsettled.borrow(), Some(Unsettled::Errand(_)))
+    }
+
+    pub fn is_under_way(&self) -> bool {
+        matches!(&*self.unsettled.borrow(), Some(Unsettled::Errand(errand)) if !errand.is_done())
     }
 
     pub fn forget_room(&self) {
@@ -202,9 +204,33 @@ fn count_write() -> Tally {
     tally
 }
 
+fn schedule_review() {
+    if !IS_REVIEW_DUE.replace(true) {
+        current().defer(Phase::Pending, review);
+    }
+}
+
+/// What the helper has not finished gets one more turn, so that the loop can go on with the first answers meanwhile.
+fn review() {
+    IS_REVIEW_DUE.set(false);
+    let polls = current().polls();
+    let mut unsettled = UNSETTLED.take();
+    unsettled.retain(|(stream, begun_at)| {
+        let lingers = *begun_at == polls && stream.is_write_under_way();
+        if !lingers {
+            stream.settle();
+        }
+        lingers
+    });
+    if !unsettled.is_empty() {
+        schedule_review();
+    }
+    UNSETTLED.set(unsettled);
+}
+
 /// Returns once the kernel has every write that this thread left behind.
 pub fn settle_writes() {
-    for stream in UNSETTLED.take() {
+    for (stream, _) in UNSETTLED.take() {
         stream.settle();
     }
 }
