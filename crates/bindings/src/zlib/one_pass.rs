@@ -16,8 +16,6 @@ use super::codec::{MOST_ROOM_AT_FIRST, Settings, mode};
 const LEAST_SIZE: usize = 512;
 const FULL_WINDOW_BITS: i32 = 15;
 const USUAL_MEMORY_LEVEL: i32 = 8;
-/// The level of libdeflate's whose output is on average the size of that of Node's default.
-const DEFAULT_LEVEL: i32 = 5;
 const GZIP_SYSTEM_PLACE: usize = 9;
 /// As zlib writes it; libdeflate says "unknown".
 const GZIP_SYSTEM: u8 = if cfg!(target_vendor = "apple") { 19 } else { 3 };
@@ -106,6 +104,12 @@ fn gunzip(input: &[u8], limit: usize) -> Option<Vec<u8>> {
     })
 }
 
+/// The level of libdeflate's whose output is on average within 1% of the size of that of Node's default. A deeper search
+/// pays only once the window is full.
+fn default_level(length: usize) -> i32 {
+    if length <= 1 << FULL_WINDOW_BITS { 4 } else { 5 }
+}
+
 /// The output for all of `input`, if this is a usual case and the output has at most `limit` bytes.
 pub fn convert(settings: &Settings, input: &[u8], flush: i32, limit: usize) -> Option<Vec<u8>> {
     let &[FULL_WINDOW_BITS, level, USUAL_MEMORY_LEVEL, z::Z_DEFAULT_STRATEGY] = settings.parameters.as_slice() else {
@@ -117,7 +121,8 @@ pub fn convert(settings: &Settings, input: &[u8], flush: i32, limit: usize) -> O
     match settings.mode {
         mode::GUNZIP | mode::UNZIP => gunzip(input, limit),
         _ if settings.deflates() && level != 0 && input.len() >= LEAST_SIZE => {
-            compress(settings.mode, if level == z::Z_DEFAULT_COMPRESSION { DEFAULT_LEVEL } else { level }, input, limit)
+            let level = if level == z::Z_DEFAULT_COMPRESSION { default_level(input.len()) } else { level };
+            compress(settings.mode, level, input, limit)
         }
         _ => None,
     }
