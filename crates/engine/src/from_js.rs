@@ -69,14 +69,13 @@ from_js!(Vec<Value<'s>>, |scope, value| list(scope, value));
 /// The library passes only arrays of its own making, which have no getters.
 fn list<'s, T: for<'a> FromJs<'s, 'a, Storage = ()>>(scope: &mut Scope<'s, '_>, value: Value<'s>) -> Result<Vec<T>> {
     let array = v8::Local::<v8::Array>::from_js(scope, value, &mut ())?;
-    (0..array.length())
-        .map(|index| {
-            let item = crate::plain::item(scope, value, index)
-                .or_else(|| array.get_index(scope, index))
-                .ok_or(Error::Thrown)?;
-            T::from_js(scope, item, &mut ())
-        })
-        .collect()
+    // A sparse array may claim any length.
+    let mut items = Vec::with_capacity(array.length().min(1024) as usize);
+    for index in 0..array.length() {
+        let item = crate::plain::item(scope, value, index).or_else(|| array.get_index(scope, index));
+        items.push(T::from_js(scope, item.ok_or(Error::Thrown)?, &mut ())?);
+    }
+    Ok(items)
 }
 
 macro_rules! handles {

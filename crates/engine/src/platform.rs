@@ -42,6 +42,8 @@ pub fn initialize_with(setup: Setup, flags: &[String], background_threads: u32) 
     v8::V8::set_flags_from_string("--baseline-batch-compilation-threshold=24576");
     // Freeing a few buffers costs less than waking a thread for it and sharing the allocator's lock.
     v8::V8::set_flags_from_string("--no-concurrent-array-buffer-sweeping");
+    // A scavenge frees over 32 MB of long strings at once. What V8's pool cannot keep must be faulted in again.
+    v8::V8::set_flags_from_string("--max-large-page-pool-size=64");
     let unknown = crate::flags::apply(flags);
     if !unknown.is_empty() {
         return Err(unknown);

@@ -135,12 +135,10 @@ function smallInputOf(mode: number, params: Record<string, unknown> = {}): numbe
   return deflates(mode) ? SMALL_TO_COMPRESS : SMALL_TO_DECOMPRESS;
 }
 
-const defaultPlans = new Map<number, Plan>();
+const defaultPlans: Plan[] = [];
 
 export function makePlan(mode: number, given: ZlibOptions | null | undefined): Plan {
-  if (given) return planFor(mode, given);
-  if (!defaultPlans.has(mode)) defaultPlans.set(mode, planFor(mode, NO_OPTIONS));
-  return defaultPlans.get(mode)!;
+  return given ? planFor(mode, given) : (defaultPlans[mode] ??= planFor(mode, NO_OPTIONS));
 }
 
 function planFor(mode: number, options: ZlibOptions): Plan {

@@ -27,7 +27,8 @@ export function toInput(data: unknown): Buffer {
 /** One byte beyond what is allowed shows that there is too much. */
 export const limitOf = (plan: Plan) => Math.min(plan.maxOutputLength + 1, Number.MAX_SAFE_INTEGER);
 
-export function conclude([output, consumed, , failure]: native.Whole, input: Uint8Array, plan: Plan): Converted {
+export function conclude(whole: native.Whole, input: Uint8Array, plan: Plan): Converted {
+  const { 0: output, 1: consumed, 3: failure } = whole;
   const buffer = typeof output === 'string' ? fromText(output, LATIN1) : new FastBuffer(output);
   if (buffer.length > plan.maxOutputLength) throw tooLarge(plan.maxOutputLength);
   if (failure) throw toError(failure, plan);

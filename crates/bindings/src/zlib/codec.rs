@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::mem::MaybeUninit;
 
+use smallvec::SmallVec;
+
 use super::{brotli, deflate, zstd};
 
 /// The numbers are those of `zlib.constants`.
@@ -23,7 +25,7 @@ pub mod mode {
 pub struct Settings {
     pub mode: u32,
     /// For zlib: window bits, level, memory level and strategy. Otherwise keys and values in turn.
-    pub parameters: Vec<i32>,
+    pub parameters: SmallVec<[i32; 4]>,
     pub dictionary: Vec<u8>,
     pub pledged_size: Option<u64>,
     /// Stop after the first gzip member or zstd frame.
