@@ -4,6 +4,9 @@ import { invalidArgType, outOfRange } from '../errors/common.ts';
 import { validateNumber } from '../validators.ts';
 import { outOfBounds } from './errors.ts';
 
+const [MIN_INT64, MAX_INT64, MAX_UINT64] = [-(2n ** 63n), 2n ** 63n - 1n, 2n ** 64n - 1n];
+/** How many values fit each number of bytes. */
+const SPANS = [0, 1, 2, 3, 4, 5, 6].map((width) => 256 ** width);
 const scratch = new DataView(new ArrayBuffer(8));
 
 function refuseOffset(offset: number, last: number, name = 'offset', first = 0): never {
@@ -30,27 +33,38 @@ function refuseValue(value: number | bigint, width: number, isSigned: boolean): 
   throw outOfRange('value', width > 4 ? wide : `>= ${isSigned ? -(2 ** bits) : 0} and <= ${2 ** bits - 1}`, value);
 }
 
+// A function for each order of bytes, since V8's middle tier inlines only those under 100 bytes of bytecode.
+const loadLittle = (bytes: Uint8Array, at: number) =>
+  bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+const loadBig = (bytes: Uint8Array, at: number) =>
+  (bytes[at] << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3];
+
+function storeLittle(bytes: Uint8Array, value: number, at: number): number {
+  bytes[at] = value;
+  bytes[at + 1] = value >> 8;
+  bytes[at + 2] = value >> 16;
+  bytes[at + 3] = value >> 24;
+  return at + 4;
+}
+
+function storeBig(bytes: Uint8Array, value: number, at: number): number {
+  bytes[at] = value >> 24;
+  bytes[at + 1] = value >> 16;
+  bytes[at + 2] = value >> 8;
+  bytes[at + 3] = value;
+  return at + 4;
+}
+
 function get16(bytes: Uint8Array, at: number, isLittle: boolean): number {
   checkSpan(bytes, at, 2);
   return isLittle ? bytes[at] | (bytes[at + 1] << 8) : (bytes[at] << 8) | bytes[at + 1];
 }
 
-function load32(bytes: Uint8Array, at: number, isLittle: boolean): number {
-  return isLittle
-    ? bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)
-    : (bytes[at] << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3];
-}
-
-function get32(bytes: Uint8Array, at: number, isLittle: boolean): number {
-  checkSpan(bytes, at, 4);
-  return load32(bytes, at, isLittle);
-}
-
 /** Copies bytes, in their order, to the scratch view. */
 function stage(bytes: Uint8Array, at: number, width: 4 | 8): DataView {
   checkSpan(bytes, at, width);
-  scratch.setInt32(0, load32(bytes, at, true), true);
-  if (width === 8) scratch.setInt32(4, load32(bytes, at + 4, true), true);
+  scratch.setInt32(0, loadLittle(bytes, at), true);
+  if (width === 8) scratch.setInt32(4, loadLittle(bytes, at + 4), true);
   return scratch;
 }
 
@@ -64,59 +78,50 @@ function getAny(bytes: Uint8Array, at: number, width: number, isLittle: boolean,
   return value;
 }
 
-function store32(bytes: Uint8Array, value: number, at: number, isLittle: boolean): void {
-  bytes[at] = isLittle ? value : value >> 24;
-  bytes[at + 1] = isLittle ? value >> 8 : value >> 16;
-  bytes[at + 2] = isLittle ? value >> 16 : value >> 8;
-  bytes[at + 3] = isLittle ? value >> 24 : value;
+/** The value of a write of up to four bytes, once it is known to fit there. */
+function admit(bytes: Uint8Array, given: number, at: number, width: number, min: number, max: number): number {
+  const value = +given;
+  if (value < min || value > max) refuseValue(value, width, min < 0);
+  checkSpan(bytes, at, width);
+  return value | 0;
 }
 
 function put8(bytes: Uint8Array, given: number, at: number, min: number): number {
   const value = +given;
-  validateNumber(at, 'offset');
-  if (value < min || value > min + 0xff) refuseValue(value, 1, min < 0);
-  checkSpan(bytes, at, 1);
-  bytes[at] = value;
+  if (typeof at !== 'number') validateNumber(at, 'offset');
+  bytes[at] = admit(bytes, value, at, 1, min, min + 0xff);
   return at + 1;
 }
 
 function put16(bytes: Uint8Array, given: number, at: number, min: number, isLittle: boolean): number {
-  const value = +given;
-  if (value < min || value > min + 0xffff) refuseValue(value, 2, min < 0);
-  checkSpan(bytes, at, 2);
+  const value = admit(bytes, given, at, 2, min, min + 0xffff);
   bytes[at] = isLittle ? value : value >> 8;
   bytes[at + 1] = isLittle ? value >> 8 : value;
   return at + 2;
 }
 
-function put32(bytes: Uint8Array, given: number, at: number, min: number, isLittle: boolean): number {
-  const value = +given;
-  if (value < min || value > min + 0xffffffff) refuseValue(value, 4, min < 0);
-  checkSpan(bytes, at, 4);
-  store32(bytes, value, at, isLittle);
-  return at + 4;
-}
-
 /** Copies the scratch view's bytes back. */
 function unstage(bytes: Uint8Array, at: number, width: 4 | 8): number {
   checkSpan(bytes, at, width);
-  store32(bytes, scratch.getInt32(0, true), at, true);
-  if (width === 8) store32(bytes, scratch.getInt32(4, true), at + 4, true);
+  storeLittle(bytes, scratch.getInt32(0, true), at);
+  if (width === 8) storeLittle(bytes, scratch.getInt32(4, true), at + 4);
   return at + width;
 }
 
 function putBig(bytes: Uint8Array, value: bigint, at: number, isSigned: boolean, isLittle: boolean): number {
-  const isBeyond = isSigned ? value < -(2n ** 63n) || value >= 2n ** 63n : value < 0n || value >= 2n ** 64n;
+  const isBeyond = isSigned ? value < MIN_INT64 || value > MAX_INT64 : value < 0n || value > MAX_UINT64;
   if (isBeyond) refuseValue(value, 8, isSigned);
-  scratch.setBigUint64(0, value & (2n ** 64n - 1n), isLittle);
+  // The mask refuses a number as Node does.
+  scratch.setBigUint64(0, typeof value === 'bigint' ? value : value & MAX_UINT64, isLittle);
   return unstage(bytes, at, 8);
 }
 
 function putAny(bytes: Uint8Array, given: number, at: number, width: number, isLittle: boolean, isSigned: boolean) {
   checkWidth(width);
   let value = +given;
-  const min = isSigned ? -(2 ** (8 * width - 1)) : 0;
-  if (value < min || value > min + 2 ** (8 * width) - 1) refuseValue(value, width, isSigned);
+  const span = SPANS[width];
+  const min = isSigned ? -span / 2 : 0;
+  if (value < min || value > min + span - 1) refuseValue(value, width, isSigned);
   checkSpan(bytes, at, width);
   value = Math.trunc(value);
   for (let step = 0; step < width; step++) {
@@ -154,11 +159,13 @@ export class NumberMethods extends Uint8Array {
   }
 
   readUInt32LE(offset = 0): number {
-    return get32(this, offset, true) >>> 0;
+    checkSpan(this, offset, 4);
+    return loadLittle(this, offset) >>> 0;
   }
 
   readInt32LE(offset = 0): number {
-    return get32(this, offset, true);
+    checkSpan(this, offset, 4);
+    return loadLittle(this, offset);
   }
 
   readBigUInt64LE(offset = 0): bigint {
@@ -190,7 +197,7 @@ export class NumberMethods extends Uint8Array {
   }
 
   writeUInt32LE(value: number, offset = 0): number {
-    return put32(this, value, offset, 0, true);
+    return storeLittle(this, admit(this, value, offset, 4, 0, 0xffffffff), offset);
   }
 
   writeBigUInt64LE(value: bigint, offset = 0): number {
@@ -206,7 +213,7 @@ export class NumberMethods extends Uint8Array {
   }
 
   writeInt32LE(value: number, offset = 0): number {
-    return put32(this, value, offset, -0x80000000, true);
+    return storeLittle(this, admit(this, value, offset, 4, -0x80000000, 0x7fffffff), offset);
   }
 
   writeBigInt64LE(value: bigint, offset = 0): number {
@@ -236,11 +243,13 @@ export class NumberMethods extends Uint8Array {
   }
 
   readUInt32BE(offset = 0): number {
-    return get32(this, offset, false) >>> 0;
+    checkSpan(this, offset, 4);
+    return loadBig(this, offset) >>> 0;
   }
 
   readInt32BE(offset = 0): number {
-    return get32(this, offset, false);
+    checkSpan(this, offset, 4);
+    return loadBig(this, offset);
   }
 
   readBigUInt64BE(offset = 0): bigint {
@@ -272,7 +281,7 @@ export class NumberMethods extends Uint8Array {
   }
 
   writeUInt32BE(value: number, offset = 0): number {
-    return put32(this, value, offset, 0, false);
+    return storeBig(this, admit(this, value, offset, 4, 0, 0xffffffff), offset);
   }
 
   writeBigUInt64BE(value: bigint, offset = 0): number {
@@ -288,7 +297,7 @@ export class NumberMethods extends Uint8Array {
   }
 
   writeInt32BE(value: number, offset = 0): number {
-    return put32(this, value, offset, -0x80000000, false);
+    return storeBig(this, admit(this, value, offset, 4, -0x80000000, 0x7fffffff), offset);
   }
 
   writeBigInt64BE(value: bigint, offset = 0): number {
