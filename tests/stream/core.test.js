@@ -1,4 +1,5 @@
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
 const { once } = require('node:events');
 const { Duplex, PassThrough, Readable, Stream, Transform, Writable, finished } = require('node:stream');
 const { test } = require('node:test');
@@ -192,4 +193,16 @@ test('what is buffered keeps its order as the queue grows and shrinks at both en
     }
     assert.deepEqual([...stream.readableBuffer], model);
   }
+});
+
+test('a new stream that nothing holds is freed by a young collection', () => {
+  const source = `
+    const { PassThrough } = require('node:stream');
+    const make = (count) => { while (count-- > 0) new PassThrough(); gc({ type: 'minor' }); };
+    make(10);
+    const before = process.memoryUsage().heapUsed;
+    make(5000);
+    console.log((process.memoryUsage().heapUsed - before) / 5000);`;
+  const bytesEach = Number(execFileSync(process.execPath, ['--expose-gc', '--no-turbofan', '-e', source]));
+  assert.ok(bytesEach < 200, `${bytesEach} bytes of each were kept`);
 });

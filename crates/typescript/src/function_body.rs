@@ -4,6 +4,7 @@
 //! each use that it has been initialized.
 
 use oxc_ast::ast::*;
+use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
 
 use crate::Error;
@@ -54,11 +55,25 @@ pub fn link(program: &Program, edits: &mut Edits, resolve: &dyn Fn(&str) -> Stri
             _ => {}
         }
     }
+    YoungClosures(edits).visit_program(program);
     for comment in &program.comments {
         edits.blank(comment.span);
     }
     edits.replace(Span::empty(program.source_text.len() as u32), format!("\nreturn {{ {} }};", exports.join(", ")));
     Ok(())
+}
+
+/// V8 takes `object.key = () => {}` for a method, and until its top tier makes the closure in the old space. That is
+/// slow, and keeps all that it captures alive until a full collection. Any expression around the function hides it.
+struct YoungClosures<'e>(&'e mut Edits);
+
+impl<'a> Visit<'a> for YoungClosures<'_> {
+    fn visit_assignment_expression(&mut self, it: &AssignmentExpression<'a>) {
+        if it.left.is_member_expression() && it.right.is_function() {
+            self.0.replace(Span::empty(it.right.span().start), "0 ? 0 : ");
+        }
+        walk::walk_assignment_expression(self, it);
+    }
 }
 
 fn unguard(variables: &VariableDeclaration, edits: &mut Edits) {

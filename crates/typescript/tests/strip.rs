@@ -105,3 +105,10 @@ fn a_library_module_becomes_a_function_body() {
     assert!(body.contains("var   b"), "{body}");
     assert!(module_to_function_body("export let a = 1", |id| id.into()).is_err());
 }
+
+#[test]
+fn a_library_closure_is_not_assigned_straight_to_a_property() {
+    let body = module_to_function_body("a.b = (c: C) => (c.d ??= function () {}); e = () => {};", |id| id.into());
+    let tokens = body.unwrap().split_whitespace().collect::<String>();
+    assert!(tokens.contains("a.b=0?0:(c)=>(c.d??=0?0:function(){});e=()=>{};"), "{tokens}");
+}
