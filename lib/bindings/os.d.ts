@@ -4,7 +4,8 @@ export function freeMemory(): number;
 export function totalMemory(): number;
 export function loadAverages(): number[];
 export function uptime(): number;
-export function names(): [system: string, host: string, release: string, version: string, machine: string];
+/** From 0: the system, the host, the release, the version and the hardware. */
+export function name(which: number): string;
 export function priority(pid: number): number;
 export function setPriority(pid: number, priority: number): void;
 export function user(): [uid: number, gid: number, name: ArrayBuffer, home: ArrayBuffer, shell?: ArrayBuffer];

@@ -24,3 +24,10 @@ export function ignore(): void {}
 export const asyncIteratorPrototype: object = Object.getPrototypeOf(
   Object.getPrototypeOf(async function* () {}).prototype,
 );
+
+/** `Object.fromEntries` is ten times slower. The names must be the library's own. */
+export function recordOf<Value>(names: readonly string[], values: ArrayLike<Value>): Record<string, Value> {
+  const record: Record<string, Value> = {};
+  for (let index = 0; index < names.length; index++) record[names[index]] = values[index];
+  return record;
+}

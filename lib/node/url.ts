@@ -5,13 +5,13 @@ import { fileURLToPath, fileURLToPathBuffer, pathToFileURL } from '../internal/u
 import { format, parse, resolve, resolveObject, Url } from '../internal/url/legacy.ts';
 import { urlToHttpOptions } from '../internal/url/options.ts';
 import defer * as patterns from '../whatwg/url-pattern.ts';
+import { FIELD, places, URLContext } from '../whatwg/url/context.ts';
 import { URL, URLSearchParams } from '../whatwg/url.ts';
 
 /** Empty if the text is no valid host. */
-function toHostname(domain: unknown): string {
-  // The setter keeps the old host if it refuses the new, so two old ones tell a refusal from a match.
-  const [one, other] = ['ws://a', 'ws://b'].map((href) => Object.assign(new URL(href), { hostname: domain }).hostname);
-  return one === other ? one : '';
+function toHostname(domain: string): string {
+  const href = native.change('ws://a/', FIELD.hostname, domain, places);
+  return href === undefined ? '' : new URLContext(href).hostname();
 }
 
 function domainToASCII(domain: unknown): string {

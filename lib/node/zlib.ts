@@ -35,17 +35,17 @@ const ZIP_API: Record<string, string[]> = {
   setMaxZipContentSize: [],
 };
 
-function checksum(compute: 'crc32' | 'crc32c', data: unknown, start: unknown): number {
+function checksum(compute: typeof native.crc32, data: unknown, start: unknown): number {
   if (typeof data !== 'string' && !ArrayBuffer.isView(data)) {
     throw invalidArgType('data', ['Buffer', 'TypedArray', 'DataView', 'string'], data);
   }
   validateUint32(start, 'value');
-  return native[compute](typeof data === 'string' ? Buffer.from(data) : data, start);
+  return compute(typeof data === 'string' ? Buffer.from(data) : data, start);
 }
 
 const zlib: Record<string, unknown> = {
-  crc32: (data: unknown, value: unknown = 0) => checksum('crc32', data, value),
-  crc32c: (data: unknown, value: unknown = 0) => checksum('crc32c', data, value),
+  crc32: (data: unknown, value: unknown = 0) => checksum(native.crc32, data, value),
+  crc32c: (data: unknown, value: unknown = 0) => checksum(native.crc32c, data, value),
 };
 
 function addFormat(name: string, mode: number): void {

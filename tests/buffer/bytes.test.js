@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { inspect } = require('node:util');
+const { seeded } = require('../support/random.js');
 
 test('the pool cannot be transferred from under other Buffers', () => {
   const [one, other] = [Buffer.from('one'), Buffer.from('other')];
@@ -107,4 +108,27 @@ test('one character is found where its byte and its Buffer are', () => {
     }
   }
   assert.equal(bytes.indexOf('é'), 4);
+});
+
+test('a backward search agrees with that of a string, however common the last byte', () => {
+  const { below } = seeded('backward');
+  const text = (length) => Array.from({ length }, () => 'aaab'[below(4)]).join('');
+  for (let round = 0; round < 2000; round++) {
+    const [whole, part, from] = [text(below(300)), text(1 + below(12)), below(320)];
+    assert.equal(Buffer.from(whole).lastIndexOf(part, from), whole.lastIndexOf(part, from));
+  }
+});
+
+test('the items of an array become bytes as in a Uint8Array', () => {
+  const items = Object.assign([1], { 2: '3', 3: 2.7, 4: -1, 5: 300, 6: null, 7: { valueOf: () => 9 } });
+  assert.deepEqual([...Buffer.from(items)], [1, 0, 3, 2, 255, 44, 0, 9]);
+  assert.throws(() => Buffer.from([1n]), TypeError);
+});
+
+test('a 64-bit write takes only a BigInt within its range', () => {
+  const bytes = Buffer.alloc(8);
+  assert.throws(() => bytes.writeBigInt64BE('7'), TypeError);
+  assert.throws(() => bytes.writeBigInt64BE(2n ** 63n), { code: 'ERR_OUT_OF_RANGE' });
+  assert.throws(() => bytes.writeBigUInt64LE(-1), /must be >= 0n and < 2n \*\* 64n/);
+  assert.deepEqual(bytes, Buffer.alloc(8));
 });

@@ -128,3 +128,10 @@ test('a wide character is no digit of hex or Base64, and Latin-1 takes its low b
   assert.equal(Buffer.from('aŁb', 'latin1').toString(), 'aAb');
   assert.equal(Buffer.alloc(2).write('aŁb', 'ascii'), 2);
 });
+
+test('a lone surrogate measures three bytes, and a pair four', () => {
+  for (let round = 0; round < 500; round++) {
+    const text = textFrom(['a', 'é', '✓', '\ud83d', '\ude00'], 200);
+    assert.equal(Buffer.byteLength(text), encodeURIComponent(text.toWellFormed()).replace(/%../g, '.').length);
+  }
+});

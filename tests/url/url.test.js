@@ -115,3 +115,23 @@ test('a query is split and decoded as the standard says', () => {
   assert.equal(new URLSearchParams('a&'.repeat(3000) + 'b').size, 3001);
   assert.deepEqual({ ...querystring.parse('a&&b&c', '', '', { maxKeys: 3 }) }, { a: '', b: '' });
 });
+
+test('sorting searchParams is stable, for few pairs and for many', () => {
+  const { below } = seeded('sort');
+  for (let count = 0; count < 80; count++) {
+    const pairs = Array.from({ length: count }, (_, index) => ['abcde'[below(5)], `${index}`]);
+    const params = new URLSearchParams(pairs);
+    params.sort();
+    const expected = pairs.toSorted(([one], [other]) => one.charCodeAt(0) - other.charCodeAt(0));
+    assert.deepEqual([...params], expected);
+  }
+});
+
+test('names of a record that differ only in a lone surrogate become one', () => {
+  assert.equal(`${new URLSearchParams({ '\ud800': 1, a: 2, '\udc00': 3 })}`, '%EF%BF%BD=3&a=2');
+});
+
+test('a domain that is no host converts to nothing', () => {
+  const domains = ['español.com', 'A', 'a b', '[', ''];
+  assert.deepEqual(domains.map(url.domainToASCII), ['xn--espaol-zwa.com', 'a', '', '', '']);
+});

@@ -76,3 +76,9 @@ test('format fills specifiers and appends the rest', () => {
   assert.strictEqual(format('%s %s', { toString: () => 'own' }), 'own %s');
   assert.strictEqual(formatWithOptions({ numericSeparator: true }, '%d', 1234567.8912), '1_234_567.891_2');
 });
+
+test('a string shows its controls and lone surrogates escaped, and its quotes only if it must', () => {
+  assert.equal(inspect('\0\v\n\\\x7f\x9f\xa0😀\ud800'), "'\\x00\\x0B\\n\\\\\\x7F\\x9F\xa0😀\\ud800'");
+  assert.equal(inspect("it's\n"), '"it\'s\\n"');
+  assert.equal(inspect('\'"`'), "'\\'\"`'");
+});

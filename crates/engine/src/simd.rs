@@ -29,6 +29,8 @@ unsafe extern "C" {
     fn convert_utf16le_to_utf8(text: *const u16, length: usize, room: *mut u8) -> usize;
     #[link_name = "_ZN7simdutf23utf8_length_from_latin1EPKcm"]
     fn utf8_length_from_latin1(text: *const u8, length: usize) -> usize;
+    #[link_name = "_ZN7simdutf41utf8_length_from_utf16le_with_replacementEPKDsm"]
+    fn utf8_length_from_utf16le_with_replacement(text: *const u16, length: usize) -> Outcome;
     #[link_name = "_ZN7simdutf16binary_to_base64EPKcmPcNS_14base64_optionsE"]
     fn binary_to_base64(bytes: *const u8, length: usize, room: *mut u8, options: u64) -> usize;
     #[link_name = "_ZN7simdutf16base64_to_binaryEPKcmPcNS_14base64_optionsENS_27last_chunk_handling_optionsE"]
@@ -56,6 +58,13 @@ pub fn is_ascii(bytes: &[u8]) -> bool {
 pub fn utf8_length_of_latin1(text: &[u8]) -> usize {
     // SAFETY: as in `is_utf8`.
     unsafe { utf8_length_from_latin1(text.as_ptr(), text.len()) }
+}
+
+/// A lone surrogate counts as the replacement character.
+#[inline]
+pub fn utf8_length_of_utf16(text: &[u16]) -> usize {
+    // SAFETY: as in `is_utf8`. Its count holds whatever the error, which only tells of surrogates.
+    unsafe { utf8_length_from_utf16le_with_replacement(text.as_ptr(), text.len()).count }
 }
 
 /// Runs one of simdutf's conversions, which write up to `growth` units for each that they read, and give 0 on failure.

@@ -18,6 +18,7 @@ export const UNKNOWN = -1;
 const CODES = new Map<unknown, number>([
   ...NAMES.map((name, code) => [name, code] as const),
   ['utf-8', UTF8],
+  ['UTF-8', UTF8],
   ['utf-16le', UTF16],
   ['ucs2', UTF16],
   ['ucs-2', UTF16],

@@ -70,7 +70,9 @@ export function copyOf(items: ArrayLike<number>): Buffer {
   if (!(length > 0)) return new FastBuffer();
   if (length >= pooling.settings.poolSize >>> 1) return new FastBuffer(items);
   const buffer = allocate(length);
-  buffer.set(items);
+  // `set` looks up each item of an array that may have holes in V8's runtime.
+  if (Array.isArray(items)) for (let index = 0; index < length; index++) buffer[index] = items[index];
+  else buffer.set(items);
   return buffer;
 }
 

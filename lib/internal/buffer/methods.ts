@@ -180,8 +180,8 @@ export class BufferMethods extends NumberMethods {
   }
 
   toJSON(): { type: 'Buffer'; data: number[] } {
-    const data: number[] = [];
-    for (let index = 0; index < this.length; index++) data.push(this[index]);
+    const data = Array<number>(this.length);
+    for (let index = 0; index < data.length; index++) data[index] = this[index];
     return { type: 'Buffer', data };
   }
 

@@ -27,7 +27,7 @@ function checkWidth(width: number): void {
 
 function refuseValue(value: number | bigint, width: number, isSigned: boolean): never {
   const bits = isSigned ? width * 8 - 1 : width * 8;
-  const n = typeof value === 'bigint' ? 'n' : '';
+  const n = width === 8 ? 'n' : '';
   const power = `2${n} ** ${bits}${n}`;
   const wide = `>= ${isSigned ? `-(${power})` : `0${n}`} and < ${power}`;
   throw outOfRange('value', width > 4 ? wide : `>= ${isSigned ? -(2 ** bits) : 0} and <= ${2 ** bits - 1}`, value);
@@ -111,6 +111,7 @@ function unstage(bytes: Uint8Array, at: number, width: 4 | 8): number {
 function putBig(bytes: Uint8Array, value: bigint, at: number, isSigned: boolean, isLittle: boolean): number {
   const isBeyond = isSigned ? value < MIN_INT64 || value > MAX_INT64 : value < 0n || value > MAX_UINT64;
   if (isBeyond) refuseValue(value, 8, isSigned);
+  checkSpan(bytes, at, 8);
   // The mask refuses a number as Node does.
   scratch.setBigUint64(0, typeof value === 'bigint' ? value : value & MAX_UINT64, isLittle);
   return unstage(bytes, at, 8);

@@ -91,13 +91,14 @@ export function randomFill(buf: Bytes, ...rest: unknown[]): void {
 
 const six = new FastBuffer(6);
 
-export function randomInt(...given: unknown[]): number | undefined {
-  const [min, max, callback] = (given[1] === undefined || typeof given[1] === 'function' ? [0, ...given] : given) as [
-    number,
-    number,
-    unknown,
-  ];
-  const hasMin = given[1] !== undefined && typeof given[1] !== 'function';
+/** Exact below 2 ** 53, and far quicker than `%` on numbers beyond 32 bits. */
+const roundDown = (number: number, unit: number) => Math.floor(number / unit) * unit;
+
+export function randomInt(first: number, second?: unknown, third?: unknown): number | undefined {
+  const hasMin = second !== undefined && typeof second !== 'function';
+  const min = hasMin ? first : 0;
+  const max = hasMin ? (second as number) : first;
+  const callback = hasMin ? third : second;
   if (callback !== undefined) validateFunction(callback, 'callback');
   if (!Number.isSafeInteger(min)) throw invalidArgType('min', 'a safe integer', min);
   if (!Number.isSafeInteger(max)) throw invalidArgType('max', 'a safe integer', max);
@@ -105,13 +106,13 @@ export function randomInt(...given: unknown[]): number | undefined {
   const range = max - min;
   if (range > WIDEST_RANGE) throw outOfRange(hasMin ? 'max - min' : 'max', `<= ${WIDEST_RANGE}`, range);
   // Draws above the last whole multiple of the range would favour low results.
-  const fair = WIDEST_RANGE - (WIDEST_RANGE % range);
+  const fair = roundDown(WIDEST_RANGE, range);
   let drawn: number;
   do {
     drawInto(six);
     drawn = six.readUIntBE(0, 6);
   } while (drawn >= fair);
-  const result = min + (drawn % range);
+  const result = min + (drawn - roundDown(drawn, range));
   if (callback === undefined) return result;
   nextTick(callback as (error: undefined, value: number) => void, undefined, result);
   return undefined;

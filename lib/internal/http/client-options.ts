@@ -4,7 +4,7 @@ import { URL } from '../../whatwg/url.ts';
 import { invalidArgType } from '../errors/common.ts';
 import type { SignalLike } from '../stream/types.ts';
 import { isURL } from '../url/file.ts';
-import { urlToHttpOptions } from '../url/options.ts';
+import { optionsOf, partsOf } from '../url/options.ts';
 import { validateString } from '../validators.ts';
 import type { Agent, OnSocket } from './agent.ts';
 import { invalidToken, unescapedPath } from './errors.ts';
@@ -42,21 +42,12 @@ export interface RequestOptions extends OutgoingOptions, LeniencyOptions {
 
 const UNESCAPED = /[^!-\xff]/;
 
-/** The usual URL needs none of the copying of properties that makes `urlToHttpOptions` slow. */
-function partsOf(url: URL): RequestOptions {
-  const { protocol, hostname, hash, search, pathname, href, port } = url;
-  if (hostname[0] === '[' || href.includes('@')) return { ...urlToHttpOptions(url) };
-  const parts = { protocol, hostname, hash, search, pathname, path: pathname + search, href } as RequestOptions;
-  if (port !== '') parts.port = Number(port);
-  return parts;
-}
-
 /** `(url, options?, callback?)` or `(options, callback?)`. The options are a copy. */
 export function gatherArguments(first: unknown, second: unknown, third: unknown): [RequestOptions, unknown] {
   const hasUrl = typeof first === 'string' || isURL(first);
   const given = hasUrl ? second : first;
-  const options =
-    typeof first === 'string' ? partsOf(new URL(first)) : hasUrl ? { ...urlToHttpOptions(first as URL) } : {};
+  const options: RequestOptions =
+    typeof first === 'string' ? partsOf(new URL(first)) : hasUrl ? optionsOf(first as URL) : {};
   return typeof given === 'function' ? [options, given] : [Object.assign(options, given), hasUrl ? third : second];
 }
 

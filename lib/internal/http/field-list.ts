@@ -33,7 +33,8 @@ export class FieldList {
     if (at < 0) return this.set(name, value);
     const earlier = this.items[at + 1];
     const values = (this.items[at + 1] = Array.isArray(earlier) ? earlier : [earlier]);
-    for (const added of [value].flat()) values.push(added);
+    if (Array.isArray(value)) values.push(...value);
+    else values.push(value);
   }
 
   delete(lower: string): void {

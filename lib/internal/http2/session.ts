@@ -11,6 +11,7 @@ import { nextTick } from '../loop/ticks.ts';
 import { now } from '../performance/clock.ts';
 import { kInspect } from '../symbols.ts';
 import { validateBytes, validateFunction, validateInt32, validateNumber } from '../validators.ts';
+import { recordOf } from '../values.ts';
 import { INTERNAL_ERROR, NO_ERROR } from './constants.ts';
 import { libraryError, pingCancelled, pingLength, sessionDestroyed, sessionFailed } from './errors.ts';
 import { setIdleTimeout } from './idle-timer.ts';
@@ -94,7 +95,7 @@ export class Http2Session extends EventEmitter {
 
   get state(): Record<string, number> {
     const values = native.sessionState(this[kCore].id);
-    return values ? Object.fromEntries(STATE_NAMES.map((name, index) => [name, values[index]])) : {};
+    return values ? recordOf(STATE_NAMES, values) : {};
   }
 
   get localSettings(): Settings {

@@ -1,18 +1,37 @@
 // Primitives and keys as they would be written in source.
 
 const NEEDS_CARE = /[\0-\x1f'\\\x7f-\x9f\ud800-\udfff]/;
-const ESCAPED = /[\0-\x1f\\\x7f-\x9f\ud800-\udfff]/gu;
+const APOSTROPHE = 0x27;
 const IDENTIFIER = /^[a-zA-Z_]\w*$/;
-const SHORT_ESCAPES = new Map(['\bb', '\tt', '\nn', '\ff', '\rr', '\\\\'].map(([sign, letter]) => [sign, letter]));
+const SHORT_ESCAPES = new Map(
+  ['\bb', '\tt', '\nn', '\ff', '\rr', '\\\\', "''"].map(([sign, letter]) => [sign, letter]),
+);
 
-function escapeSign(sign: string): string {
-  const code = sign.charCodeAt(0);
-  const digits = code.toString(16);
-  return `\\${SHORT_ESCAPES.get(sign) ?? (code > 0xff ? `u${digits}` : `x${digits.toUpperCase().padStart(2, '0')}`)}`;
+/** By code, for the characters before the first printable one beyond ASCII. */
+const ESCAPES = Array.from({ length: 0xa0 }, (_, code) => {
+  const letter = SHORT_ESCAPES.get(String.fromCharCode(code));
+  if (letter !== undefined) return `\\${letter}`;
+  return code < 0x20 || code >= 0x7f ? `\\x${code.toString(16).toUpperCase().padStart(2, '0')}` : '';
+});
+
+function escapeSigns(text: string, keepsApostrophes: boolean): string {
+  let escaped = '';
+  let copied = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.codePointAt(at)!;
+    let escape = '';
+    if (code < ESCAPES.length) escape = keepsApostrophes && code === APOSTROPHE ? '' : ESCAPES[code];
+    else if (code > 0xffff) at++;
+    else if (code >= 0xd800 && code <= 0xdfff) escape = `\\u${code.toString(16)}`;
+    if (escape === '') continue;
+    escaped += text.slice(copied, at) + escape;
+    copied = at + 1;
+  }
+  return escaped + text.slice(copied);
 }
 
 export function escapeText(text: string): string {
-  return NEEDS_CARE.test(text) ? text.replace(ESCAPED, escapeSign).replaceAll("'", "\\'") : text;
+  return NEEDS_CARE.test(text) ? escapeSigns(text, false) : text;
 }
 
 /** In the first kind of quotes that the text does not hold. */
@@ -20,9 +39,9 @@ export function quote(text: string): string {
   if (!NEEDS_CARE.test(text)) return `'${text}'`;
   if (text.includes("'")) {
     const mark = !text.includes('"') ? '"' : text.includes('`') || text.includes('${') ? '' : '`';
-    if (mark) return mark + text.replace(ESCAPED, escapeSign) + mark;
+    if (mark) return mark + escapeSigns(text, true) + mark;
   }
-  return `'${escapeText(text)}'`;
+  return `'${escapeSigns(text, false)}'`;
 }
 
 export function isBareKey(key: string): boolean {

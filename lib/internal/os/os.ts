@@ -57,6 +57,11 @@ function setPriority(pid: number, priority?: number): void {
   ask(() => native.setPriority(pid, priority));
 }
 
+function fixedName(which: number): () => string {
+  let name: string | undefined;
+  return () => (name ??= native.name(which));
+}
+
 /** Each of these also converts to its result, as in `${os.hostname}`. */
 const facts = {
   arch: () => process.arch,
@@ -64,15 +69,15 @@ const facts = {
   endianness: () => (new Uint8Array(Uint16Array.of(1).buffer)[0] === 1 ? 'LE' : 'BE'),
   freemem: () => native.freeMemory(),
   homedir: () => process.env.HOME ?? (userInfo().homedir as string),
-  hostname: () => native.names()[1],
-  machine: () => native.names()[4],
+  hostname: () => native.name(1),
+  machine: fixedName(4),
   platform: () => process.platform,
-  release: () => native.names()[2],
+  release: fixedName(2),
   tmpdir: () => (process.env.TMPDIR || process.env.TMP || process.env.TEMP || '/tmp').replace(/(?<=.)\/$/, ''),
   totalmem: () => native.totalMemory(),
-  type: () => native.names()[0],
+  type: fixedName(0),
   uptime: () => native.uptime(),
-  version: () => native.names()[3],
+  version: fixedName(3),
 };
 for (const fact of Object.values(facts)) Object.assign(fact, { [Symbol.toPrimitive]: () => fact() });
 

@@ -143,8 +143,11 @@ function advance(pieces: Piece[], name: string[], starts: number[]): number[] {
   return places;
 }
 
-/** One segment of a pattern without braces: its text if it is literal, and otherwise a test for names. */
-export function compileSegment(segment: string): string | { test(name: string): boolean } {
+/** A segment's text if it is literal, and otherwise a test for names. */
+type Matcher = string | { test(name: string): boolean };
+
+/** For one segment of a pattern without braces. */
+export function compileSegment(segment: string): Matcher {
   const pieces = parsePieces(segment);
   if (pieces.every((piece) => typeof piece === 'string')) return pieces.join('');
   const suffix = /^\*+([^*?[(]*)$/.exec(segment)?.[1];
@@ -157,9 +160,12 @@ export function compileSegment(segment: string): string | { test(name: string): 
   };
 }
 
+const UNTIDY = /\/\/|(?:^|\/)\.\.?(?:\/|$)/;
+
 /** The first is empty for an absolute path, and the last for one that ends in a separator. */
 function segmentsOf(path: string): string[] {
   const parts = path.split('/');
+  if (!UNTIDY.test(path)) return parts;
   const lead = parts[0] === '' || parts[0] === '.' ? [parts[0]] : [];
   return [
     ...lead,
@@ -168,17 +174,19 @@ function segmentsOf(path: string): string[] {
   ];
 }
 
-function matchesSegments(names: string[], segments: string[]): boolean {
+/** `undefined` stands for `**`. */
+type Compiled = (Matcher | undefined)[];
+
+function matchesSegments(names: string[], segments: Compiled): boolean {
   let places = [0];
-  for (const [index, segment] of segments.entries()) {
-    if (segment === '**') {
+  for (const [index, matcher] of segments.entries()) {
+    if (matcher === undefined) {
       const reached = new Set(places);
       for (const at of reached) if (at < names.length && names[at][0] !== '.') reached.add(at + 1);
       // `a/**` wants something after `a`, if only a separator.
       const isLast = index === segments.length - 1;
       places = [...reached].filter((at) => !isLast || (reached.has(at - 1) && names[at - 1][0] !== '.'));
     } else {
-      const matcher = compileSegment(segment);
       const fits = (name: string) => (typeof matcher === 'string' ? name === matcher : matcher.test(name));
       places = places.filter((at) => at < names.length && fits(names[at])).map((at) => at + 1);
     }
@@ -186,10 +194,23 @@ function matchesSegments(names: string[], segments: string[]): boolean {
   return places.some((at) => at === names.length || (at === names.length - 1 && names[at] === ''));
 }
 
+/** Programs test many paths against a few patterns. */
+const recent = new Map<string, Compiled[]>();
+const MOST_RECENT = 64;
+
+function compile(pattern: string): Compiled[] {
+  const compiled = expandBraces(pattern.replaceAll('\\', '/')).map((each) =>
+    segmentsOf(each).map((segment) => (segment === '**' ? undefined : compileSegment(segment))),
+  );
+  if (recent.size === MOST_RECENT) recent.clear();
+  if (compiled.length <= MOST_RECENT) recent.set(pattern, compiled);
+  return compiled;
+}
+
 export function matchesGlob(path: string, pattern: string, isWindows = false): boolean {
   validateString(path, 'path');
   validateString(pattern, 'pattern');
   if (pattern === '') return path === '';
   const names = segmentsOf(isWindows ? path.replaceAll('\\', '/') : path);
-  return expandBraces(pattern.replaceAll('\\', '/')).some((each) => matchesSegments(names, segmentsOf(each)));
+  return (recent.get(pattern) ?? compile(pattern)).some((segments) => matchesSegments(names, segments));
 }

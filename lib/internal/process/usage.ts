@@ -3,6 +3,7 @@
 import * as native from 'binding:process';
 import { invalidArgValueRange, outOfRange } from '../errors/common.ts';
 import { validateArray, validateNumber, validateObject } from '../validators.ts';
+import { recordOf } from '../values.ts';
 
 interface CpuUsage {
   user: number;
@@ -47,13 +48,14 @@ export function threadCpuUsage(since?: CpuUsage): CpuUsage {
   return cpuTime(true, since);
 }
 
+const RESOURCES = (
+  'userCPUTime systemCPUTime maxRSS sharedMemorySize unsharedDataSize unsharedStackSize minorPageFault ' +
+  'majorPageFault swappedOut fsRead fsWrite ipcSent ipcReceived signalsCount voluntaryContextSwitches ' +
+  'involuntaryContextSwitches'
+).split(' ');
+
 export function resourceUsage(): Record<string, number> {
-  const names =
-    'userCPUTime systemCPUTime maxRSS sharedMemorySize unsharedDataSize unsharedStackSize minorPageFault ' +
-    'majorPageFault swappedOut fsRead fsWrite ipcSent ipcReceived signalsCount voluntaryContextSwitches ' +
-    'involuntaryContextSwitches';
-  const values = native.resourceUsage(false);
-  return Object.fromEntries(names.split(' ').map((name, index) => [name, values[index]]));
+  return recordOf(RESOURCES, native.resourceUsage(false));
 }
 
 export function memoryUsage() {

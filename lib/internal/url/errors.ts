@@ -1,9 +1,8 @@
-import { type CodedError, defineError } from '../errors/coded.ts';
+import { type CodedError, defineError, errorFrom } from '../errors/coded.ts';
 
 /** Its message leaves out the input, which may hold a secret. */
 export function invalidUrl(input: string, base?: string): CodedError {
-  const error = Object.assign(new TypeError('Invalid URL'), { code: 'ERR_INVALID_URL', input });
-  Error.captureStackTrace(error, invalidUrl);
+  const error = Object.assign(errorFrom(invalidUrl, TypeError, 'Invalid URL'), { code: 'ERR_INVALID_URL', input });
   return base === undefined ? error : Object.assign(error, { base });
 }
 

@@ -13,22 +13,23 @@ export interface UrlOptions {
   auth?: string;
 }
 
-/** A URL as the options of `http.request`, with any properties that the user added to it. */
+/** A URL as the options of `http.request`. */
+export function partsOf(url: URL): UrlOptions {
+  const { protocol, hostname: host, hash, search, pathname, href, port, username, password } = url;
+  const hostname = host?.[0] === '[' ? host.slice(1, -1) : host;
+  const path = (pathname || '') + (search || '');
+  const options: UrlOptions = { protocol, hostname, hash, search, pathname, path, href };
+  if (port !== '') options.port = Number(port);
+  if (username || password) options.auth = `${decodeURIComponent(username)}:${decodeURIComponent(password)}`;
+  return options;
+}
+
+/** With any properties that the user added to the URL. */
+export function optionsOf(url: URL): UrlOptions {
+  return Reflect.ownKeys(url).length > 0 ? { ...url, ...partsOf(url) } : partsOf(url);
+}
+
 export function urlToHttpOptions(url: URL): UrlOptions {
   if (Object(url) !== url) throw invalidArgType('url', 'object', url);
-  const { protocol, hash, search, pathname, href, port, username, password } = url;
-  const hostname = url.hostname?.[0] === '[' ? url.hostname.slice(1, -1) : url.hostname;
-  const path = (pathname || '') + (search || '');
-  const options: UrlOptions = Object.assign(Object.create(null), url, {
-    protocol,
-    hostname,
-    hash,
-    search,
-    pathname,
-    path,
-    href,
-  });
-  if (port !== '') options.port = Number(port);
-  if (username || password) options.auth = [username, password].map(decodeURIComponent).join(':');
-  return options;
+  return Object.setPrototypeOf(optionsOf(url), null);
 }

@@ -1,24 +1,25 @@
 // The size of the heap, now and around each collection.
 
 import * as native from 'binding:heap';
+import { recordOf } from '../values.ts';
 
-const HEAP =
+const HEAP = (
   'total_heap_size total_heap_size_executable total_physical_size total_available_size used_heap_size ' +
   'heap_size_limit malloced_memory peak_malloced_memory does_zap_garbage number_of_native_contexts ' +
   'number_of_detached_contexts total_global_handles_size used_global_handles_size external_memory ' +
-  'total_allocated_bytes';
-const SPACE = 'space_size space_used_size space_available_size physical_space_size';
-const CODE = 'code_and_metadata_size bytecode_and_metadata_size external_script_source_size cpu_profiler_metadata_size';
+  'total_allocated_bytes'
+).split(' ');
+const CODE =
+  'code_and_metadata_size bytecode_and_metadata_size external_script_source_size cpu_profiler_metadata_size'.split(' ');
 
-function label(names: string, values: number[]): Record<string, number> {
-  return Object.fromEntries(names.split(' ').map((name, index) => [name, values[index]]));
+function labelSpace([space_name, sizes]: native.Space) {
+  const [space_size, space_used_size, space_available_size, physical_space_size] = sizes;
+  return { space_name, space_size, space_used_size, space_available_size, physical_space_size };
 }
 
-const labelSpace = ([name, sizes]: native.Space) => Object.assign({ space_name: name }, label(SPACE, sizes));
-
-export const getHeapStatistics = () => label(HEAP, native.statistics());
+export const getHeapStatistics = () => recordOf(HEAP, native.statistics());
 export const getHeapSpaceStatistics = () => native.spaceStatistics().map(labelSpace);
-export const getHeapCodeStatistics = () => label(CODE, native.codeStatistics());
+export const getHeapCodeStatistics = () => recordOf(CODE, native.codeStatistics());
 
 function inCamelCase(fields: object): object {
   const rename = (name: string) => name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
@@ -27,7 +28,7 @@ function inCamelCase(fields: object): object {
 
 function describeSample([, , heap, spaces]: native.Sample): object {
   return {
-    heapStatistics: inCamelCase(label(HEAP, heap)),
+    heapStatistics: inCamelCase(recordOf(HEAP, heap)),
     heapSpaceStatistics: spaces.map(labelSpace).map(inCamelCase),
   };
 }

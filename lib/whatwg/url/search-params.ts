@@ -15,17 +15,38 @@ type Pair = [name: string, value: string];
 const isObject = (value: unknown): value is Partial<Iterable<unknown>> =>
   typeof value === 'function' || (typeof value === 'object' && value !== null);
 
+function flatten(pairs: Iterable<Pair>): string[] {
+  const fields: string[] = [];
+  for (const pair of pairs) fields.push(pair[0], pair[1]);
+  return fields;
+}
+
+function pairsOf(fields: string[]): Pair[] {
+  const pairs: Pair[] = [];
+  for (let at = 0; at < fields.length; at += 2) pairs.push([fields[at], fields[at + 1]]);
+  return pairs;
+}
+
+function fieldsOfRecord(record: object): string[] {
+  const fields: string[] = [];
+  let isMended = false;
+  for (const key of Reflect.ownKeys(record)) {
+    if (!Object.prototype.propertyIsEnumerable.call(record, key)) continue;
+    const name = toUSVString(key);
+    isMended ||= name !== key;
+    fields.push(name, toUSVString(Reflect.get(record, key)));
+  }
+  // Two names may become one when their lone surrogates are replaced.
+  return isMended ? flatten(new Map(pairsOf(fields))) : fields;
+}
+
 function fieldsFrom(init: unknown): string[] {
   if (!isObject(init)) {
     const query = toUSVString(init);
     return parseForm(query[0] === '?' ? query.slice(1) : query);
   }
   const iterate = init[Symbol.iterator];
-  if (iterate === undefined || iterate === null) {
-    const names = Reflect.ownKeys(init).filter((key) => Object.prototype.propertyIsEnumerable.call(init, key));
-    // Two names may become one when their lone surrogates are replaced.
-    return [...new Map(names.map((name) => [toUSVString(name), toUSVString(Reflect.get(init, name))]))].flat();
-  }
+  if (iterate === undefined || iterate === null) return fieldsOfRecord(init);
   if (typeof iterate !== 'function') throw notIterable();
   const fields: string[] = [];
   for (const pair of init as Iterable<unknown>) {
@@ -55,8 +76,25 @@ function removeFrom(fields: string[], start: number, name: string, value?: strin
   fields.length = kept;
 }
 
-function pairsOf(fields: string[]): Pair[] {
-  return Array.from({ length: fields.length / 2 }, (_, index) => [fields[index * 2], fields[index * 2 + 1]]);
+/** Up to this many names and values, moving them in place beats making pairs for `Array.prototype.sort`. */
+const FEW_FIELDS = 64;
+
+function sortByName(fields: string[]): string[] {
+  if (fields.length > FEW_FIELDS) {
+    return flatten(pairsOf(fields).sort((one, other) => (one[0] < other[0] ? -1 : one[0] > other[0] ? 1 : 0)));
+  }
+  for (let next = 2; next < fields.length; next += 2) {
+    const name = fields[next];
+    const value = fields[next + 1];
+    let at = next;
+    for (; at > 0 && fields[at - 2] > name; at -= 2) {
+      fields[at] = fields[at - 2];
+      fields[at + 1] = fields[at - 1];
+    }
+    fields[at] = name;
+    fields[at + 1] = value;
+  }
+  return fields;
 }
 
 const optional = (value: unknown) => (value === undefined ? undefined : toUSVString(value));
@@ -150,8 +188,8 @@ export class URLSearchParams {
   }
 
   sort(): void {
-    const pairs = pairsOf(fieldsOf(this));
-    this.#fields = pairs.sort(([one], [other]) => (one < other ? -1 : one > other ? 1 : 0)).flat();
+    const fields = fieldsOf(this);
+    this.#fields = sortByName(fields);
     this.#changed();
   }
 

@@ -86,7 +86,20 @@ fn find(bytes: &[u8], wanted: &[u8], start: f64, is_forward: bool) -> Option<usi
     if start < 0.0 {
         return None;
     }
-    memmem::rfind(&bytes[..bytes.len().min(from + wanted.len())], wanted)
+    find_last(&bytes[..bytes.len().min(from + wanted.len())], wanted)
+}
+
+/// The crate's backward search for several bytes uses no vectors, so it waits until one byte has proved too common.
+fn find_last(mut bytes: &[u8], wanted: &[u8]) -> Option<usize> {
+    const MOST_MISSES: usize = 32;
+    for _ in 0..MOST_MISSES {
+        let last = memchr::memrchr(*wanted.last()?, bytes)?;
+        if bytes[..=last].ends_with(wanted) {
+            return Some(last + 1 - wanted.len());
+        }
+        bytes = &bytes[..last];
+    }
+    memmem::rfind(bytes, wanted)
 }
 
 #[binding(fast)]

@@ -31,6 +31,20 @@ pub fn with_room<T: Copy + Default, R>(length: usize, work: impl FnOnce(&mut [T]
     })
 }
 
+/// Puts in `room` what `convert` makes of each item, as far as both go.
+#[inline]
+#[allow(unsafe_code)]
+pub fn fill_from<'a, From: Copy, To>(
+    room: &'a mut [MaybeUninit<To>],
+    items: &[From],
+    convert: impl Fn(From) -> To,
+) -> &'a [To] {
+    let count = room.len().min(items.len());
+    room.iter_mut().zip(items).for_each(|(place, &item)| _ = place.write(convert(item)));
+    // SAFETY: that many were just written.
+    unsafe { room[..count].assume_init_ref() }
+}
+
 pub fn check_length(characters: usize) -> Result {
     if characters > v8::String::MAX_LENGTH { Err(Error::string_too_long()) } else { Ok(()) }
 }

@@ -4,7 +4,7 @@ use encoding_rs::mem;
 use rondo_engine::{Error, FromJs, IntoJs, Latin1, Result, Scope, Value, binding, simd, with_characters, young};
 use v8::ValueViewData;
 
-use super::room::{check_length, with_room, with_uninit};
+use super::room::{check_length, fill_from, with_room, with_uninit};
 use super::{binary_text, clamp};
 
 /// Numbered as in `lib/internal/buffer/encodings.ts`.
@@ -76,10 +76,7 @@ pub fn bytes_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], encoding: Enco
         Encoding::Utf16 => {
             let (pairs, _) = bytes.as_chunks();
             check_length(pairs.len())?;
-            with_room(pairs.len(), |units| {
-                units.iter_mut().zip(pairs).for_each(|(unit, pair)| *unit = u16::from_le_bytes(*pair));
-                utf16_to_text(scope, units)
-            })
+            with_uninit(pairs.len(), |room| utf16_to_text(scope, fill_from(room, pairs, u16::from_le_bytes)))
         }
         Encoding::Base64 => binary_text::to_base64(scope, bytes, false),
         Encoding::Base64Url => binary_text::to_base64(scope, bytes, true),
@@ -87,10 +84,17 @@ pub fn bytes_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], encoding: Enco
     }
 }
 
+/// Up to this length, a test and a copy cost less than a call of simdutf.
+const SHORT_TEXT: usize = 64;
+
 /// The counts of units read and of bytes written. No character is cut in two.
 #[inline]
 fn to_utf8(text: ValueViewData, target: &mut [u8]) -> (usize, usize) {
     match text {
+        ValueViewData::OneByte(ascii) if ascii.len() <= SHORT_TEXT && ascii.is_ascii() => {
+            let count = copy_what_fits(ascii, target);
+            (count, count)
+        }
         ValueViewData::OneByte(latin1) => {
             in_shares(latin1, target, |_, room| room / 2, simd::latin1_to_utf8, mem::convert_latin1_to_utf8_partial)
         }
@@ -132,15 +136,20 @@ fn to_utf16(units: impl Iterator<Item = u16>, target: &mut [u8]) -> usize {
     target.as_chunks_mut().0.iter_mut().zip(units).map(|(pair, unit)| *pair = unit.to_le_bytes()).count() * 2
 }
 
+/// Inlined, it would lose the knowledge that the two do not overlap, and with that its vectors.
+#[inline(never)]
+fn to_low_bytes(units: &[u16], target: &mut [u8]) -> usize {
+    target.iter_mut().zip(units).for_each(|(byte, &unit)| *byte = unit as u8);
+    units.len().min(target.len())
+}
+
 #[inline]
 fn text_to_bytes(text: ValueViewData, target: &mut [u8], encoding: Encoding) -> usize {
     match (encoding, text) {
         (Encoding::Utf8, text) => to_utf8(text, target).1,
         (Encoding::Utf16, ValueViewData::OneByte(latin1)) => to_utf16(latin1.iter().copied().map(u16::from), target),
         (Encoding::Utf16, ValueViewData::TwoByte(units)) => to_utf16(units.iter().copied(), target),
-        (Encoding::Latin1 | Encoding::Ascii, ValueViewData::TwoByte(units)) => {
-            target.iter_mut().zip(units).map(|(byte, &unit)| *byte = unit as u8).count()
-        }
+        (Encoding::Latin1 | Encoding::Ascii, ValueViewData::TwoByte(units)) => to_low_bytes(units, target),
         // A wide character is no digit, whatever its low byte.
         (_, ValueViewData::TwoByte(units)) => {
             let narrowed: Vec<u8> = units.iter().map(|&unit| unit.min(0xff) as u8).collect();
@@ -240,11 +249,10 @@ pub fn text_length(bytes: &[u8], code: i32) -> usize {
 
 #[binding(fast)]
 pub fn utf8_length(scope: &mut Scope, text: v8::Local<v8::String>) -> u32 {
-    let of_latin1 = with_characters(scope, text, |characters| match characters {
-        ValueViewData::OneByte(latin1) => Some(simd::utf8_length_of_latin1(latin1)),
-        ValueViewData::TwoByte(_) => None,
-    });
-    of_latin1.unwrap_or_else(|| text.utf8_length(scope)) as u32
+    with_characters(scope, text, |characters| match characters {
+        ValueViewData::OneByte(latin1) => simd::utf8_length_of_latin1(latin1),
+        ValueViewData::TwoByte(units) => simd::utf8_length_of_utf16(units),
+    }) as u32
 }
 
 #[binding(fast)]

@@ -13,7 +13,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         free_memory,
         interfaces,
         load_averages,
-        names,
+        name,
         priority,
         set_priority,
         total_memory,
@@ -53,8 +53,8 @@ fn uptime() -> f64 {
 }
 
 #[binding]
-fn names() -> Vec<String> {
-    sys::names().into()
+fn name(which: usize) -> Option<String> {
+    sys::names().into_iter().nth(which)
 }
 
 #[binding]

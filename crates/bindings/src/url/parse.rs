@@ -113,7 +113,8 @@ fn rewrite<'s>(
 
 #[binding(fast)]
 pub fn can_parse(input: &str, base: Option<&str>) -> bool {
-    Url::can_parse(input, base)
+    let is_plain = |href| plain::origin(href).and_then(|origin| plain::from_path(href, origin)).is_some();
+    (base.is_none() && is_plain(input.as_bytes())) || Url::can_parse(input, base)
 }
 
 #[binding]

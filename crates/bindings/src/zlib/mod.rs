@@ -200,12 +200,12 @@ fn feed_later(id: u32, input: PinnedBytes, flush: i32, limit: usize, done: Callb
     Ok(())
 }
 
-#[binding]
+#[binding(fast)]
 fn crc32(bytes: &[u8], start: u32) -> u32 {
     deflate::crc32(bytes, start)
 }
 
-#[binding]
+#[binding(fast)]
 fn crc32c(bytes: &[u8], start: u32) -> u32 {
     ::crc32c::crc32c_append(start, bytes)
 }
