@@ -1,7 +1,9 @@
 const assert = require('node:assert/strict');
 const { isAscii, isUtf8, transcode } = require('node:buffer');
+const { DatabaseSync } = require('node:sqlite');
 const { StringDecoder } = require('node:string_decoder');
 const { test } = require('node:test');
+const { deserialize, serialize } = require('node:v8');
 const { seeded } = require('../support/random.js');
 
 const { below } = seeded('text');
@@ -133,5 +135,24 @@ test('a lone surrogate measures three bytes, and a pair four', () => {
   for (let round = 0; round < 500; round++) {
     const text = textFrom(['a', 'é', '✓', '\ud83d', '\ude00'], 200);
     assert.equal(Buffer.byteLength(text), encodeURIComponent(text.toWellFormed()).replace(/%../g, '.').length);
+  }
+});
+
+test('text of any width crosses into a binding and back, short or long', () => {
+  const echo = new DatabaseSync(':memory:').prepare('select ? as text');
+  for (const alphabet of [
+    ['a', 'é'],
+    ['a', 'é', '✓', '😀'],
+    ['a', '\ud83d', '\ude00'],
+  ]) {
+    for (const longest of [20, 800, 5000]) {
+      for (let round = 0; round < 20; round++) {
+        const text = textFrom(alphabet, longest);
+        assert.equal(echo.get(text).text, text.toWellFormed());
+        assert.equal(deserialize(serialize([text]))[0], text);
+        assert.equal(Buffer.from(`\0${text}`, 'utf16le').toString('utf16le', 2), text);
+        assert.equal(Buffer.concat([Buffer.of(0), Buffer.from(text, 'utf16le')]).toString('utf16le', 1), text);
+      }
+    }
   }
 });

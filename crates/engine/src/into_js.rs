@@ -1,7 +1,7 @@
 //! Results of bindings and arguments of callbacks.
 
 use crate::handles::{self, Constant};
-use crate::{Error, Frame, Result, Scope, Value, simd, young};
+use crate::{Frame, Latin1, Result, Scope, Value, from_valid_utf8, simd};
 
 pub trait IntoJs<'s>: Sized {
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>>;
@@ -15,9 +15,6 @@ pub trait IntoJs<'s>: Sized {
         }
     }
 }
-
-/// V8 would look through a longer text a second time.
-const SHORT_TEXT: usize = 1024;
 
 /// JavaScript's `null`; `()` and `None` are `undefined`.
 pub struct Null;
@@ -72,9 +69,9 @@ into_js!(&str => |scope, text| string(scope, text)?);
 into_js!(String, std::borrow::Cow<'_, str> => |scope, text| (&*text).into_js(scope)?);
 
 fn string<'s>(scope: &mut Scope<'s, '_>, text: &str) -> Result<Value<'s>> {
-    let short =
-        (text.len() <= SHORT_TEXT && simd::is_ascii(text.as_bytes())).then(|| young::string(scope, text.as_bytes()));
-    short.flatten().or_else(|| v8::String::new(scope, text).map(Into::into)).ok_or_else(Error::string_too_long)
+    let bytes = text.as_bytes();
+    let decoded = if simd::is_ascii(bytes) { None } else { from_valid_utf8(scope, bytes) };
+    decoded.unwrap_or_else(|| Latin1(bytes).into_js(scope))
 }
 
 impl<'s, T> IntoJs<'s> for v8::Local<'s, T>

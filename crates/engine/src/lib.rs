@@ -50,7 +50,7 @@ pub use rondo_engine_macros::binding;
 pub use runtime::{Runtime, create_code_cache, create_snapshot};
 pub use sandbox::sandboxed_context;
 pub use stop::Stopper;
-pub use text::{Latin1, flatten, with_characters};
+pub use text::{Latin1, Utf16, flatten, from_utf16_bytes, from_valid_utf8, with_characters, with_uninit};
 pub use v8;
 pub use versions::versions;
 

@@ -85,8 +85,19 @@ fn convert<'a, From, To>(
     }
 }
 
+/// A place for a `T`, which may hold none yet.
+pub trait Slot<T>: sealed::Sealed {}
+impl Slot<u8> for u8 {}
+impl<T> Slot<T> for MaybeUninit<T> {}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for u8 {}
+    impl<T> Sealed for std::mem::MaybeUninit<T> {}
+}
+
 #[inline]
-fn raw<T>(room: &mut [MaybeUninit<T>]) -> *mut [T] {
+fn raw<T>(room: &mut [impl Slot<T>]) -> *mut [T] {
     std::ptr::slice_from_raw_parts_mut(room.as_mut_ptr().cast(), room.len())
 }
 
@@ -104,14 +115,14 @@ pub fn utf8_to_utf16<'a>(bytes: &[u8], room: &'a mut [MaybeUninit<u16>]) -> Opti
 
 /// The count of bytes written. `None` for text that is empty, or longer than half of `target`.
 #[inline]
-pub fn latin1_to_utf8(text: &[u8], target: &mut [u8]) -> Option<usize> {
-    convert(convert_latin1_to_utf8, 2, text, target).map(<[u8]>::len)
+pub fn latin1_to_utf8(text: &[u8], target: &mut [impl Slot<u8>]) -> Option<usize> {
+    convert(convert_latin1_to_utf8, 2, text, raw(target)).map(<[u8]>::len)
 }
 
 /// The count of bytes written. `None` for text that is empty, has a lone surrogate, or is longer than a third of `target`.
 #[inline]
-pub fn utf16_to_utf8(text: &[u16], target: &mut [u8]) -> Option<usize> {
-    convert(convert_utf16le_to_utf8, 3, text, target).map(<[u8]>::len)
+pub fn utf16_to_utf8(text: &[u16], target: &mut [impl Slot<u8>]) -> Option<usize> {
+    convert(convert_utf16le_to_utf8, 3, text, raw(target)).map(<[u8]>::len)
 }
 
 /// The URL alphabet goes without padding.

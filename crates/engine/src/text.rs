@@ -73,6 +73,45 @@ impl<'s, 'a> FromJs<'s, 'a> for Latin1<'a> {
     }
 }
 
+/// A string of these units.
+#[derive(Clone, Copy)]
+pub struct Utf16<'a>(pub &'a [u16]);
+
+impl<'s> IntoJs<'s> for Utf16<'_> {
+    fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        let fits = self.0.len() <= v8::String::MAX_LENGTH;
+        let string = fits.then(|| v8::String::new_from_two_byte(scope, self.0, v8::NewStringType::Normal));
+        string.flatten().map(Into::into).ok_or_else(Error::string_too_long)
+    }
+}
+
+/// A string of the units that these bytes hold. An odd last byte is dropped.
+pub fn from_utf16_bytes<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8]) -> Result<Value<'s>> {
+    let bytes = &bytes[..bytes.len() & !1];
+    match bytemuck::try_cast_slice(bytes) {
+        Ok(units) => Utf16(units).into_js(scope),
+        Err(_) => Utf16(&bytemuck::pod_collect_to_vec(bytes)).into_js(scope),
+    }
+}
+
+/// `None` for UTF-8 that is malformed, or empty. V8's own decoder takes one character at a time.
+pub fn from_valid_utf8<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8]) -> Option<Result<Value<'s>>> {
+    /// How much of a text shows whether all of it is likely to be Latin-1.
+    const SAMPLE: usize = 256;
+    /// The first byte of the first character beyond Latin-1.
+    const FIRST_WIDE_LEAD: u8 = 0xc4;
+    if bytes.len() / 3 > v8::String::MAX_LENGTH {
+        return Some(Err(Error::string_too_long()));
+    }
+    if bytes[..bytes.len().min(SAMPLE)].iter().fold(0, |highest, &byte| byte.max(highest)) < FIRST_WIDE_LEAD
+        && let Some(text) =
+            with_uninit(bytes.len(), |room| Some(Latin1(simd::utf8_to_latin1(bytes, room)?).into_js(scope)))
+    {
+        return Some(text);
+    }
+    with_uninit(bytes.len(), |room| Some(Utf16(simd::utf8_to_utf16(bytes, room)?).into_js(scope)))
+}
+
 /// UTF-8, with each lone surrogate replaced.
 impl<'s, 'a> FromJs<'s, 'a> for &'a str {
     type Storage = TextStorage;
@@ -94,6 +133,20 @@ impl<'s, 'a> FromJs<'s, 'a> for &'a str {
 
 const STACK_TEXT: usize = 2048;
 
+/// Lends `work` room for `length` items that nobody spent time zeroing.
+#[inline]
+pub fn with_uninit<T: Copy, R>(length: usize, work: impl FnOnce(&mut [MaybeUninit<T>]) -> R) -> R {
+    let mut short = [MaybeUninit::uninit(); STACK_TEXT];
+    let mut long;
+    work(match short.get_mut(..length) {
+        Some(room) => room,
+        None => {
+            long = Box::new_uninit_slice(length);
+            &mut long
+        }
+    })
+}
+
 /// Room for a string argument: on the stack unless it is long.
 pub struct TextStorage {
     short: [MaybeUninit<u8>; STACK_TEXT],
@@ -110,9 +163,15 @@ impl Default for TextStorage {
 impl TextStorage {
     /// The size of the room that was used, and how much of it.
     fn encode(&mut self, scope: &mut Scope, string: v8::Local<v8::String>) -> (usize, usize) {
-        let at_most = string.length() * 3;
-        let size = if at_most <= STACK_TEXT { at_most } else { string.utf8_length(scope) };
-        (size, string.write_utf8_uninit_v2(scope, self.room(size), v8::WriteFlags::kReplaceInvalidUtf8, None))
+        // The part of the worst case that is not written is never touched, so it takes no memory.
+        let size = string.length() * 3;
+        let room = self.room(size);
+        let written = with_characters(scope, string, |characters| match characters {
+            ValueViewData::OneByte(latin1) => simd::latin1_to_utf8(latin1, room),
+            ValueViewData::TwoByte(units) => simd::utf16_to_utf8(units, room),
+        });
+        let replacing = v8::WriteFlags::kReplaceInvalidUtf8;
+        (size, written.unwrap_or_else(|| string.write_utf8_uninit_v2(scope, room, replacing, None)))
     }
 
     #[inline]

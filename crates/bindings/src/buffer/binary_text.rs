@@ -3,10 +3,10 @@
 use std::mem::MaybeUninit;
 
 use hex_simd::{AsciiCase, Out};
-use rondo_engine::{IntoJs, Result, Scope, Value, binding, simd, with_characters};
+use rondo_engine::{IntoJs, Result, Scope, Value, binding, simd, with_characters, with_uninit};
 use v8::ValueViewData;
 
-use super::room::{build_latin1, with_uninit};
+use super::room::build_latin1;
 use super::text::copy_what_fits;
 
 /// Text is decoded in pieces of this many characters, so that a bad one spoils no byte of the target.

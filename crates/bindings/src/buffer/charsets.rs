@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 
 use encoding_rs::{Decoder, DecoderResult};
-use rondo_engine::{Error, Result, Scope, Value, binding, simd};
+use rondo_engine::{Error, IntoJs, Result, Scope, Utf16, Value, binding, simd};
 
-use super::{Encoding, bytes_to_text, utf16_to_text, with_room};
+use super::{Encoding, bytes_to_text, with_room};
 use crate::owned::Owned;
 
 fn charset(label: &str) -> Option<&'static encoding_rs::Encoding> {
@@ -59,7 +59,7 @@ pub fn decode<'s>(
         } else {
             decoder.decode_to_utf16(bytes, units, is_last).2
         };
-        utf16_to_text(scope, &units[..count]).map(Some)
+        Utf16(&units[..count]).into_js(scope).map(Some)
     });
     state.replace((!is_last).then_some(decoder));
     text

@@ -10,7 +10,7 @@ mod text;
 use rondo_engine::{Subsystem, subsystem};
 
 pub use room::with_room;
-pub use text::{Encoding, bytes_to_text, utf16_to_text, with_text_bytes};
+pub use text::{Encoding, bytes_to_text, with_text_bytes};
 
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "buffer",

@@ -1,10 +1,13 @@
 //! Between strings and bytes, in each of Buffer's encodings.
 
 use encoding_rs::mem;
-use rondo_engine::{Error, FromJs, IntoJs, Latin1, Result, Scope, Value, binding, simd, with_characters, young};
+use rondo_engine::{
+    FromJs, IntoJs, Latin1, Result, Scope, Utf16, Value, binding, from_utf16_bytes, from_valid_utf8, simd,
+    with_characters, young,
+};
 use v8::ValueViewData;
 
-use super::room::{check_length, fill_from, with_room, with_uninit};
+use super::room::{check_length, with_room};
 use super::{binary_text, clamp};
 
 /// Numbered as in `lib/internal/buffer/encodings.ts`.
@@ -34,34 +37,14 @@ impl From<i32> for Encoding {
     }
 }
 
-pub fn utf16_to_text<'s>(scope: &mut Scope<'s, '_>, units: &[u16]) -> Result<Value<'s>> {
-    check_length(units.len())?;
-    let text = v8::String::new_from_two_byte(scope, units, v8::NewStringType::Normal);
-    text.map(Into::into).ok_or_else(Error::string_too_long)
-}
-
-/// How much of a text shows whether all of it is likely to be Latin-1.
-const SAMPLE: usize = 256;
-/// The first byte of the first character beyond Latin-1.
-const FIRST_WIDE_LEAD: u8 = 0xc4;
-
 /// Malformed UTF-8 is replaced as the Encoding Standard says.
 fn utf8_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8]) -> Result<Value<'s>> {
-    check_length(bytes.len() / 3)?;
-    if bytes[..bytes.len().min(SAMPLE)].iter().fold(0, |highest, &byte| byte.max(highest)) < FIRST_WIDE_LEAD
-        && let Some(text) =
-            with_uninit(bytes.len(), |room| Some(Latin1(simd::utf8_to_latin1(bytes, room)?).into_js(scope)))
-    {
-        return text;
-    }
-    with_uninit(bytes.len(), |room| Some(utf16_to_text(scope, simd::utf8_to_utf16(bytes, room)?))).unwrap_or_else(
-        || {
-            with_room(bytes.len() + 1, |units| {
-                let count = mem::convert_utf8_to_utf16(bytes, units);
-                utf16_to_text(scope, &units[..count])
-            })
-        },
-    )
+    from_valid_utf8(scope, bytes).unwrap_or_else(|| {
+        with_room(bytes.len() + 1, |units| {
+            let count = mem::convert_utf8_to_utf16(bytes, units);
+            Utf16(&units[..count]).into_js(scope)
+        })
+    })
 }
 
 pub fn bytes_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], encoding: Encoding) -> Result<Value<'s>> {
@@ -73,11 +56,7 @@ pub fn bytes_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], encoding: Enco
             check_length(bytes.len())?;
             Latin1(&bytes.iter().map(|byte| byte & 0x7f).collect::<Vec<_>>()).into_js(scope)
         }
-        Encoding::Utf16 => {
-            let (pairs, _) = bytes.as_chunks();
-            check_length(pairs.len())?;
-            with_uninit(pairs.len(), |room| utf16_to_text(scope, fill_from(room, pairs, u16::from_le_bytes)))
-        }
+        Encoding::Utf16 => from_utf16_bytes(scope, bytes),
         Encoding::Base64 => binary_text::to_base64(scope, bytes, false),
         Encoding::Base64Url => binary_text::to_base64(scope, bytes, true),
         Encoding::Hex => binary_text::to_hex(scope, bytes),

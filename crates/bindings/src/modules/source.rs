@@ -16,7 +16,7 @@ pub fn read_bytes(path: &str) -> Result<Vec<u8>> {
 }
 
 #[binding]
-pub fn read_source<'s>(scope: &mut Scope<'s, '_>, path: &str) -> Result<v8::Local<'s, v8::String>> {
+pub fn read_source<'s>(scope: &mut Scope<'s, '_>, path: &str) -> Result<Value<'s>> {
     let bytes = read_bytes(path)?;
     if bytes.len() > v8::String::MAX_LENGTH {
         return Err(Error::string_too_long());
@@ -24,14 +24,9 @@ pub fn read_source<'s>(scope: &mut Scope<'s, '_>, path: &str) -> Result<v8::Loca
     // Source text lives as long as its code, and outside the heap the collector never copies it.
     let text = match !bytes.is_empty() && bytes.is_ascii() {
         true => v8::String::new_external_onebyte(scope, bytes.into_boxed_slice()),
-        false => return utf8_string(scope, &encoding_rs::UTF_8.decode(&bytes).0),
+        false => return encoding_rs::UTF_8.decode(&bytes).0.into_js(scope),
     };
-    text.ok_or_else(Error::string_too_long)
-}
-
-fn utf8_string<'s>(scope: &mut Scope<'s, '_>, text: &str) -> Result<v8::Local<'s, v8::String>> {
-    let fits = text.len() <= v8::String::MAX_LENGTH;
-    fits.then(|| v8::String::new(scope, text)).flatten().ok_or_else(Error::string_too_long)
+    text.map(Into::into).ok_or_else(Error::string_too_long)
 }
 
 /// The JavaScript, or `[isUnsupported, message, text before the fault]`.

@@ -110,7 +110,7 @@ impl Writer {
             match piece {
                 OneByte(units) if !is_wide => self.bytes.extend_from_slice(units),
                 OneByte(units) => self.bytes.extend(units.iter().flat_map(|&unit| u16::from(unit).to_ne_bytes())),
-                TwoByte(units) => self.bytes.extend(units.iter().flat_map(|unit| unit.to_ne_bytes())),
+                TwoByte(units) => self.bytes.extend_from_slice(bytemuck::cast_slice(units)),
             }
         }
     }

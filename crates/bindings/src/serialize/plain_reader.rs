@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use rondo_engine::plain::{Plain, Still, with_still};
-use rondo_engine::{IntoJs, Latin1, Null, Scope, Value, binding, moulds};
+use rondo_engine::{IntoJs, Latin1, Null, Scope, Value, binding, from_utf16_bytes, moulds};
 
 use super::plain::{HEADER, MOST_DEPTH};
 
@@ -61,11 +61,7 @@ impl<'a> Bytes<'a> {
     fn text<'s>(&mut self, scope: &mut Scope<'s, '_>, tag: u8) -> Option<Value<'s>> {
         match (tag, self.counted()?) {
             (b'"', latin1) => Latin1(latin1).into_js(scope).ok(),
-            (b'c', wide) => {
-                let (units, []) = wide.as_chunks() else { return None };
-                let units: Vec<_> = units.iter().map(|&unit| u16::from_ne_bytes(unit)).collect();
-                v8::String::new_from_two_byte(scope, &units, v8::NewStringType::Normal).map(Into::into)
-            }
+            (b'c', wide) if wide.len().is_multiple_of(2) => from_utf16_bytes(scope, wide).ok(),
             _ => None,
         }
     }

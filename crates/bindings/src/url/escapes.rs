@@ -1,10 +1,10 @@
 //! Percent-encoding, and the `a=1&b=2` format of forms.
 
 use encoding_rs::mem;
-use rondo_engine::{FromJs, IntoJs, Latin1, Result, Scope, Value, binding, with_characters};
+use rondo_engine::{FromJs, IntoJs, Latin1, Result, Scope, Utf16, Value, binding, with_characters};
 use v8::ValueViewData;
 
-use crate::buffer::{utf16_to_text, with_room};
+use crate::buffer::with_room;
 
 #[binding]
 pub fn percent_decode<'s>(scope: &mut Scope<'s, '_>, input: Value<'s>) -> Result<Vec<u8>> {
@@ -155,7 +155,7 @@ fn decode_wide_form<'s>(
             ValueViewData::OneByte(latin1) => split(latin1, most_pairs, room, places),
             ValueViewData::TwoByte(units) => split(units, most_pairs, room, places),
         });
-        utf16_to_text(scope, &room[..length.unwrap_or(0)])
+        Utf16(&room[..length.unwrap_or(0)]).into_js(scope)
     })
 }
 
@@ -166,7 +166,7 @@ pub fn decode_field<'s>(scope: &mut Scope<'s, '_>, field: v8::Local<v8::String>)
             ValueViewData::OneByte(latin1) => decode(latin1, room, (0, 0), 0),
             ValueViewData::TwoByte(units) => decode(units, room, (0, 0), 0),
         });
-        utf16_to_text(scope, &room[..counts.unwrap_or_default().1])
+        Utf16(&room[..counts.unwrap_or_default().1]).into_js(scope)
     })
 }
 
