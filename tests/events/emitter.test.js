@@ -2,6 +2,7 @@ const assert = require('node:assert/strict');
 const { EventEmitter, errorMonitor, on, once } = require('node:events');
 const { Readable } = require('node:stream');
 const { test } = require('node:test');
+const { seeded } = require('../support/random.js');
 
 test('an emit calls the listeners that were there when it began', () => {
   const emitter = new EventEmitter();
@@ -79,4 +80,31 @@ test('a table of listeners forgets a name, unless it was made with a fixed shape
     return 'close' in emitter._events;
   });
   assert.deepEqual(keptNames, [false, true, true]);
+});
+
+test('an emit calls the listeners that it began with, however many there are and however they change', () => {
+  const { below } = seeded('listeners');
+  for (let round = 0; round < 200; round++) {
+    const emitter = new EventEmitter().setMaxListeners(0);
+    const [model, called] = [[], []];
+    const add = () => {
+      const isOnce = below(3) === 0;
+      const forget = (gone) => model.includes(gone) && model.splice(model.indexOf(gone), 1);
+      const listener = () => {
+        called.push(listener);
+        if (isOnce) forget(listener);
+        if (below(2) === 0) add();
+        if (below(2) === 0 && model.length > 0) emitter.off('tick', forget(model[below(model.length)])[0]);
+      };
+      model.push(listener);
+      emitter[isOnce ? 'once' : 'on']('tick', listener);
+    };
+    for (let count = 20 + below(40); count > 0; count--) add();
+    for (let emits = 0; emits < 3; emits++) {
+      const before = [...model];
+      emitter.emit('tick');
+      assert.deepEqual(called.splice(0), before);
+      assert.deepEqual(emitter.listeners('tick'), model);
+    }
+  }
 });

@@ -1,5 +1,6 @@
 // EventEmitter. Packages read `_events`, so it keeps Node's form: for each name, one function or an array.
-// An array only ever grows in place and is otherwise replaced, so `emit` walks it without taking a copy.
+// A short array only ever grows in place and is otherwise replaced, so `emit` walks it without taking a copy.
+// A long one is changed in place, since a copy for each removal would cost the square of its length.
 
 import { callable } from '../callable.ts';
 import { validateBoolean, validateFunction, validateNumber } from '../validators.ts';
@@ -24,6 +25,7 @@ export const errorMonitor = Symbol('events.errorMonitor');
 export const captureRejectionSymbol = Symbol.for('nodejs.rejection');
 export const kCapture = Symbol('kCapture');
 
+const LONGEST_SHORT = 32;
 const defaults = { maxListeners: 10 };
 const { create, getPrototypeOf } = Object;
 
@@ -51,6 +53,8 @@ function attach(emitter: EventEmitter, name: EventName, listener: Listener, inFr
     table[name] = all = inFront ? [added, present] : [present, added];
   } else if (inFront) {
     table[name] = all = succeed(present, [added, ...present]);
+  } else if (present.length === LONGEST_SHORT) {
+    table[name] = all = succeed(present, [...present, added]);
   } else {
     (all = present).push(added);
   }
@@ -64,6 +68,22 @@ function attach(emitter: EventEmitter, name: EventName, listener: Listener, inFr
 function succeed(old: Several, fresh: Several): Several {
   if (old.warned) fresh.warned = true;
   return fresh;
+}
+
+/** The place of the latest match, or -1. */
+function placeOf(all: Several, listener: Listener): number {
+  // The wrappers of `once` remove themselves from the front, and each is there once.
+  const own = all.length > LONGEST_SHORT && (listener as Stored).listener ? all.indexOf(listener as Stored) : -1;
+  let at = own < 0 ? all.length - 1 : own;
+  while (at >= 0 && all[at] !== listener && all[at].listener !== listener) at--;
+  return at;
+}
+
+function removeInPlace(all: Several, at: number): void {
+  if (at * 2 > all.length) return void all.splice(at, 1);
+  // V8 drops a first item without moving the rest.
+  for (let to = at; to > 0; to--) all[to] = all[to - 1];
+  all.shift();
 }
 
 function forgetAll(emitter: EventEmitter): void {
@@ -166,8 +186,9 @@ class EmitterMembers {
       const result = present.apply(this, values);
       if (result !== undefined && this[kCapture]) trouble.captureRejection(this, result, name, values);
     } else {
-      for (let index = 0, count = present.length; index < count; index++) {
-        const result = present[index].apply(this, values);
+      const all = present.length > LONGEST_SHORT ? present.slice() : present;
+      for (let index = 0, count = all.length; index < count; index++) {
+        const result = all[index].apply(this, values);
         if (result !== undefined && this[kCapture]) trouble.captureRejection(this, result, name, values);
       }
     }
@@ -203,10 +224,10 @@ class EmitterMembers {
       if (present !== listener && present.listener !== listener) return this;
       forget(this, name);
     } else {
-      let at = present.length - 1;
-      while (at >= 0 && present[at] !== listener && present[at].listener !== listener) at--;
+      const at = placeOf(present, listener);
       if (at < 0) return this;
       if (present.length === 1) forget(this, name);
+      else if (present.length > LONGEST_SHORT) removeInPlace(present, at);
       else table[name] = present.length === 2 ? present[1 - at] : succeed(present, present.toSpliced(at, 1));
     }
     if (table.removeListener !== undefined) this.emit('removeListener', name, original(listener as Stored));

@@ -6,24 +6,31 @@ import type { FieldName, FieldValue } from './fields.ts';
 const MOST_SEARCHED = 32;
 
 export class FieldList {
-  /** Names and values by turns, in the order of their first setting. */
-  readonly items: (FieldName | FieldValue)[] = [];
+  private slots: (FieldName | FieldValue)[] = [];
+  /** While there is one, a removed field stays in `slots`, so that no other has to move. */
   private index: Map<string, number> | undefined = undefined;
+
+  /** Names and values by turns, in the order of their first setting. */
+  get items(): (FieldName | FieldValue)[] {
+    const { index } = this;
+    if (index !== undefined && index.size * 2 < this.slots.length) this.dropRemoved(index);
+    return this.slots;
+  }
 
   get(lower: string): FieldValue | undefined {
     const at = this.find(lower);
-    return at < 0 ? undefined : (this.items[at + 1] as FieldValue);
+    return at < 0 ? undefined : (this.slots[at + 1] as FieldValue);
   }
 
   set(name: FieldName, value: FieldValue): void {
-    const { items } = this;
+    const { slots } = this;
     const at = this.find(name.lower);
     if (at < 0) {
-      this.index?.set(name.lower, items.length);
-      items.push(name, value);
+      this.index?.set(name.lower, slots.length);
+      slots.push(name, value);
     } else {
-      items[at] = name;
-      items[at + 1] = value;
+      slots[at] = name;
+      slots[at + 1] = value;
     }
   }
 
@@ -31,8 +38,8 @@ export class FieldList {
   append(name: FieldName, value: FieldValue): void {
     const at = this.find(name.lower);
     if (at < 0) return this.set(name, value);
-    const earlier = this.items[at + 1];
-    const values = (this.items[at + 1] = Array.isArray(earlier) ? earlier : [earlier]);
+    const earlier = this.slots[at + 1];
+    const values = (this.slots[at + 1] = Array.isArray(earlier) ? earlier : [earlier]);
     if (Array.isArray(value)) values.push(...value);
     else values.push(value);
   }
@@ -40,8 +47,10 @@ export class FieldList {
   delete(lower: string): void {
     const at = this.find(lower);
     if (at < 0) return;
-    this.items.splice(at, 2);
-    this.index = undefined;
+    const { index, slots } = this;
+    if (index === undefined) return void slots.splice(at, 2);
+    index.delete(lower);
+    if (index.size * 4 < slots.length) this.dropRemoved(index);
   }
 
   names(spelling: 'raw' | 'lower'): string[] {
@@ -54,13 +63,20 @@ export class FieldList {
       target[(items[at] as FieldName)[spelling]] = items[at + 1] as FieldValue;
   }
 
+  private dropRemoved(index: Map<string, number>): void {
+    const { slots } = this;
+    this.slots = [];
+    for (const at of index.values()) this.slots.push(slots[at], slots[at + 1]);
+    this.index = undefined;
+  }
+
   private find(lower: string): number {
-    const { items } = this;
-    if (items.length > MOST_SEARCHED * 2) {
+    const { slots } = this;
+    if (slots.length > MOST_SEARCHED * 2) {
       this.index ??= new Map(this.names('lower').map((name, place) => [name, place * 2]));
       return this.index.get(lower) ?? -1;
     }
-    for (let at = 0; at < items.length; at += 2) if ((items[at] as FieldName).lower === lower) return at;
+    for (let at = 0; at < slots.length; at += 2) if ((slots[at] as FieldName).lower === lower) return at;
     return -1;
   }
 }
