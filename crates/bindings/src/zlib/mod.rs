@@ -4,55 +4,31 @@ mod brotli;
 mod codec;
 mod deflate;
 mod one_pass;
+mod spares;
+mod stream;
 mod zstd;
 
 use std::cell::RefCell;
 use std::mem::take;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use codec::{Codec, Failure, Progress, Settings, run};
+use codec::{Failure, Progress, Settings, run};
 use rondo_engine::{
     Callback, Error, ErrorClass, FromJs, IntoJs, Latin1, PinnedBytes, Result, Scope, Subsystem, Value, binding,
     spawn_blocking, subsystem,
 };
 use rondo_reactor::Table;
+use stream::Stream;
 
 pub const SUBSYSTEM: Subsystem =
     subsystem!("zlib", [convert, convert_later, open, close, reset, set_level, feed, feed_later, crc32, crc32c]);
 
 /// Roughly what a codec holds. V8 is told, so that it collects abandoned streams in time.
 const CODEC_SIZE: i64 = 256 << 10;
-const SPARE_CODECS: usize = 4;
-
-type Opened = (Settings, Box<dyn Codec>);
-
-struct Stream {
-    opened: Opened,
-    is_fresh: bool,
-}
-
-impl Stream {
-    fn feed(&mut self, input: &[u8], flush: i32, limit: usize) -> Progress {
-        let (settings, codec) = &mut self.opened;
-        // With a longer input the output might pass the limit, and the work be wasted.
-        if take(&mut self.is_fresh)
-            && settings.deflates()
-            && input.len() <= limit
-            && let Some(output) = one_pass::convert(settings, input, flush, limit)
-        {
-            // The codec must still answer further input as one that has finished.
-            run(&mut **codec, &[], flush, usize::MAX);
-            return Progress { output, consumed: input.len(), ..Progress::default() };
-        }
-        run(&mut **codec, input, flush, limit)
-    }
-}
 
 thread_local! {
     /// Shared with the pool while a job runs, so that closing need not wait for it.
     static STREAMS: RefCell<Table<Arc<Mutex<Stream>>>> = const { RefCell::new(Table::new()) };
-    /// Opening a codec costs more than compressing a small response.
-    static SPARES: RefCell<Vec<Opened>> = const { RefCell::new(Vec::new()) };
 }
 
 /// `[mode, isSingle, dictionary, pledgedSize, ...parameters]`.
@@ -100,34 +76,13 @@ impl<'s> IntoJs<'s> for Whole {
     }
 }
 
-fn borrow_codec(settings: Settings) -> Result<Opened> {
-    let spare =
-        SPARES.with_borrow_mut(|spares| Some(spares.remove(spares.iter().position(|it| it.0.matches(&settings))?)));
-    if let Some(spare) = spare {
-        return Ok(spare);
-    }
-    let refusal = |failure: Failure| Error::new(ErrorClass::Error, "ERR_ZLIB_INITIALIZATION_FAILED", failure.message);
-    let codec = settings.open().map_err(refusal)?;
-    Ok((settings, codec))
-}
-
-fn return_codec((settings, mut codec): Opened) {
-    if !codec.rewind() {
-        return;
-    }
-    SPARES.with_borrow_mut(|spares| {
-        spares.truncate(SPARE_CODECS - 1);
-        spares.insert(0, (settings, codec));
-    });
-}
-
 fn convert_whole(settings: Settings, input: &[u8], flush: i32, limit: usize) -> Result<Progress> {
     if let Some(output) = one_pass::convert(&settings, input, flush, limit) {
         return Ok(Progress { output, consumed: input.len(), ..Progress::default() });
     }
-    let mut opened = borrow_codec(settings)?;
-    let progress = run(&mut *opened.1, input, flush, limit);
-    return_codec(opened);
+    let mut codec = spares::borrow(&settings)?;
+    let progress = run(&mut *codec, input, flush, limit);
+    spares::give_back(settings, codec);
     Ok(progress)
 }
 
@@ -143,7 +98,7 @@ fn convert_later(settings: Settings, input: PinnedBytes, flush: i32, limit: usiz
 
 #[binding]
 fn open(scope: &mut Scope, settings: Settings) -> Result<u32> {
-    let stream = Arc::new(Mutex::new(Stream { opened: borrow_codec(settings)?, is_fresh: true }));
+    let stream = Arc::new(Mutex::new(Stream::open(settings)?));
     scope.adjust_amount_of_external_allocated_memory(CODEC_SIZE);
     Ok(STREAMS.with_borrow_mut(|streams| streams.insert(stream)))
 }
@@ -153,7 +108,7 @@ fn close(scope: &mut Scope, id: u32) {
     let Some(shared) = STREAMS.with_borrow_mut(|streams| streams.remove(id)) else { return };
     scope.adjust_amount_of_external_allocated_memory(-CODEC_SIZE);
     if let Some(Ok(stream)) = Arc::into_inner(shared).map(Mutex::into_inner) {
-        return_codec(stream.opened);
+        stream.close();
     }
 }
 
@@ -168,35 +123,24 @@ fn with_stream<T>(shared: &Mutex<Stream>, action: impl FnOnce(&mut Stream) -> T)
 
 #[binding]
 fn reset(id: u32) -> Result {
-    with_stream(&*find(id)?, |Stream { opened, is_fresh }| {
-        *is_fresh = true;
-        if !opened.1.rewind() {
-            *opened = borrow_codec(opened.0.clone())?;
-        }
-        Ok(())
-    })
+    find(id).map(|shared| with_stream(&shared, Stream::reset))
 }
 
 #[binding]
 fn set_level(id: u32, level: i32, strategy: i32) -> Result {
-    with_stream(&*find(id)?, |Stream { opened: (settings, codec), .. }| {
-        if let [_, old_level, _, old_strategy] = settings.parameters.as_mut_slice() {
-            (*old_level, *old_strategy) = (level, strategy);
-        }
-        codec.set_level(level, strategy);
-    });
-    Ok(())
+    with_stream(&*find(id)?, |stream| stream.set_level(level, strategy))
 }
 
 #[binding]
 fn feed(id: u32, input: &[u8], flush: i32, limit: usize) -> Result<Progress> {
-    Ok(with_stream(&*find(id)?, |stream| stream.feed(input, flush, limit)))
+    with_stream(&*find(id)?, |stream| stream.feed(input, flush, limit))
 }
 
 #[binding]
 fn feed_later(id: u32, input: PinnedBytes, flush: i32, limit: usize, done: Callback) -> Result {
     let shared = find(id)?;
-    spawn_blocking(done, move || Ok(with_stream(&shared, |stream| stream.feed(&input, flush, limit))));
+    with_stream(&shared, |stream| stream.expect(flush))?;
+    spawn_blocking(done, move || with_stream(&shared, |stream| stream.feed(&input, flush, limit)));
     Ok(())
 }
 

@@ -110,14 +110,17 @@ fn default_level(length: usize) -> i32 {
     if length <= 1 << FULL_WINDOW_BITS { 4 } else { 5 }
 }
 
-/// The output for all of `input`, if this is a usual case and the output has at most `limit` bytes.
-pub fn convert(settings: &Settings, input: &[u8], flush: i32, limit: usize) -> Option<Vec<u8>> {
+/// The level, if the other settings are ones that libdeflate has.
+pub fn usual_level(settings: &Settings) -> Option<i32> {
     let &[FULL_WINDOW_BITS, level, USUAL_MEMORY_LEVEL, z::Z_DEFAULT_STRATEGY] = settings.parameters.as_slice() else {
         return None;
     };
-    if flush != z::Z_FINISH || !settings.dictionary.is_empty() {
-        return None;
-    }
+    settings.dictionary.is_empty().then_some(level)
+}
+
+/// The output for all of `input`, if this is a usual case and the output has at most `limit` bytes.
+pub fn convert(settings: &Settings, input: &[u8], flush: i32, limit: usize) -> Option<Vec<u8>> {
+    let level = usual_level(settings).filter(|_| flush == z::Z_FINISH)?;
     match settings.mode {
         mode::GUNZIP | mode::UNZIP => gunzip(input, limit),
         _ if settings.deflates() && level != 0 && input.len() >= LEAST_SIZE => {
