@@ -30,6 +30,11 @@ exports.cases = {
     for (let at = 0; at < input.length; at += 4) copy.writeUInt32LE(input.readUInt32BE(at), at);
     return copy.compare(input);
   }),
+  'wide-numbers': on(bytes, (input) => {
+    const copy = Buffer.allocUnsafe(input.length);
+    for (let at = 0; at < input.length; at += 8) copy.writeBigUInt64LE(input.readBigUInt64BE(at), at);
+    return copy.compare(input);
+  }),
   'string-decoder': on(pieces, (input) => {
     const decoder = new StringDecoder();
     return input.reduce((length, piece) => length + decoder.write(piece).length, 0);

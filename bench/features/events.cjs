@@ -19,6 +19,13 @@ exports.cases = {
     return wasHeard((index) => emitter.emit('data', index))(size);
   },
   'new-emitter': wasHeard(() => new events.EventEmitter().once('end', hear).emit('end')),
+  'many-once'(size) {
+    const emitter = new events.EventEmitter().setMaxListeners(0);
+    return () => {
+      for (let left = size; left > 0; left--) emitter.once('ready', hear);
+      return emitter.emit('ready');
+    };
+  },
   'once-promise': together(async (index) => {
     const emitter = new events.EventEmitter();
     queueMicrotask(() => emitter.emit('ready', index));

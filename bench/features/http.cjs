@@ -2,7 +2,7 @@
 const http = require('node:http');
 const http2 = require('node:http2');
 const https = require('node:https');
-const { bytes, certificate, count, listen, range, sized, sum } = require('../inputs.cjs');
+const { bytes, certificate, count, listen, range, sized, sum, text } = require('../inputs.cjs');
 
 const host = '127.0.0.1';
 const ask = (client, options, body) =>
@@ -38,6 +38,11 @@ exports.sizes = [200, 1_000_000];
 exports.cases = {
   async get(size) {
     const port = await listen(http.createServer(whole(size)));
+    return () => ask(http, { port });
+  },
+  async 'wide-text'(size) {
+    const page = `${text(size)} ✓`;
+    const port = await listen(http.createServer((req, res) => res.end(page)));
     return () => ask(http, { port });
   },
   async post(size) {

@@ -2,7 +2,7 @@
 const { PassThrough, Readable, Transform, Writable } = require('node:stream');
 const consumers = require('node:stream/consumers');
 const { pipeline } = require('node:stream/promises');
-const { bytes, on, range, records } = require('../inputs.cjs');
+const { bytes, on, range, records, times } = require('../inputs.cjs');
 
 const chunks = (size) => range(size).map(() => bytes(100));
 
@@ -23,6 +23,7 @@ function pulled(input, type) {
 exports.firstWarmUp = 300;
 exports.sizes = [5, 2000];
 exports.cases = {
+  create: times(() => new PassThrough().writableHighWaterMark),
   iterate: on(records, (input) => total(Readable.from(input))),
   pipeline: on(chunks, async (input) => {
     let length = 0;

@@ -79,6 +79,12 @@ function placeOf(all: Several, listener: Listener): number {
   return at;
 }
 
+function without(all: Several, at: number): Several {
+  const rest = all.slice(1);
+  for (let index = 0; index < at; index++) rest[index] = all[index];
+  return rest;
+}
+
 function removeInPlace(all: Several, at: number): void {
   if (at * 2 > all.length) return void all.splice(at, 1);
   // V8 drops a first item without moving the rest.
@@ -96,6 +102,8 @@ function forget(emitter: EventEmitter, name: EventName): void {
   emitter._eventsCount--;
   // To ask for the prototype itself would be a call into V8's runtime.
   if (table instanceof FixedTable || table instanceof Object) (table as ListenerTable)[name] = undefined;
+  // Deleting is dearer than a new table.
+  else if (emitter._eventsCount === 0) forgetAll(emitter);
   else delete table[name];
 }
 
@@ -228,7 +236,7 @@ class EmitterMembers {
       if (at < 0) return this;
       if (present.length === 1) forget(this, name);
       else if (present.length > LONGEST_SHORT) removeInPlace(present, at);
-      else table[name] = present.length === 2 ? present[1 - at] : succeed(present, present.toSpliced(at, 1));
+      else table[name] = present.length === 2 ? present[1 - at] : succeed(present, without(present, at));
     }
     if (table.removeListener !== undefined) this.emit('removeListener', name, original(listener as Stored));
     return this;
