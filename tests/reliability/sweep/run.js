@@ -53,7 +53,7 @@ async function main() {
   const text = (value) => ({ type: 'string', default: value });
   const options = { seed: text(String(Date.now())), calls: text('1000'), only: text(''), patience: text('30000') };
   const { seed, calls, only, patience } = parseArgs({ options }).values;
-  const onFault = ({ errors, ...call }) => console.log(JSON.stringify(call), `\n${errors.slice(0, 500)}`);
+  const onFault = ({ errors, ...call }) => console.log(JSON.stringify(call), `\n${errors.slice(-1000)}`);
   const { swept, faults } = await sweep({ seed, calls: Number(calls), only, patience: Number(patience), onFault });
   console.log(`seed ${seed}: ${swept} functions, ${faults.length} faults`);
   process.exitCode = faults.length > 0 ? 1 : 0;
