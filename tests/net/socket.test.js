@@ -125,7 +125,9 @@ test('a Unix socket serves, and its file goes with the server', async (t) => {
   const file = path.join(folder, 'socket');
   const server = echo().listen(file);
   assert.equal(await text(net.connect(file).end('local')), 'local');
-  assert.equal((await event(echo().listen(file), 'error')).code, 'EADDRINUSE');
+  const { code, stack } = await event(echo().listen(file), 'error');
+  assert.equal(code, 'EADDRINUSE');
+  assert.equal(stack.split('\n')[0], `Error: listen EADDRINUSE: address already in use ${file}`);
   assert.ok(fs.existsSync(file), 'a server that failed to bind leaves the file alone');
   await once(server.close(), 'close');
   assert.ok(!fs.existsSync(file));

@@ -56,8 +56,7 @@ export function addressError(errno: number, call: string, address?: string | nul
 /** `listen EADDRINUSE: address already in use 127.0.0.1:80`. */
 export function listenError(errno: number, address?: string | null, port?: number): SystemError {
   const error = errnoError(errno, 'listen');
-  const brief = error.message;
-  error.message = `${brief}: ${errorMessage(errno)} ${place(address, port)}`.trimEnd();
-  error.stack = error.stack?.replace(brief, () => error.message);
+  // The stack takes its heading from the message when it is first read.
+  error.message = `${error.message}: ${errorMessage(errno)} ${place(address, port)}`.trimEnd();
   return locate(error, address, port);
 }
