@@ -22,3 +22,9 @@ test('headers keep their order and values through any setting and removing, few 
     }
   }
 });
+
+test('a list of any length is appended whole, even to itself', () => {
+  const values = Array(200_000).fill('a');
+  const message = new OutgoingMessage().setHeader('x', values).appendHeader('x', values);
+  assert.equal(message.getHeader('x').length, 400_000);
+});

@@ -86,15 +86,14 @@ fn convert<'a, From, To>(
 }
 
 /// A place for a `T`, which may hold none yet.
-pub trait Slot<T>: sealed::Sealed {}
-impl Slot<u8> for u8 {}
-impl<T> Slot<T> for MaybeUninit<T> {}
-
-mod sealed {
-    pub trait Sealed {}
-    impl Sealed for u8 {}
-    impl<T> Sealed for std::mem::MaybeUninit<T> {}
-}
+///
+/// # Safety
+/// It has the layout of `T`.
+pub unsafe trait Slot<T> {}
+// SAFETY: it is the type itself.
+unsafe impl Slot<u8> for u8 {}
+// SAFETY: the standard library guarantees it.
+unsafe impl<T> Slot<T> for MaybeUninit<T> {}
 
 #[inline]
 fn raw<T>(room: &mut [impl Slot<T>]) -> *mut [T] {

@@ -40,8 +40,8 @@ export class FieldList {
     if (at < 0) return this.set(name, value);
     const earlier = this.slots[at + 1];
     const values = (this.slots[at + 1] = Array.isArray(earlier) ? earlier : [earlier]);
-    if (Array.isArray(value)) values.push(...value);
-    else values.push(value);
+    // A copy, since `value` may be `values` itself.
+    for (const added of Array.isArray(value) ? value.slice() : [value]) values.push(added);
   }
 
   delete(lower: string): void {

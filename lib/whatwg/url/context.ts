@@ -52,16 +52,7 @@ export class URLContext {
   }
 
   load(href: string): void {
-    this.href = href;
-    this.protocol_end = places[0];
-    this.username_end = places[1];
-    this.host_start = places[2];
-    this.host_end = places[3];
-    this.pathname_start = places[4];
-    this.search_start = places[5];
-    this.hash_start = places[6];
-    this.port = places[7];
-    this.scheme_type = places[8];
+    Object.assign(this, new URLContext(href));
     this.#pendingQuery = undefined;
   }
 
