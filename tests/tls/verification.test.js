@@ -121,3 +121,8 @@ test('names match as RFC 6125 says', () => {
     assert.equal(tls.checkServerIdentity(host, { subjectaltname, subject: { CN: host } }) === undefined, isMatch, host);
   }
 });
+
+test('alternative names that are not text are refused', () => {
+  const cert = { subjectaltname: { length: 1e6 } };
+  assert.throws(() => tls.checkServerIdentity('a', cert), { name: 'TypeError', code: 'ERR_INVALID_ARG_TYPE' });
+});

@@ -1,6 +1,7 @@
 // Whether a certificate is for the host that was asked for (RFC 6125).
 
 import * as native from 'binding:net';
+import { validateString } from '../validators.ts';
 import { badAltNames, wrongName } from './errors.ts';
 
 export interface PeerCertificate {
@@ -19,6 +20,7 @@ function unquote(quoted: string): string {
 
 /** `DNS:a, IP Address:1.2.3.4`. A value that could be mistaken for more than one is a JSON string. */
 function splitAltNames(text: string): [kind: string, value: string][] {
+  validateString(text, 'cert.subjectaltname');
   const entry = /((?:[^",]|,(?! )|"(?:[^"\\]|\\.)*")*)(?:, |$)/y;
   const names: [string, string][] = [];
   while (entry.lastIndex < text.length) {
