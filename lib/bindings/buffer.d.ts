@@ -4,6 +4,8 @@ type Bytes = ArrayBufferView | ArrayBufferLike;
 
 export function readText(bytes: Bytes, start: number, end: number, encoding: number): string;
 export function writeText(text: string, target: Bytes, offset: number, room: number, encoding: number): number;
+/** The bytes of a text, if they can be had without zeroing memory first. */
+export function convertWhole(text: string, encoding: number): ArrayBuffer | undefined;
 /** Writes from `offset` on, and gives a view of that which is like `pool`, or failing that the count of bytes. */
 export function writeView<View extends Uint8Array>(
   text: string,

@@ -60,6 +60,21 @@ test('a long result can be read back and sliced', () => {
   assert.ok(Buffer.from(bytes.toString('base64').replace(/.{76}/g, '$&\r\n'), 'base64').equals(bytes));
 });
 
+test('text of every size converts as its pieces do, and shows nothing beyond its bytes', () => {
+  for (const size of [0, 1, 2, 3, 4095, 4096, 6143, 6144, 32_767, 32_768, 65_537, 300_000]) {
+    const bytes = Buffer.from(Array.from({ length: size }, () => below(256)));
+    for (const encoding of ['base64', 'base64url', 'hex', 'latin1']) {
+      let text = '';
+      for (let at = 0; at < size; at += 30) text += bytes.toString(encoding, at, at + 30);
+      assert.ok(bytes.toString(encoding) === text);
+      const back = Buffer.from(text, encoding);
+      assert.ok(back.equals(bytes));
+      if (size > Buffer.poolSize) assert.equal(back.buffer.byteLength, size);
+    }
+  }
+  assert.equal(Buffer.from(`aGk=${'A'.repeat(100_000)}`, 'base64').toString(), 'hi');
+});
+
 test('a view gives the bytes that it has now, whatever its kind and its buffer', () => {
   const hex = (view) => Buffer.prototype.hexSlice.call(view);
   const differs = (view, bytes) => Buffer.compare(view, Uint8Array.from(bytes));

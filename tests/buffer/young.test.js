@@ -48,6 +48,18 @@ for (const flags of [
   });
 }
 
+test("the snapshot's contexts can be made after scavenges and compactions in any order", () => {
+  const collectAndMake = () => {
+    const vm = require('node:vm');
+    for (const type of ['minor', 'major', 'minor', 'minor', 'major', 'major']) {
+      globalThis.gc({ type });
+      console.log(vm.runInNewContext('[base, 1].map(String).join("")', { base: type }));
+    }
+  };
+  const { stdout, stderr } = program(collectAndMake, ['--expose-gc', '--compact-on-every-full-gc']);
+  assert.equal(stdout, 'minor1\nmajor1\nminor1\nminor1\nmajor1\nmajor1\n', stderr);
+});
+
 test('a part of a Buffer has nothing of the whole but its bytes', () => {
   const whole = Object.assign(Buffer.alloc(100, 1), { label: 'whole' });
   const [one, other] = [whole.subarray(1, 3), whole.subarray(1, 3)];

@@ -24,7 +24,7 @@ pub fn link() -> Result {
     let prefix = install(&downloads)?;
     let libraries = trim_libraries(&prefix)?;
     compile_glue(&prefix)?;
-    locate_collector(&libraries.join(V8_LIBRARY))?;
+    locate_hidden(&libraries.join(V8_LIBRARY))?;
     // The build script that makes the snapshot cannot be given an rpath, and under `cargo check` this is the
     // one folder that it loads libraries from.
     let links = Path::new(&env::var("OUT_DIR")?).ancestors().nth(3).ok_or("OUT_DIR is too short")?.join("deps");
@@ -84,18 +84,16 @@ fn write_in_pieces(path: &Path, bytes: &[u8]) -> Result {
     Ok(bytes.chunks(64 << 10).try_for_each(|piece| file.write_all(piece))?)
 }
 
-/// Tells `buffer_memory.rs` how far a function that the library hides is from one that it exports.
-fn locate_collector(path: &Path) -> Result {
+/// Tells `hidden.rs` how far each function that it names is from the first, which the library exports.
+fn locate_hidden(path: &Path) -> Result {
     let bytes = fs::read(path)?;
     let library = trim::Library::parse(&*bytes)?;
-    let address = |start: &str| {
-        let symbol =
-            library.symbols().find(|it| it.name().is_ok_and(|name| name.starts_with(start) && !name.contains('.')));
-        symbol.map(|it| it.address() as i64).ok_or(format!("V8's library lacks {start}"))
-    };
-    let distance = address("_ZN2v88internal4Heap14CollectGarbageE")?
-        - address("_ZN2v88internal23StrongRootAllocatorBaseC1EPNS_7IsolateE")?;
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("collector"), distance.to_string())?)
+    let mut anchor = None;
+    for name in include_str!("../src/hidden.rs").split('"').filter(|text| text.starts_with("_ZN")) {
+        let address = library.symbol_by_name(name).ok_or(format!("V8's library lacks {name}"))?.address() as i64;
+        println!("cargo::rustc-env={name}={}", address - *anchor.get_or_insert(address));
+    }
+    Ok(())
 }
 
 fn compile_glue(prefix: &Path) -> Result {

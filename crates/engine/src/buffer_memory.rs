@@ -7,6 +7,8 @@ use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::time::Instant;
 
+use crate::hidden;
+
 /// The limits of how many bytes of new buffers bring on a scavenge. The upper one keeps clear of V8's own mark.
 const LEAST_BUDGET: f64 = (4 << 20) as f64;
 const MOST_BUDGET: f64 = (48 << 20) as f64;
@@ -116,26 +118,10 @@ const OLD_SPACE: i32 = 2;
 /// V8's API offers this only to tests, so it calls `Heap::CollectGarbage`.
 unsafe fn collect(isolate: v8::UnsafeRawIsolatePtr, space: i32) {
     const EXTERNAL_MEMORY_PRESSURE: i32 = 7;
-    type Collect = unsafe extern "C" fn(heap: *mut c_void, space: i32, reason: i32, flags: i32, i32, i32);
-    unsafe extern "C" {
-        /// Constructs an object whose one member is the isolate's `Heap`.
-        #[link_name = "_ZN2v88internal23StrongRootAllocatorBaseC1EPNS_7IsolateE"]
-        fn find_heap(heap: *mut *mut c_void, isolate: v8::UnsafeRawIsolatePtr);
-        #[cfg(not(shared_v8))]
-        #[link_name = "_ZN2v88internal4Heap14CollectGarbageENS0_15AllocationSpaceENS0_23GarbageCollectionReasonENS_15GCCallbackFlagsENS0_21PerformHeapLimitCheckENS0_34PerformIneffectiveMarkCompactCheckE"]
-        fn collect_garbage(heap: *mut c_void, space: i32, reason: i32, flags: i32, _: i32, _: i32);
-    }
-    #[cfg(not(shared_v8))]
-    let collect: Collect = collect_garbage;
-    #[cfg(shared_v8)]
-    // SAFETY: the shared V8 does not export the function, so the build has measured its distance from one that it does.
-    let collect: Collect = unsafe {
-        std::mem::transmute((find_heap as *const u8).wrapping_offset(include!(concat!(env!("OUT_DIR"), "/collector"))))
-    };
     let mut heap = std::ptr::null_mut();
     // SAFETY: the arguments are those of V8's own call in `AllocateExternalBackingStore`; its defaults are zeros.
     unsafe {
-        find_heap(&raw mut heap, isolate);
-        collect(heap, space, EXTERNAL_MEMORY_PRESSURE, 0, 0, 0);
+        hidden::find_heap(&raw mut heap, isolate);
+        hidden::collect_garbage(heap, space, EXTERNAL_MEMORY_PRESSURE, 0, 0, 0);
     }
 }

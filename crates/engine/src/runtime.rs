@@ -3,7 +3,7 @@
 use v8::script_compiler::CompileOptions;
 
 use crate::platform::{TaskRoute, setup};
-use crate::{Error, Result, Scope, buffer_memory, call, door, enter, host};
+use crate::{Error, Result, Scope, buffer_memory, call, door, enter, host, object_cache};
 
 pub struct Runtime {
     isolate: v8::OwnedIsolate,
@@ -25,6 +25,7 @@ impl Runtime {
         isolate.add_message_listener(door::on_message);
         isolate.set_promise_reject_callback(door::on_rejection);
         buffer_memory::watch(&mut isolate);
+        object_cache::hide_from_scavenges(&mut isolate);
         Self { _tasks: TaskRoute::open(&isolate), isolate }
     }
 

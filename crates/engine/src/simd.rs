@@ -160,3 +160,13 @@ pub fn from_base64<'a>(text: &[u8], room: &'a mut [MaybeUninit<u8>], allows_url:
         (outcome.error == 0).then(|| room[..outcome.count].assume_init_ref())
     }
 }
+
+/// As [`from_base64`] with both alphabets, into new memory. `None` also if there is none.
+pub fn all_from_base64(text: &[u8]) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(base64_room(text.len())).ok()?;
+    let count = from_base64(text, bytes.spare_capacity_mut(), true)?.len();
+    // SAFETY: that many were just written.
+    unsafe { bytes.set_len(count) };
+    Some(bytes)
+}

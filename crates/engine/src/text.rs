@@ -4,7 +4,8 @@ use std::mem::MaybeUninit;
 
 use v8::{ValueView, ValueViewData};
 
-use crate::{Error, FromJs, IntoJs, Result, Scope, Value, layout, simd, young};
+use crate::layout::offset;
+use crate::{Error, FromJs, IntoJs, Result, Scope, Value, handles, hidden, layout, simd, young};
 
 /// Lends `work` a string's characters. `work` must not use V8, which could move them.
 #[inline]
@@ -52,6 +53,34 @@ impl Latin1<'_> {
         let fits = self.0.len() <= v8::String::MAX_LENGTH;
         let string = fits.then(|| v8::String::new_from_one_byte(scope, self.0, v8::NewStringType::Normal));
         string.flatten().map(Into::into).ok_or_else(Error::string_too_long)
+    }
+}
+
+/// A one-byte string that `fill` writes in place. V8 may collect first, so `fill` cannot read from V8's heap.
+///
+/// `fill` returns the room that it was given, all of it written.
+#[inline]
+pub fn fill_latin1<'s>(
+    scope: &mut Scope<'s, '_>,
+    length: usize,
+    fill: impl FnOnce(&mut [MaybeUninit<u8>]) -> &[u8],
+) -> Result<Value<'s>> {
+    const YOUNG: u8 = 0;
+    if length > v8::String::MAX_LENGTH {
+        return Err(Error::string_too_long());
+    }
+    // V8 keeps one copy of each shorter string.
+    if length < 2 {
+        return Latin1(fill(&mut [MaybeUninit::uninit()][..length])).into_js(scope);
+    }
+    // SAFETY: the length is one that V8 allows, and V8 does not run while the characters are lent.
+    unsafe {
+        let string = young::blank_string(scope, length)
+            .unwrap_or_else(|| hidden::new_raw_string(scope.as_raw_isolate_ptr(), length as u32, YOUNG, 0).read());
+        let room =
+            std::slice::from_raw_parts_mut(string.place::<MaybeUninit<u8>>(offset::STRING_BODY).cast_mut(), length);
+        assert_eq!(fill(room).len(), length);
+        Ok(handles::hold(scope, string))
     }
 }
 

@@ -45,16 +45,26 @@ pub(crate) fn number<'s>(scope: &Scope<'s, '_>, value: f64) -> Option<Value<'s>>
 
 #[inline]
 pub(crate) fn string<'s>(scope: &mut Scope<'s, '_>, latin1: &[u8]) -> Option<Value<'s>> {
-    let size = (offset::STRING_BODY + latin1.len()).next_multiple_of(WORD);
-    let string = STRING_LENGTHS.contains(&latin1.len()).then(|| allocate(scope, size))??;
-    // SAFETY: all of the new object is written, as by `NewRawOneByteString`; its padding must be zeros.
+    let string = blank_string(scope, latin1.len())?;
+    // SAFETY: the string is that long.
+    unsafe {
+        string.place::<u8>(offset::STRING_BODY).cast_mut().copy_from_nonoverlapping(latin1.as_ptr(), latin1.len())
+    };
+    Some(handles::hold(scope, string))
+}
+
+/// A one-byte string whose characters are left to the caller.
+#[inline]
+pub(crate) fn blank_string(scope: &Scope, length: usize) -> Option<Tagged> {
+    let size = (offset::STRING_BODY + length).next_multiple_of(WORD);
+    let string = STRING_LENGTHS.contains(&length).then(|| allocate(scope, size))??;
+    // SAFETY: this is what `NewRawOneByteString` writes; the padding must be zeros.
     unsafe {
         string.set(0, Tagged::of(handles::constant(scope, Constant::OneByteStringMap)));
-        string.set(offset::STRING_HASH, [HASH_NOT_COMPUTED, latin1.len() as u32]);
+        string.set(offset::STRING_HASH, [HASH_NOT_COMPUTED, length as u32]);
         string.set(size - WORD, 0usize);
-        string.place::<u8>(offset::STRING_BODY).cast_mut().copy_from_nonoverlapping(latin1.as_ptr(), latin1.len());
     }
-    Some(handles::hold(scope, string))
+    Some(string)
 }
 
 /// The bytes of a typed array, if they are outside the heap and of a fixed length.

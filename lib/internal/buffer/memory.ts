@@ -148,8 +148,11 @@ export function fromText(text: string, encoding: number): Buffer {
 }
 
 function fromLongText(text: string, room: number, encoding: number): Buffer {
-  const buffer = new FastBuffer(room);
   const isAscii = encoding === UTF8 && room === text.length;
-  const written = native.writeText(text, buffer, 0, room, isAscii ? LATIN1 : encoding);
+  const form = isAscii ? LATIN1 : encoding;
+  const memory = native.convertWhole(text, form);
+  if (memory !== undefined) return new FastBuffer(memory);
+  const buffer = new FastBuffer(room);
+  const written = native.writeText(text, buffer, 0, room, form);
   return written === room ? buffer : new FastBuffer(buffer.buffer, 0, written);
 }

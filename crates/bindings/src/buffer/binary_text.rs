@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use hex_simd::{AsciiCase, Out};
-use rondo_engine::{IntoJs, Result, Scope, Value, binding, simd, with_characters, with_uninit};
+use rondo_engine::{IntoJs, Result, Scope, Value, binding, fill_latin1, simd, with_characters, with_uninit};
 use v8::ValueViewData;
 
 use super::room::build_latin1;
@@ -14,14 +14,11 @@ const PIECE: usize = 4096;
 
 pub fn to_base64<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], is_url: bool) -> Result<Value<'s>> {
     let length = simd::base64_length(bytes.len(), is_url);
-    build_latin1(scope, length, |_, room| Some(simd::to_base64(bytes, room, is_url))).into_js(scope)
+    fill_latin1(scope, length, |room| simd::to_base64(bytes, room, is_url))
 }
 
 pub fn to_hex<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8]) -> Result<Value<'s>> {
-    build_latin1(scope, bytes.len() * 2, |_, room| {
-        Some(hex_simd::encode(bytes, Out::from_uninit_slice(room), AsciiCase::Lower))
-    })
-    .into_js(scope)
+    fill_latin1(scope, bytes.len() * 2, |room| hex_simd::encode(bytes, Out::from_uninit_slice(room), AsciiCase::Lower))
 }
 
 /// Takes both alphabets, skips other characters, and ends at the first `=`.

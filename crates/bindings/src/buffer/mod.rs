@@ -18,6 +18,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         text::read_text,
         text::write_text,
         text::write_view,
+        text::convert_whole,
         text::text_length,
         text::utf8_length,
         text::encode_into,

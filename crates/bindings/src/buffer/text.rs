@@ -209,6 +209,21 @@ pub fn write_view<'s>(
     view.flatten().map_or_else(|| count.into_js(scope), Ok)
 }
 
+/// The bytes of one-byte text as Latin-1, or of well-formed Base64, in memory that nobody spent time zeroing.
+#[binding]
+pub fn convert_whole(scope: &mut Scope, text: v8::Local<v8::String>, code: i32) -> Option<Vec<u8>> {
+    with_characters(scope, text, |characters| match (code.into(), characters) {
+        (Encoding::Latin1 | Encoding::Ascii, ValueViewData::OneByte(latin1)) => {
+            let mut bytes = Vec::new();
+            bytes.try_reserve_exact(latin1.len()).ok()?;
+            bytes.extend_from_slice(latin1);
+            Some(bytes)
+        }
+        (Encoding::Base64 | Encoding::Base64Url, ValueViewData::OneByte(digits)) => simd::all_from_base64(digits),
+        _ => None,
+    })
+}
+
 /// The length of the string that [`read_text`] would make.
 #[binding(fast)]
 pub fn text_length(bytes: &[u8], code: i32) -> usize {
