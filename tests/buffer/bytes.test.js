@@ -128,7 +128,10 @@ test('the items of an array become bytes as in a Uint8Array', () => {
 test('a 64-bit write takes only a BigInt within its range', () => {
   const bytes = Buffer.alloc(8);
   assert.throws(() => bytes.writeBigInt64BE('7'), TypeError);
-  assert.throws(() => bytes.writeBigInt64BE(2n ** 63n), { code: 'ERR_OUT_OF_RANGE' });
+  for (const beyond of [2n ** 63n, -(2n ** 63n) - 1n, 2n ** 128n]) {
+    assert.throws(() => bytes.writeBigInt64BE(beyond), { code: 'ERR_OUT_OF_RANGE' });
+  }
+  assert.throws(() => bytes.writeBigUInt64BE(2n ** 64n), { code: 'ERR_OUT_OF_RANGE' });
   assert.throws(() => bytes.writeBigUInt64LE(-1), /must be >= 0n and < 2n \*\* 64n/);
   assert.deepEqual(bytes, Buffer.alloc(8));
 });

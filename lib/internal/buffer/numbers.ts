@@ -5,6 +5,7 @@ import { validateNumber } from '../validators.ts';
 import { outOfBounds } from './errors.ts';
 
 const [MIN_INT64, MAX_INT64, MAX_UINT64] = [-(2n ** 63n), 2n ** 63n - 1n, 2n ** 64n - 1n];
+const { asIntN, asUintN } = BigInt;
 /** How many values fit each number of bytes. */
 const SPANS = [0, 1, 2, 3, 4, 5, 6].map((width) => 256 ** width);
 const scratch = new DataView(new ArrayBuffer(8));
@@ -109,12 +110,18 @@ function unstage(bytes: Uint8Array, at: number, width: 4 | 8): number {
 }
 
 function putBig(bytes: Uint8Array, value: bigint, at: number, isSigned: boolean, isLittle: boolean): number {
+  // V8 compiles this test to machine words, where a comparison beyond 63 bits is a call.
+  const fits = typeof value === 'bigint' && value === (isSigned ? asIntN(64, value) : asUintN(64, value));
+  scratch.setBigUint64(0, fits ? value : admitBig(bytes, value, at, isSigned), isLittle);
+  return unstage(bytes, at, 8);
+}
+
+function admitBig(bytes: Uint8Array, value: bigint, at: number, isSigned: boolean): bigint {
   const isBeyond = isSigned ? value < MIN_INT64 || value > MAX_INT64 : value < 0n || value > MAX_UINT64;
   if (isBeyond) refuseValue(value, 8, isSigned);
   checkSpan(bytes, at, 8);
   // The mask refuses a number as Node does.
-  scratch.setBigUint64(0, typeof value === 'bigint' ? value : value & MAX_UINT64, isLittle);
-  return unstage(bytes, at, 8);
+  return value & MAX_UINT64;
 }
 
 function putAny(bytes: Uint8Array, given: number, at: number, width: number, isLittle: boolean, isSigned: boolean) {

@@ -86,7 +86,8 @@ export class Channel {
 
   publish(message?: unknown): void {
     if (!this.#isHeard) return;
-    for (const subscriber of this.#subscribers) {
+    for (let index = 0, all = this.#subscribers; index < all.length; index++) {
+      const subscriber = all[index];
       try {
         subscriber(message, this.name);
       } catch (error) {

@@ -1,4 +1,4 @@
-// The facts that every chunk is checked against are bits of one integer, so that one test covers several.
+// A stream's facts are bits of one integer, so that one test covers several and a state stays small.
 // Elsewhere, and for packages, each is a property of the state under Node's name for it.
 
 export const OBJECT_MODE = 1 << 0;
@@ -9,6 +9,10 @@ export const DESTROYED = 1 << 3;
 export const ERRORED = 1 << 4;
 export const ERROR_EMITTED = 1 << 5;
 export const CLOSE_EMITTED = 1 << 6;
+export const CLOSED = 1 << 24;
+export const EMITS_CLOSE = 1 << 25;
+export const AUTO_DESTROYS = 1 << 26;
+export const FRESH = SYNC | CONSTRUCTED | EMITS_CLOSE | AUTO_DESTROYS;
 
 export const FLOWING = 1 << 7;
 /** `_read` was called and has not pushed yet. */
@@ -21,6 +25,11 @@ export const DATA_EMITTED = 1 << 13;
 export const DECODING = 1 << 14;
 /** `awaitDrainWriters` may name someone. */
 export const AWAITING_DRAIN = 1 << 15;
+export const END_EMITTED = 1 << 16;
+export const READABLE_LISTENING = 1 << 17;
+export const RESUME_SCHEDULED = 1 << 18;
+export const MULTI_AWAIT_DRAIN = 1 << 19;
+export const HAS_CONSUMER = 1 << 20;
 
 export const WRITING = 1 << 7;
 export const ENDING = 1 << 8;
@@ -34,6 +43,12 @@ export const HAS_CALLBACK = 1 << 12;
 export const ACKNOWLEDGING = 1 << 13;
 /** The stream is a Transform. */
 export const RELAYING = 1 << 14;
+export const DECODES_STRINGS = 1 << 15;
+export const BUFFER_PROCESSING = 1 << 16;
+export const WRITES_ENDED = 1 << 17;
+export const FINAL_CALLED = 1 << 18;
+export const PREFINISHED = 1 << 19;
+export const FINISHED = 1 << 20;
 
 export const withFlag = (flags: number, flag: number, isOn: unknown) => (isOn ? flags | flag : flags & ~flag);
 

@@ -3,18 +3,22 @@ import defer * as decoding from '../buffer/string-decoder.ts';
 import { Fifo } from './fifo.ts';
 import {
   AWAITING_DRAIN,
-  CONSTRUCTED,
   DATA_EMITTED,
   DECODING,
   EMITTED_READABLE,
+  END_EMITTED,
   ENDED,
   FLOWING,
+  FRESH,
+  HAS_CONSUMER,
+  MULTI_AWAIT_DRAIN,
   nameFlags,
   NEED_READABLE,
   OBJECT_MODE,
+  READABLE_LISTENING,
   READING,
   READING_MORE,
-  SYNC,
+  RESUME_SCHEDULED,
   withFlag,
 } from './flags.ts';
 import { takeBytes, takePieces } from './pieces.ts';
@@ -34,32 +38,24 @@ type Piece = Buffer | string;
 const TEXT_PACE = FLOWING | DECODING;
 
 export class ReadableState extends SideState {
-  override flags = SYNC | CONSTRUCTED;
+  override flags = FRESH;
   override highWaterMark = getDefaultHighWaterMark();
   length = 0;
   queue = new Fifo<unknown>();
   /** Whether `pause()` is in force; `undefined` until it or `resume()` is called. */
   paused: boolean | undefined = undefined;
-  endEmitted = false;
-  readableListening = false;
-  resumeScheduled = false;
   pendingAnnouncements = 0;
   pipes: AnyStream[] = [];
   /** The newest pipe. While it is the only `data` listener, chunks go straight to it. */
   latestPipe: Pipe | null = null;
   /** The destinations whose `drain` is awaited: a Set once there are several pipes. */
   awaitDrainWriters: AnyStream | Set<AnyStream> | null = null;
-  multiAwaitDrain = false;
   encoding: string | null = null;
   /** False for a side that was switched off. */
   readable: boolean | undefined = undefined;
   override defaultEncoding = 'utf8';
-  override emitClose = true;
-  override autoDestroy = true;
-  override closed = false;
   protected override error: Error | null = null;
   private textDecoder: Decoder | null = null;
-  private hasConsumer = false;
 
   declare reading: boolean;
   declare readingMore: boolean;
@@ -67,6 +63,10 @@ export class ReadableState extends SideState {
   declare needReadable: boolean;
   declare emittedReadable: boolean;
   declare dataEmitted: boolean;
+  declare endEmitted: boolean;
+  declare readableListening: boolean;
+  declare resumeScheduled: boolean;
+  declare multiAwaitDrain: boolean;
 
   constructor(options?: DuplexOptions | null, _stream?: unknown, isDuplex?: boolean) {
     super();
@@ -78,12 +78,11 @@ export class ReadableState extends SideState {
 
   /** `null` until something consumes the stream. */
   get flowing(): boolean | null {
-    return this.hasConsumer ? (this.flags & FLOWING) !== 0 : null;
+    return (this.flags & HAS_CONSUMER) === 0 ? null : (this.flags & FLOWING) !== 0;
   }
 
   set flowing(value: boolean | null) {
-    this.hasConsumer = value != null;
-    this.flags = withFlag(this.flags, FLOWING, value);
+    this.flags = withFlag(withFlag(this.flags, HAS_CONSUMER, value != null), FLOWING, value);
   }
 
   get decoder(): Decoder | null {
@@ -164,6 +163,10 @@ nameFlags(ReadableState.prototype, {
   needReadable: NEED_READABLE,
   emittedReadable: EMITTED_READABLE,
   dataEmitted: DATA_EMITTED,
+  endEmitted: END_EMITTED,
+  readableListening: READABLE_LISTENING,
+  resumeScheduled: RESUME_SCHEDULED,
+  multiAwaitDrain: MULTI_AWAIT_DRAIN,
 });
 
 /** For a stream whose state is first looked at when it is already over. Emits nothing. */

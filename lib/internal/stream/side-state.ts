@@ -2,9 +2,12 @@ import { invalidArgValue, unknownEncoding } from '../errors/common.ts';
 import { normalizeEncoding } from '../buffer/encodings.ts';
 import { validateInteger } from '../validators.ts';
 import {
+  AUTO_DESTROYS,
   CLOSE_EMITTED,
+  CLOSED,
   CONSTRUCTED,
   DESTROYED,
+  EMITS_CLOSE,
   ERROR_EMITTED,
   ERRORED,
   nameFlags,
@@ -45,9 +48,6 @@ export abstract class SideState {
   declare flags: number;
   declare highWaterMark: number;
   declare defaultEncoding: string;
-  declare emitClose: boolean;
-  declare autoDestroy: boolean;
-  declare closed: boolean;
   declare protected error: Error | null;
 
   declare objectMode: boolean;
@@ -56,6 +56,9 @@ export abstract class SideState {
   declare destroyed: boolean;
   declare errorEmitted: boolean;
   declare closeEmitted: boolean;
+  declare closed: boolean;
+  declare emitClose: boolean;
+  declare autoDestroy: boolean;
 
   get errored(): Error | null {
     return this.error;
@@ -77,8 +80,8 @@ export abstract class SideState {
     const objectMode = options.objectMode || sideObjectMode;
     if (objectMode) this.flags |= OBJECT_MODE;
     this.highWaterMark = mark ?? getDefaultHighWaterMark(objectMode);
-    this.emitClose = options.emitClose !== false;
-    this.autoDestroy = options.autoDestroy !== false;
+    if (options.emitClose === false) this.flags &= ~EMITS_CLOSE;
+    if (options.autoDestroy === false) this.flags &= ~AUTO_DESTROYS;
     const { defaultEncoding } = options;
     if (defaultEncoding == null || defaultEncoding === 'utf-8') return;
     checkEncoding(defaultEncoding);
@@ -93,4 +96,7 @@ nameFlags(SideState.prototype, {
   destroyed: DESTROYED,
   errorEmitted: ERROR_EMITTED,
   closeEmitted: CLOSE_EMITTED,
+  closed: CLOSED,
+  emitClose: EMITS_CLOSE,
+  autoDestroy: AUTO_DESTROYS,
 });

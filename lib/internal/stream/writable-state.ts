@@ -1,6 +1,21 @@
 import { ignore } from '../values.ts';
 import { Fifo } from './fifo.ts';
-import { CONSTRUCTED, CORKED, ENDING, nameFlags, NEED_DRAIN, QUEUED, SYNC, withFlag, WRITING } from './flags.ts';
+import {
+  BUFFER_PROCESSING,
+  CORKED,
+  DECODES_STRINGS,
+  ENDING,
+  FINAL_CALLED,
+  FINISHED,
+  FRESH,
+  nameFlags,
+  NEED_DRAIN,
+  PREFINISHED,
+  QUEUED,
+  withFlag,
+  WRITES_ENDED,
+  WRITING,
+} from './flags.ts';
 import { chosenHighWaterMark, getDefaultHighWaterMark, SideState } from './side-state.ts';
 import type { Callback, DuplexOptions, QueuedWrite } from './types.ts';
 
@@ -10,8 +25,11 @@ export interface Acknowledgement {
   count: number;
 }
 
+/** Stands for the queue until a write has to wait, which in most streams none does. */
+const NO_WRITES = new Fifo<QueuedWrite>();
+
 export class WritableState extends SideState {
-  override flags = SYNC | CONSTRUCTED;
+  override flags = FRESH | DECODES_STRINGS;
   override highWaterMark = getDefaultHighWaterMark();
   /** It leaves out the write under way, so that one which completes at once need not touch it. */
   queuedLength = 0;
@@ -22,34 +40,31 @@ export class WritableState extends SideState {
   /** The callback that `_write` is given: one for the life of the stream. */
   onwrite: Callback = ignore;
   writecb: Callback = ignore;
-  queue = new Fifo<QueuedWrite>();
-  decodeStrings = true;
-  bufferProcessing = false;
+  queue = NO_WRITES;
   latestAcknowledgement: Acknowledgement | null = null;
-  ended = false;
-  finalCalled = false;
-  prefinished = false;
-  finished = false;
   endCallbacks: Callback[] | null = null;
   /** False for a side that was switched off. */
   writable: boolean | undefined = undefined;
   override defaultEncoding = 'utf8';
-  override emitClose = true;
-  override autoDestroy = true;
-  override closed = false;
   protected override error: Error | null = null;
   private corks = 0;
 
   declare writing: boolean;
   declare ending: boolean;
   declare needDrain: boolean;
+  declare decodeStrings: boolean;
+  declare bufferProcessing: boolean;
+  declare ended: boolean;
+  declare finalCalled: boolean;
+  declare prefinished: boolean;
+  declare finished: boolean;
 
   constructor(options?: DuplexOptions | null, _stream?: unknown, isDuplex?: boolean) {
     super();
     if (!options) return;
     const mark = chosenHighWaterMark(options, isDuplex ? 'writableHighWaterMark' : undefined);
     this.configure(options, isDuplex && options.writableObjectMode, mark);
-    this.decodeStrings = options.decodeStrings !== false;
+    if (options.decodeStrings === false) this.flags &= ~DECODES_STRINGS;
   }
 
   /** What is queued or being written. */
@@ -83,6 +98,7 @@ export class WritableState extends SideState {
     this.queuedLength += size;
     this.pendingcb++;
     this.flags |= QUEUED;
+    if (this.queue === NO_WRITES) this.queue = new Fifo();
     this.queue.push({ chunk, encoding, callback });
   }
 
@@ -91,4 +107,14 @@ export class WritableState extends SideState {
   }
 }
 
-nameFlags(WritableState.prototype, { writing: WRITING, ending: ENDING, needDrain: NEED_DRAIN });
+nameFlags(WritableState.prototype, {
+  writing: WRITING,
+  ending: ENDING,
+  needDrain: NEED_DRAIN,
+  decodeStrings: DECODES_STRINGS,
+  bufferProcessing: BUFFER_PROCESSING,
+  ended: WRITES_ENDED,
+  finalCalled: FINAL_CALLED,
+  prefinished: PREFINISHED,
+  finished: FINISHED,
+});
