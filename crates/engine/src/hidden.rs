@@ -49,4 +49,7 @@ hidden! {
 
     "_ZN2v88internal22SerializerDeserializer25IterateStartupObjectCacheEPNS0_7IsolateEPNS0_11RootVisitorE"
     fn visit_object_cache(isolate: Isolate, visitor: *mut c_void);
+
+    "_ZN2v88internal22SerializerDeserializer28IterateSharedHeapObjectCacheEPNS0_7IsolateEPNS0_11RootVisitorE"
+    fn visit_string_cache(isolate: Isolate, visitor: *mut c_void);
 }

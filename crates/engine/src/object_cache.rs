@@ -1,74 +1,81 @@
-//! Spares each scavenge a walk over V8's list of the objects that the snapshot's contexts share.
+//! Spares each scavenge a walk over V8's two lists of the objects that the snapshot's contexts share.
 //!
-//! The list has thousands of entries, and all are old, so a scavenge finds nothing there. V8 reads it up to the first
+//! They have thousands of entries, and all are old, so a scavenge finds nothing there. V8 reads a list up to the first
 //! `undefined`, which therefore stands in for the first entry while a scavenge runs.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::ffi::c_void;
 use std::ptr::null_mut;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use v8::{GCCallbackFlags, GCType, UnsafeRawIsolatePtr};
 
 use crate::hidden;
 use crate::layout::Tagged;
 
-/// A `RootVisitor` that notes the ends of the list.
+/// One list, which is also the `RootVisitor` that finds it.
 #[repr(C)]
-struct Finder {
-    /// Of V8's methods, only `VisitRootPointer` is called.
+struct List {
+    /// Of V8's methods only the fourth is called, `VisitRootPointer`.
     methods: *const [Visit; 4],
     first: *mut Tagged,
-    /// The `undefined` that ends the list. It is read-only, so it never moves.
-    end: Tagged,
+    /// The `undefined` that ends the list, which never moves; or the first entry, while that is hidden.
+    spare: Tagged,
+    is_hidden: bool,
 }
 
-type Visit = unsafe extern "C" fn(&mut Finder, root: i32, description: *const u8, entry: *mut Tagged);
+type Visit = unsafe extern "C" fn(&mut List, root: i32, description: *const u8, entry: *mut Tagged);
 
 thread_local! {
-    static FIRST: Cell<*mut Tagged> = const { Cell::new(null_mut()) };
-    static END: Cell<Tagged> = const { Cell::new(Tagged(0)) };
-    static DISPLACED: Cell<Option<Tagged>> = const { Cell::new(None) };
+    static LISTS: RefCell<Option<[List; 2]>> = const { RefCell::new(None) };
 }
 
-/// Call this on the thread of an isolate that will not be made into a snapshot, which would lengthen the list.
+static IS_SHARED: AtomicBool = AtomicBool::new(false);
+
+/// Under two of V8's experimental flags, the isolates of all threads have one list of strings.
+pub(crate) fn heed(flags: &[String]) {
+    let shares = |flag: &String| ["--shared-string-table", "--harmony-struct"].contains(&&*flag.replace('_', "-"));
+    IS_SHARED.store(flags.iter().any(shares), Relaxed);
+}
+
+/// Call this on the thread of an isolate that will not be made into a snapshot, which would lengthen the lists.
 pub(crate) fn hide_from_scavenges(isolate: &mut v8::Isolate) {
-    FIRST.set(null_mut());
-    isolate.add_gc_prologue_callback(before, null_mut(), v8::GCType::kGCTypeAll);
-    isolate.add_gc_epilogue_callback(after, null_mut(), v8::GCType::kGCTypeScavenge);
-}
-
-extern "C" fn before(isolate: v8::UnsafeRawIsolatePtr, kind: v8::GCType, _: v8::GCCallbackFlags, _: *mut c_void) {
-    restore();
-    if kind != v8::GCType::kGCTypeScavenge {
+    extern "C" fn before(isolate: UnsafeRawIsolatePtr, kind: GCType, _: GCCallbackFlags, _: *mut c_void) {
+        set_hidden(isolate, kind == GCType::kGCTypeScavenge);
+    }
+    extern "C" fn after(isolate: UnsafeRawIsolatePtr, _: GCType, _: GCCallbackFlags, _: *mut c_void) {
+        set_hidden(isolate, false);
+    }
+    if IS_SHARED.load(Relaxed) {
         return;
     }
-    if FIRST.get().is_null() {
-        find(isolate);
-    }
-    // SAFETY: the list lives as long as its isolate, and no old object moves before it is restored.
-    DISPLACED.set(Some(unsafe { FIRST.get().replace(END.get()) }));
+    LISTS.set(None);
+    isolate.add_gc_prologue_callback(before, null_mut(), GCType::kGCTypeAll);
+    isolate.add_gc_epilogue_callback(after, null_mut(), GCType::kGCTypeScavenge);
 }
 
-extern "C" fn after(_: v8::UnsafeRawIsolatePtr, _: v8::GCType, _: v8::GCCallbackFlags, _: *mut c_void) {
-    restore();
+fn set_hidden(isolate: UnsafeRawIsolatePtr, is_hidden: bool) {
+    LISTS.with_borrow_mut(|lists| {
+        let find_both = || [hidden::visit_object_cache, hidden::visit_string_cache].map(|walk| find(isolate, walk));
+        for list in lists.get_or_insert_with(find_both) {
+            if std::mem::replace(&mut list.is_hidden, is_hidden) != is_hidden {
+                // SAFETY: the list lives as long as its isolate, and no old object moves while it is hidden.
+                list.spare = unsafe { list.first.replace(list.spare) };
+            }
+        }
+    });
 }
 
-fn restore() {
-    if let Some(entry) = DISPLACED.take() {
-        // SAFETY: as in `before`.
-        unsafe { FIRST.get().write(entry) };
-    }
-}
-
-fn find(isolate: v8::UnsafeRawIsolatePtr) {
-    unsafe extern "C" fn visit(finder: &mut Finder, _: i32, _: *const u8, entry: *mut Tagged) {
-        if finder.first.is_null() {
-            finder.first = entry;
+fn find(isolate: UnsafeRawIsolatePtr, walk: unsafe fn(UnsafeRawIsolatePtr, *mut c_void)) -> List {
+    unsafe extern "C" fn visit(list: &mut List, _: i32, _: *const u8, entry: *mut Tagged) {
+        if list.first.is_null() {
+            list.first = entry;
         }
         // SAFETY: V8 passes a place in the list.
-        finder.end = unsafe { entry.read() };
+        list.spare = unsafe { entry.read() };
     }
-    let mut finder = Finder { methods: &[visit; 4], first: null_mut(), end: Tagged(0) };
-    // SAFETY: the method is the fourth of `RootVisitor`, after two destructors and `VisitRootPointers`.
-    unsafe { hidden::visit_object_cache(isolate, (&raw mut finder).cast()) };
-    FIRST.set(finder.first);
-    END.set(finder.end);
+    let mut list = List { methods: &[visit; 4], first: null_mut(), spare: Tagged(0), is_hidden: false };
+    // SAFETY: the isolate is this thread's, and the walk only reads.
+    unsafe { walk(isolate, (&raw mut list).cast()) };
+    list
 }

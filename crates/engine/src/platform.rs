@@ -40,10 +40,15 @@ pub fn initialize_with(setup: Setup, flags: &[String], background_threads: u32) 
     v8::V8::set_flags_from_string("--max-inlined-bytecode-size-cumulative=3000");
     // With V8's 4 KiB, even a script of one line wakes the baseline compiler.
     v8::V8::set_flags_from_string("--baseline-batch-compilation-threshold=24576");
+    // V8 would wait for 400 calls, and for 500 after each new shape, so a server would long run at a quarter of its speed.
+    v8::V8::set_flags_from_string("--invocation-count-for-maglev=200 --minimum-invocations-after-ic-update=100");
+    // V8 cannot inline its shortcut for `super()` within a `try` or an async function.
+    v8::V8::set_flags_from_string("--no-omit-default-ctors");
     // Freeing a few buffers costs less than waking a thread for it and sharing the allocator's lock.
     v8::V8::set_flags_from_string("--no-concurrent-array-buffer-sweeping");
     // A scavenge frees over 32 MB of long strings at once. What V8's pool cannot keep must be faulted in again.
     v8::V8::set_flags_from_string("--max-large-page-pool-size=64");
+    crate::object_cache::heed(flags);
     let unknown = crate::flags::apply(flags);
     if !unknown.is_empty() {
         return Err(unknown);
