@@ -190,3 +190,17 @@ test('a stream that finished with its first write starts afresh after a reset', 
   stream.end(body);
   assert.deepEqual(zlib.gunzipSync(await output), Buffer.concat([body, body]));
 });
+
+test("a header has zlib's bytes for its level, whatever the size of the input", () => {
+  const FLAGS = ['9c', '01', '01', '5e', '5e', '5e', '5e', '9c', 'da', 'da', 'da'];
+  const EFFORTS = [0, 4, 4, 0, 0, 0, 0, 0, 0, 0, 2];
+  for (let level = -1; level <= 9; level++) {
+    for (const size of [10, 600, 100_000]) {
+      const input = Buffer.alloc(size, 'header');
+      const packed = zlib.deflateSync(input, { level });
+      assert.equal(packed.toString('hex', 0, 2), `78${FLAGS[level + 1]}`);
+      assert.deepEqual(zlib.inflateSync(packed), input);
+      assert.equal(zlib.gzipSync(input, { level })[8], EFFORTS[level + 1]);
+    }
+  }
+});

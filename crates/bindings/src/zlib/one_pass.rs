@@ -16,7 +16,7 @@ use super::codec::{MOST_ROOM_AT_FIRST, Settings, mode};
 const LEAST_SIZE: usize = 512;
 const FULL_WINDOW_BITS: i32 = 15;
 const USUAL_MEMORY_LEVEL: i32 = 8;
-const GZIP_SYSTEM_PLACE: usize = 9;
+const GZIP_EFFORT_PLACE: usize = 8;
 /// As zlib writes it; libdeflate says "unknown".
 const GZIP_SYSTEM: u8 = if cfg!(target_vendor = "apple") { 19 } else { 3 };
 /// libdeflate skips a header's checksum unread.
@@ -46,7 +46,8 @@ fn produce(size: usize, write: impl FnOnce(*mut u8) -> Option<usize>) -> Option<
     Some(output)
 }
 
-fn compress(format: u32, level: i32, input: &[u8], limit: usize) -> Option<Vec<u8>> {
+fn compress(format: u32, asked: i32, input: &[u8], limit: usize) -> Option<Vec<u8>> {
+    let level = if asked == z::Z_DEFAULT_COMPRESSION { default_level(input.len()) } else { asked };
     let write = match format {
         mode::GZIP => sys::libdeflate_gzip_compress,
         mode::DEFLATE => sys::libdeflate_zlib_compress,
@@ -66,10 +67,24 @@ fn compress(format: u32, level: i32, input: &[u8], limit: usize) -> Option<Vec<u
             (count > 0).then_some(count)
         })
     })?;
-    if format == mode::GZIP {
-        output[GZIP_SYSTEM_PLACE] = GZIP_SYSTEM;
-    }
+    label_as_zlib_does(format, asked, &mut output);
     Some(output)
+}
+
+/// A header tells of the level, and programs recognise compressed data by the bytes that zlib writes there.
+fn label_as_zlib_does(format: u32, level: i32, output: &mut [u8]) {
+    let (flags, effort) = match level {
+        1 => (0x01, 4),
+        2..=5 => (0x5e, 0),
+        7 | 8 => (0xda, 0),
+        9 => (0xda, 2),
+        _ => (0x9c, 0),
+    };
+    match format {
+        mode::GZIP => output[GZIP_EFFORT_PLACE..][..2].copy_from_slice(&[effort, GZIP_SYSTEM]),
+        mode::DEFLATE => output[1] = flags,
+        _ => {}
+    }
 }
 
 /// Only gzip says how large its contents are, and only input that is exactly one member is sure to end with that.
@@ -124,7 +139,6 @@ pub fn convert(settings: &Settings, input: &[u8], flush: i32, limit: usize) -> O
     match settings.mode {
         mode::GUNZIP | mode::UNZIP => gunzip(input, limit),
         _ if settings.deflates() && level != 0 && input.len() >= LEAST_SIZE => {
-            let level = if level == z::Z_DEFAULT_COMPRESSION { default_level(input.len()) } else { level };
             compress(settings.mode, level, input, limit)
         }
         _ => None,
