@@ -5,14 +5,14 @@
 
 use std::ffi::c_void;
 
-use v8::UnsafeRawIsolatePtr as Isolate;
+use v8::UnsafeRawIsolatePtr;
 
 use crate::layout::Tagged;
 
 unsafe extern "C" {
     /// Constructs an object whose one member is the isolate's `Heap`.
     #[link_name = "_ZN2v88internal23StrongRootAllocatorBaseC1EPNS_7IsolateE"]
-    pub fn find_heap(heap: *mut *mut c_void, isolate: Isolate);
+    pub fn find_heap(heap: *mut *mut c_void, isolate: UnsafeRawIsolatePtr);
 }
 
 macro_rules! hidden {
@@ -45,11 +45,11 @@ hidden! {
 
     /// An isolate is its own `Factory`. The result is a handle, or null with an exception for too great a length.
     "_ZN2v88internal11FactoryBaseINS0_7FactoryEE19NewRawOneByteStringEjNS0_14AllocationTypeENS0_14AllocationHintE"
-    fn new_raw_string(factory: Isolate, length: u32, space: u8, hint: u8) -> *mut Tagged;
+    fn new_raw_string(factory: UnsafeRawIsolatePtr, length: u32, space: u8, hint: u8) -> *mut Tagged;
 
     "_ZN2v88internal22SerializerDeserializer25IterateStartupObjectCacheEPNS0_7IsolateEPNS0_11RootVisitorE"
-    fn visit_object_cache(isolate: Isolate, visitor: *mut c_void);
+    fn visit_object_cache(isolate: UnsafeRawIsolatePtr, visitor: *mut c_void);
 
     "_ZN2v88internal22SerializerDeserializer28IterateSharedHeapObjectCacheEPNS0_7IsolateEPNS0_11RootVisitorE"
-    fn visit_string_cache(isolate: Isolate, visitor: *mut c_void);
+    fn visit_string_cache(isolate: UnsafeRawIsolatePtr, visitor: *mut c_void);
 }
