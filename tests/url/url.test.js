@@ -86,7 +86,9 @@ test('the short way for plain URLs gives what the parser does', () => {
   const any = () => String.fromCharCode(below(130));
   const partsOf = (parsed) => parsed && Object.keys(URL.prototype).map((name) => `${parsed[name]}`);
   for (let round = 0; round < 10_000; round++) {
-    const host = some(['a', 'b.c', 'b.c', '.', '-', '_', '1', '0x', 'xn--', 'A', any()], 4);
+    const address = Array.from({ length: pick([3, 4, 4, 4, 5]) }, () => pick([0, 9, 10, 255, 255, 256, '010', '0x1']));
+    const name = some(['a', 'b.c', 'b.c', '.', '-', '_', '1', '0x', 'xn--', 'A', any()], 4);
+    const host = pick([name, name, address.join('.'), address.join('.') + name]);
     const port = pick(['', '', '', '', ':', ':80', ':443', ':0', ':081', ':8080', ':65536']);
     const origin = `${pick(['http', 'https'])}://${host}${port}`;
     const tail = some(['/', '/', '/a', 'b', '/.', '/..', '.', '%2e', '%2E', '%', '?', '#', ' ', 'é', any(), any()], 8);

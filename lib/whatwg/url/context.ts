@@ -22,21 +22,21 @@ export const FIELD = {
 export const places = new Int32Array(new ArrayBuffer(9 * 4));
 
 export class URLContext {
-  href: string;
-  protocol_end = places[0];
-  username_end = places[1];
-  host_start = places[2];
-  host_end = places[3];
-  pathname_start = places[4];
-  search_start = places[5];
-  hash_start = places[6];
-  port = places[7];
-  scheme_type = places[8];
+  declare href: string;
+  declare protocol_end: number;
+  declare username_end: number;
+  declare host_start: number;
+  declare host_end: number;
+  declare pathname_start: number;
+  declare search_start: number;
+  declare hash_start: number;
+  declare port: number;
+  declare scheme_type: number;
   /** Gives the query after `searchParams` changed. It is written only when needed, or n changes would cost n². */
   #pendingQuery: (() => string) | undefined;
 
   constructor(href: string) {
-    this.href = href;
+    this.load(href);
   }
 
   get hasPort(): boolean {
@@ -52,7 +52,16 @@ export class URLContext {
   }
 
   load(href: string): void {
-    Object.assign(this, new URLContext(href));
+    this.href = href;
+    this.protocol_end = places[0];
+    this.username_end = places[1];
+    this.host_start = places[2];
+    this.host_end = places[3];
+    this.pathname_start = places[4];
+    this.search_start = places[5];
+    this.hash_start = places[6];
+    this.port = places[7];
+    this.scheme_type = places[8];
     this.#pendingQuery = undefined;
   }
 

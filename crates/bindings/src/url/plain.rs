@@ -1,5 +1,7 @@
 //! HTTP URLs that the parser would leave as they are, which most are, or would only tidy. Any doubt goes to the parser.
 
+use std::net::Ipv4Addr;
+
 use ada_url::SchemeType;
 use percent_encoding::percent_encode_byte;
 
@@ -108,7 +110,7 @@ pub fn from_path(href: &[u8], mut places: Places) -> Option<Places> {
     (at == href.len()).then_some(places)
 }
 
-/// The length of the host that `text` starts with, if it is a name that is no address and needs no IDNA.
+/// The length of the host that `text` starts with, if it is a name that needs no IDNA, or four decimal bytes.
 #[inline]
 fn host_length(text: &[u8]) -> Option<usize> {
     let (mut length, mut last_label) = (0, 0);
@@ -122,7 +124,12 @@ fn host_length(text: &[u8]) -> Option<usize> {
         }
         length += 1;
     }
-    text.get(last_label).is_some_and(u8::is_ascii_lowercase).then_some(length)
+    (text.get(last_label).is_some_and(u8::is_ascii_lowercase) || is_plain_address(&text[..length])).then_some(length)
+}
+
+/// Rust's parser refuses all that the standard would rewrite: leading zeros, hexadecimal and fewer parts.
+fn is_plain_address(host: &[u8]) -> bool {
+    str::from_utf8(host).is_ok_and(|host| host.parse::<Ipv4Addr>().is_ok())
 }
 
 /// The places of what comes before the path.
