@@ -44,6 +44,13 @@ test('text is measured and cut by its UTF-8', () => {
   for (const text of texts) assert.equal(addon.byteLength(text), Buffer.byteLength(text));
 });
 
+test('UTF-8 becomes text, with each malformed part replaced', () => {
+  for (const text of ['é', '\ufeffa€', 'a\0😀', '日本語 '.repeat(2000)])
+    assert.equal(addon.decode(Buffer.from(text)), text);
+  assert.equal(addon.decode(Buffer.of(0xc3, 0xa9, 0xff, 0x61, 0xe2, 0x82)), 'é\ufffda\ufffd');
+  assert.equal(addon.decode(Buffer.of(0xed, 0xa0, 0x80)), '\ufffd'.repeat(3));
+});
+
 test('properties are found by the text of their names, in a buffer that is reused', () => {
   const object = Object.fromEntries(Array.from({ length: 1000 }, (_, index) => [`é${index}`, index]));
   for (const [name, value] of Object.entries(object)) {

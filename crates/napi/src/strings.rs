@@ -2,7 +2,7 @@
 
 use rondo_engine::v8::NewStringType::{Internalized, Normal};
 use rondo_engine::v8::ValueViewData::OneByte;
-use rondo_engine::{FromJs, Scope, simd, v8, with_characters};
+use rondo_engine::{FromJs, Scope, simd, v8, with_characters, with_uninit};
 
 use crate::abi::{Data, Finalize, Handle, Items, Out, Outcome, Require, Status, expect};
 
@@ -12,10 +12,14 @@ pub fn utf8<'s>(scope: &Scope<'s, '_>, text: Items<u8>, length: usize) -> Outcom
 
 #[inline]
 fn from_utf8<'s>(scope: &Scope<'s, '_>, text: &[u8], kind: v8::NewStringType) -> Option<v8::Local<'s, v8::String>> {
-    match simd::is_ascii(text) {
-        true => v8::String::new_from_one_byte(scope, text, kind),
-        false => v8::String::new_from_utf8(scope, text, kind),
+    if simd::is_ascii(text) {
+        return v8::String::new_from_one_byte(scope, text, kind);
     }
+    // V8's decoder takes one character at a time, so it gets only what is malformed.
+    with_uninit(text.len(), |room| match simd::utf8_to_utf16(text, room) {
+        Some(units) => v8::String::new_from_two_byte(scope, units, kind),
+        None => v8::String::new_from_utf8(scope, text, kind),
+    })
 }
 
 #[inline]
