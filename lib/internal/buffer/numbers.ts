@@ -17,7 +17,7 @@ function refuseOffset(offset: number, last: number, name = 'offset', first = 0):
 }
 
 function checkSpan(bytes: Uint8Array, offset: number, width: number): void {
-  if (typeof offset !== 'number' || bytes[offset] === undefined || bytes[offset + width - 1] === undefined) {
+  if (typeof offset !== 'number' || bytes[offset] === undefined || bytes[offset + (width - 1)] === undefined) {
     refuseOffset(offset, bytes.length - width);
   }
 }
@@ -40,20 +40,21 @@ const loadLittle = (bytes: Uint8Array, at: number) =>
 const loadBig = (bytes: Uint8Array, at: number) =>
   (bytes[at] << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3];
 
+// With `at + 1` and so on, V8 would keep the places of an earlier read on the stack, which is three times as slow.
 function storeLittle(bytes: Uint8Array, value: number, at: number): number {
-  bytes[at] = value;
-  bytes[at + 1] = value >> 8;
-  bytes[at + 2] = value >> 16;
-  bytes[at + 3] = value >> 24;
-  return at + 4;
+  bytes[at++] = value;
+  bytes[at++] = value >> 8;
+  bytes[at++] = value >> 16;
+  bytes[at++] = value >> 24;
+  return at;
 }
 
 function storeBig(bytes: Uint8Array, value: number, at: number): number {
-  bytes[at] = value >> 24;
-  bytes[at + 1] = value >> 16;
-  bytes[at + 2] = value >> 8;
-  bytes[at + 3] = value;
-  return at + 4;
+  bytes[at++] = value >> 24;
+  bytes[at++] = value >> 16;
+  bytes[at++] = value >> 8;
+  bytes[at++] = value;
+  return at;
 }
 
 function get16(bytes: Uint8Array, at: number, isLittle: boolean): number {
