@@ -46,9 +46,12 @@ static LEARNT: [AtomicU8; 4096] = [const { AtomicU8::new(0) }; _];
 pub fn kind_of(value: Value) -> u32 {
     let Some(instance_type) = with_still([value], |[value]| value.instance_type()) else { return 0 };
     let learnt = LEARNT.get(usize::from(instance_type));
-    if let Some(kind) = learnt.and_then(|learnt| learnt.load(Relaxed).checked_sub(1)) {
-        return kind.into();
-    }
+    learnt.and_then(|learnt| learnt.load(Relaxed).checked_sub(1)).map_or_else(|| learn(value, learnt), u32::from)
+}
+
+#[cold]
+#[inline(never)]
+fn learn(value: Value, learnt: Option<&AtomicU8>) -> u32 {
     let kind = KINDS.iter().position(|is| is(&value)).map_or(0, |place| place as u32 + 1);
     // These share an instance type with another kind.
     if let Some(learnt) = learnt.filter(|_| !ARRAY_BUFFERS.contains(&kind) && kind < FIRST_BOXED) {
