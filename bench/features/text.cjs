@@ -15,6 +15,14 @@ const address = (index) => `https://host${index % 7}.example/users/${index}/../p
 exports.sizes = [5, 1000];
 exports.cases = {
   url: each(address, (input) => new URL(input).pathname.length),
+  'url-setters': each(address, (input) => {
+    const url = new URL(input);
+    url.hostname = 'upstream.example';
+    url.port = '8081';
+    url.pathname = `/v2${url.pathname}`;
+    url.search = 'page=2';
+    return url.href.length;
+  }),
   'search-params': on(fields, (input) => new URLSearchParams(`${new URLSearchParams(input)}`).get('field-4')),
   querystring: on(
     (size) => Object.fromEntries(fields(size)),

@@ -99,6 +99,31 @@ test('the short way for plain URLs gives what the parser does', () => {
   }
 });
 
+test('the short way for setters gives what the parser does', () => {
+  const { below, pick } = seeded('setters');
+  const pieces = ['/', '/', 'a', 'b=c', '.', '..', '%2e', '?', '#', ' ', '\\', "'", '`', '\t', 'é'];
+  const partsOf = ({ href, pathname, search, hash }) => [href.replace(/^\w+/, ''), pathname, search, hash];
+  for (let round = 0; round < 5000; round++) {
+    const rest = `://host:81${pick(['/', '/p/q'])}${pick(['', '?', '?x'])}${pick(['', '#', '#h?i'])}`;
+    const change = {
+      [pick(['pathname', 'search', 'hash'])]: Array.from({ length: below(4) }, () => pick(pieces)).join(''),
+    };
+    // Only HTTP has the short way.
+    const [short, parsed] = ['http', 'ws'].map((scheme) => partsOf(Object.assign(new URL(scheme + rest), change)));
+    assert.deepEqual(short, parsed, `${rest} with ${JSON.stringify(change)}`);
+  }
+});
+
+test('setters change only their own URL, and a refused value changes nothing', () => {
+  const [one, other] = [new URL('http://a/p'), new URL('http://b/p')];
+  one.hostname = 'b';
+  other.port = 81;
+  one.host = 'no host:82';
+  other.protocol = 'https';
+  one.username = 'u';
+  assert.deepEqual([one.href, other.href], ['http://u@b/p', 'https://b:81/p']);
+});
+
 test('a query is split and decoded as the standard says', () => {
   const { below, pick } = seeded('query');
   const pieces = ['a', '&', '=', '+', '%', '%2', '%26', '%3d', '%C3', '%a9', '%F0%9F', '%98%80', '%ff', 'é', '😀'];

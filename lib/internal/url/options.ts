@@ -31,5 +31,5 @@ export function optionsOf(url: URL): UrlOptions {
 
 export function urlToHttpOptions(url: URL): UrlOptions {
   if (Object(url) !== url) throw invalidArgType('url', 'object', url);
-  return Object.setPrototypeOf(optionsOf(url), null);
+  return Object.assign(Object.create(null), url, partsOf(url));
 }

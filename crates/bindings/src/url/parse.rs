@@ -6,7 +6,7 @@ use ada_url::{Idna, SchemeType, Url};
 use rondo_engine::{FromJs, IntoJs, Latin1, Result, Scope, Value, binding, flatten, with_characters};
 use v8::ValueViewData;
 
-use super::plain::{self, ABSENT, PATH, Places};
+use super::plain::{self, ABSENT, HASH, PATH, Places, SEARCH};
 
 /// A server resolves every request's path against one base, which need not be parsed each time.
 #[derive(Default)]
@@ -19,6 +19,8 @@ struct LastBase {
 }
 
 thread_local! {
+    /// Setters come in runs, and each starts from what the last one made.
+    static LAST_CHANGED: RefCell<Option<Url>> = const { RefCell::new(None) };
     static LAST_BASE: RefCell<LastBase> = RefCell::default();
 }
 
@@ -119,7 +121,12 @@ pub fn can_parse(input: &str, base: Option<&str>) -> bool {
 
 #[binding]
 pub fn change(href: &str, field: u32, value: &str, places: &mut [u32]) -> Option<String> {
-    let mut url = Url::parse(href, None).ok()?;
+    let place = field.checked_sub(6).and_then(|part| [PATH, SEARCH, HASH].get(part as usize));
+    if let Some((changed, found)) = place.and_then(|&place| plain::replace(href, place, value)) {
+        *places.first_chunk_mut()? = found;
+        return Some(changed);
+    }
+    let mut url = LAST_CHANGED.take().filter(|url| url.href() == href).or_else(|| Url::parse(href, None).ok())?;
     match field {
         0 => url.set_protocol(value).ok()?,
         1 => url.set_username(Some(value)).ok()?,
@@ -132,7 +139,9 @@ pub fn change(href: &str, field: u32, value: &str, places: &mut [u32]) -> Option
         _ => url.set_hash(Some(value)),
     }
     *places.first_chunk_mut()? = places_of(&url);
-    Some(url.href().to_owned())
+    let changed = url.href().to_owned();
+    LAST_CHANGED.set(Some(url));
+    Some(changed)
 }
 
 #[binding]

@@ -12,8 +12,8 @@ pub const ABSENT: u32 = (1 << 30) - 1;
 pub type Places = [u32; 9];
 
 pub const PATH: usize = 4;
-const SEARCH: usize = 5;
-const HASH: usize = 6;
+pub const SEARCH: usize = 5;
+pub const HASH: usize = 6;
 
 /// Apart from dots and hyphens.
 const IN_HOST: u8 = 1;
@@ -108,6 +108,20 @@ pub fn from_path(href: &[u8], mut places: Places) -> Option<Places> {
         }
     }
     (at == href.len()).then_some(places)
+}
+
+/// What the setter of the path, the query or the fragment makes of `href`, if both it and `value` are plain.
+pub fn replace(href: &str, place: usize, value: &str) -> Option<(String, Places)> {
+    let places = from_path(href.as_bytes(), origin(href.as_bytes())?)?;
+    let start_of = |place: usize| places[place..=HASH].iter().fold(href.len(), |start, &at| start.min(at as usize));
+    let (mark, later_marks) = "/?#"[place - PATH..].split_at(1);
+    if value.bytes().any(|byte| later_marks.as_bytes().contains(&byte)) {
+        return None;
+    }
+    let needs_mark = !value.starts_with(mark) && (place == PATH || !value.is_empty());
+    let end = if place == HASH { href.len() } else { start_of(place + 1) };
+    let changed = [&href[..start_of(place)], if needs_mark { mark } else { "" }, value, &href[end..]].concat();
+    from_path(changed.as_bytes(), places).map(|places| (changed, places))
 }
 
 /// The length of the host that `text` starts with, if it is a name that needs no IDNA, or four decimal bytes.
