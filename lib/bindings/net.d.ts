@@ -73,7 +73,7 @@ export function createRules(): Rules;
 export function changeRule(rules: Rules, isAdded: boolean, ...rule: Rule): boolean;
 export function clearRules(rules: Rules): void;
 export function listRules(rules: Rules): string[];
-export function matchesRules(rules: Rules, address: string): boolean;
+export function matchesRules(rules: Rules, address: string, isV4: boolean): boolean;
 /** Gives a ticket that any thread can redeem. */
 export function shareRules(rules: Rules): number;
 export function redeemRules(ticket: number): Rules | undefined;

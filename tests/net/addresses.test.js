@@ -25,6 +25,15 @@ test('a rule for IPv4 also stops its spelling as IPv6', () => {
     assert.ok(list.check(address) && list.check(`::ffff:${address}`, 'ipv6'), address);
   }
   for (const address of ['1.1.1.2', '11.0.0.0', '2.0.0.4', '2.0.1.6', 'text']) assert.ok(!list.check(address), address);
+  const families = ['IPv4', 'IPv6', 'other'];
+  assert.deepEqual(
+    families.map((family) => list.check('1.1.1.1', family)),
+    [true, false, false],
+  );
+  assert.deepEqual(
+    families.map((family) => list.check('::ffff:1.1.1.1', family)),
+    [false, true, false],
+  );
 });
 
 test('rules survive JSON, however it was saved, and can be removed', () => {

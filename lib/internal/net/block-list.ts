@@ -5,7 +5,6 @@ import { invalidArgType, invalidArgValue } from '../errors/common.ts';
 import { defineCloning } from '../serialize.ts';
 import { kInspect } from '../symbols.ts';
 import { validateArray, validateInt32, validateString } from '../validators.ts';
-import { isIP } from './ip.ts';
 import { inspectFields, SocketAddress } from './socket-address.ts';
 
 type Address = string | SocketAddress;
@@ -122,10 +121,12 @@ export class BlockList {
   }
 
   check(address: Address, family = 'ipv4'): boolean {
-    if (SocketAddress.isSocketAddress(address)) return native.matchesRules(this.#rules, address.address);
+    if (SocketAddress.isSocketAddress(address))
+      return native.matchesRules(this.#rules, address.address, address.family === 'ipv4');
     validateString(address, 'address');
     validateString(family, 'family');
-    return `ipv${isIP(address)}` === family.toLowerCase() && native.matchesRules(this.#rules, address);
+    const name = family === 'ipv4' ? family : family.toLowerCase();
+    return (name === 'ipv4' || name === 'ipv6') && native.matchesRules(this.#rules, address, name === 'ipv4');
   }
 
   get rules(): string[] {

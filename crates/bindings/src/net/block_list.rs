@@ -8,7 +8,7 @@ use rondo_engine::binding;
 use rondo_reactor::Table;
 use rustc_hash::FxHashMap;
 
-use super::address::parse_ip;
+use super::address::{ip_version, parse_ip};
 use crate::owned::Owned;
 
 /// Addresses are compared as IPv6, so that `::ffff:1.2.3.4` cannot slip past a rule for `1.2.3.4`.
@@ -94,9 +94,14 @@ pub fn list_rules(rules: Owned<Shared>) -> Vec<String> {
     all.into_iter().map(|(_, (_, text))| text.clone()).collect()
 }
 
+/// Text that is no address of the given version matches nothing.
 #[binding]
-pub fn matches_rules(rules: Owned<Shared>, address: &str) -> bool {
-    let Some(address) = parse_ip(address).map(number) else { return false };
+pub fn matches_rules(rules: Owned<Shared>, address: &str, is_v4: bool) -> bool {
+    let parsed = match is_v4 {
+        true => address.parse().ok().map(IpAddr::V4),
+        false => parse_ip(address).filter(|_| ip_version(address) == 6),
+    };
+    let Some(address) = parsed.map(number) else { return false };
     let rules = lock(&rules);
     rules.addresses.contains_key(&address)
         || rules.subnets.iter().any(|(prefix, networks)| networks.contains_key(&network(address, *prefix)))
