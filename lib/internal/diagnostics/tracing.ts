@@ -99,13 +99,22 @@ export class TracingChannel {
     return unsubscribeFrom(this, subscribers);
   }
 
+  // Each closure is in a method of its own, so that a call that nobody hears allocates nothing.
   traceSync<Result>(body: Body<Result>, trace: object = {}, receiver?: unknown, ...values: unknown[]): Result {
     if (!this.hasSubscribers) return Reflect.apply(body, receiver, values);
+    return this.#aroundCall(body, trace, receiver, values);
+  }
+
+  #aroundCall<Result>(body: Body<Result>, trace: object, receiver: unknown, values: unknown[]): Result {
     return this.#begin(trace, () => ((trace as Trace).result = Reflect.apply(body, receiver, values)));
   }
 
   tracePromise<Result>(body: Body<Result>, trace: object = {}, receiver?: unknown, ...values: unknown[]): Result {
     if (!this.hasSubscribers) return Reflect.apply(body, receiver, values);
+    return this.#aroundPromise(body, trace, receiver, values);
+  }
+
+  #aroundPromise<Result>(body: Body<Result>, trace: object, receiver: unknown, values: unknown[]): Result {
     const announceSettled = () => [this.asyncStart, this.asyncEnd].forEach((each) => each.publish(trace));
     const settled = (result: unknown) => {
       (trace as Trace).result = result;
@@ -135,6 +144,16 @@ export class TracingChannel {
     ...values: unknown[]
   ): Result {
     if (!this.hasSubscribers) return Reflect.apply(body, receiver, values);
+    return this.#aroundCallback(body, position, trace, receiver, values);
+  }
+
+  #aroundCallback<Result>(
+    body: Body<Result>,
+    position: number,
+    trace: object,
+    receiver: unknown,
+    values: unknown[],
+  ): Result {
     const callback = values.at(position);
     validateFunction(callback, 'callback');
     const group = this;

@@ -63,7 +63,9 @@ export function baseWithout(path: string, suffix: string | undefined, floor: num
 }
 
 export function extensionOf(base: string): string {
-  const dot = base.lastIndexOf('.');
+  // `lastIndexOf` is a call into V8's runtime.
+  let dot = base.length - 1;
+  while (dot > 0 && base[dot] !== '.') dot--;
   return dot > 0 && base !== '..' ? base.slice(dot) : '';
 }
 

@@ -9,7 +9,9 @@ import { process } from './process.ts';
 
 export function parseEnv(content: string): Record<string, string> {
   validateString(content, 'content');
-  return Object.setPrototypeOf(Object.fromEntries(native.parseEnv(Buffer.from(content))), null);
+  const variables: Record<string, string> = Object.create(null);
+  for (const [name, value] of native.parseEnv(Buffer.from(content))) variables[name] = value;
+  return variables;
 }
 
 /** What the environment already has stays. */

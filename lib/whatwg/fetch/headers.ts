@@ -151,7 +151,9 @@ export class Headers {
 
   get(name: string): string | null {
     requireArguments(arguments.length, 1, 'Headers.get');
-    return this.#list.get(toName(name, 'Headers.get').toLowerCase()) ?? null;
+    const text = `${name}`;
+    // A name that is found as it is needs no check.
+    return this.#list.get(text) ?? this.#list.get(toName(text, 'Headers.get').toLowerCase()) ?? null;
   }
 
   has(name: string): boolean {

@@ -54,7 +54,7 @@ fn uptime() -> f64 {
 
 #[binding]
 fn name(which: usize) -> Option<String> {
-    sys::names().into_iter().nth(which)
+    sys::name(which)
 }
 
 #[binding]

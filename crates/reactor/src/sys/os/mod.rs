@@ -16,10 +16,12 @@ pub fn available_parallelism() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// The system's name, host name, release, version and hardware.
-pub fn names() -> [String; 5] {
+/// From 0: the system's name, host name, release, version and hardware.
+pub fn name(which: usize) -> Option<String> {
     let it = rustix::system::uname();
-    [it.sysname(), it.nodename(), it.release(), it.version(), it.machine()].map(|name| name.to_string_lossy().into())
+    [it.sysname(), it.nodename(), it.release(), it.version(), it.machine()]
+        .get(which)
+        .map(|name| name.to_string_lossy().into())
 }
 
 /// 0 is this process.
