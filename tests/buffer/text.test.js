@@ -156,3 +156,18 @@ test('text of any width crosses into a binding and back, short or long', () => {
     }
   }
 });
+
+test('Base64 of every short length decodes, and a bad tail spoils no byte of the target', () => {
+  for (let size = 0; size < 140; size++) {
+    const bytes = Uint8Array.from({ length: size }, () => below(256));
+    for (const encoding of ['base64', 'base64url']) {
+      for (const text of [bytes.toBase64(), bytes.toBase64({ alphabet: 'base64url', omitPadding: true })]) {
+        assert.deepEqual([...Buffer.from(text, encoding)], [...bytes]);
+        const target = Buffer.alloc(size + 8, 0xff);
+        assert.equal(target.write(`${text}!!!!`, encoding), size);
+        assert.deepEqual([...target], [...bytes, ...Array(8).fill(0xff)]);
+      }
+    }
+  }
+  assert.equal(Buffer.from('QR==', 'base64').toString(), 'A');
+});

@@ -18,11 +18,17 @@ impl Default for SmallCopy {
 }
 
 /// Where the bytes of a view or a buffer are; in `copy` if they are in V8's heap.
-#[inline]
+#[inline(always)]
 fn locate(value: Value, copy: &mut SmallCopy) -> Result<NonNull<[u8]>> {
     match layout::typed_array_contents(value) {
         Some(contents) if !contents.is_on_heap => Ok(contents.bytes),
-        Some(contents) if contents.bytes.len() <= LARGEST_ON_HEAP => {
+        _ => locate_otherwise(value, copy),
+    }
+}
+
+fn locate_otherwise(value: Value, copy: &mut SmallCopy) -> Result<NonNull<[u8]>> {
+    match layout::typed_array_contents(value) {
+        Some(contents) if contents.bytes.len() <= LARGEST_ON_HEAP && contents.is_on_heap => {
             let copy = &mut copy.0[..contents.bytes.len()];
             // SAFETY: V8 has not run since the bytes were found.
             copy.copy_from_slice(unsafe { contents.bytes.as_ref() });

@@ -62,7 +62,7 @@ pub fn call<'s>(
 fn report(scope: &mut Scope, error: Error) {
     if !matches!(error, Error::Thrown) {
         let text = format!("{error:?}");
-        if let Err(Error::Message { .. }) = UNCAUGHT.call(scope, (error,)) {
+        if let Err(Error::Described(_)) = UNCAUGHT.call(scope, (error,)) {
             fail_to_start(&text);
         }
     }
@@ -117,7 +117,7 @@ pub(crate) extern "C" fn on_message(message: v8::Local<v8::Message>, exception: 
         // V8 forgets a termination that happens inside a listener, and would go on to the next microtask.
         scope.terminate_execution();
     }
-    if let Err(Error::Message { .. }) = outcome {
+    if let Err(Error::Described(_)) = outcome {
         let key = v8::String::new(scope, "stack").map(Into::into);
         let stack = exception.try_cast::<v8::Object>().ok().zip(key).and_then(|(error, key)| error.get(scope, key));
         let file = site.0.map(|name| name.to_rust_string_lossy(scope)).unwrap_or_default();

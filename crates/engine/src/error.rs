@@ -12,13 +12,18 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// Can be made on any thread; it becomes a JavaScript error only when thrown or converted.
 ///
-/// Its details are boxed, so that a binding's `Result` fits in two registers.
+/// It is one pointer, so that a binding's `Result` is returned in two registers.
 #[derive(Debug)]
 pub enum Error {
     /// An exception is already on its way, as after any V8 call that gave `None`.
     Thrown,
-    Message(Box<Message>),
-    System(Box<SystemError>),
+    Described(Box<Description>),
+}
+
+#[derive(Debug)]
+pub enum Description {
+    Message(Message),
+    System(SystemError),
 }
 
 #[derive(Debug)]
@@ -51,12 +56,12 @@ const EIO: i32 = 5;
 
 impl Error {
     pub fn new(class: ErrorClass, code: &'static str, message: impl Into<Cow<'static, str>>) -> Self {
-        Self::Message(Box::new(Message { class, code: Some(code), text: message.into() }))
+        Self::Described(Box::new(Description::Message(Message { class, code: Some(code), text: message.into() })))
     }
 
     /// An error without a `code`.
     pub fn plain(class: ErrorClass, message: impl Into<Cow<'static, str>>) -> Self {
-        Self::Message(Box::new(Message { class, code: None, text: message.into() }))
+        Self::Described(Box::new(Description::Message(Message { class, code: None, text: message.into() })))
     }
 
     #[cold]
@@ -80,27 +85,33 @@ impl Error {
     }
 
     pub fn system(error: impl Into<io::Error>, syscall: &'static str) -> Self {
-        Self::System(Box::new(SystemError { errno: Self::errno(&error.into()), syscall, path: None, dest: None }))
+        let system = SystemError { errno: Self::errno(&error.into()), syscall, path: None, dest: None };
+        Self::Described(Box::new(Description::System(system)))
+    }
+
+    fn as_system(&mut self) -> Option<&mut SystemError> {
+        let Self::Described(description) = self else { return None };
+        if let Description::System(system) = &mut **description { Some(system) } else { None }
     }
 
     pub fn with_path(mut self, path: impl Into<String>) -> Self {
-        if let Self::System(system) = &mut self {
+        if let Some(system) = self.as_system() {
             system.path = Some(path.into());
         }
         self
     }
 
     pub fn with_dest(mut self, dest: impl Into<String>) -> Self {
-        if let Self::System(system) = &mut self {
+        if let Some(system) = self.as_system() {
             system.dest = Some(dest.into());
         }
         self
     }
 
     /// For an error that the loop reports, with no script on the stack to trace.
-    pub fn into_js_from_loop<'s>(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-        let Self::System(error) = self else { return self.into_js(scope) };
-        SYSTEM_ERROR.call(scope, (error.errno, error.syscall, error.path, error.dest, true))
+    pub fn into_js_from_loop<'s>(mut self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
+        let Some(error) = self.as_system() else { return self.into_js(scope) };
+        SYSTEM_ERROR.call(scope, (error.errno, error.syscall, error.path.take(), error.dest.take(), true))
     }
 
     #[cold]
@@ -113,11 +124,12 @@ impl Error {
 
 impl<'s> IntoJs<'s> for Error {
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-        match self {
-            Self::Thrown => Err(Self::Thrown),
-            Self::System(error) => SYSTEM_ERROR.call(scope, (error.errno, error.syscall, error.path, error.dest)),
-            Self::Message(message) => {
-                let Message { class, code, text } = *message;
+        let Self::Described(description) = self else { return Err(Self::Thrown) };
+        match *description {
+            Description::System(error) => {
+                SYSTEM_ERROR.call(scope, (error.errno, error.syscall, error.path, error.dest))
+            }
+            Description::Message(Message { class, code, text }) => {
                 let message = v8::String::new(scope, &text).unwrap_or_else(|| v8::String::empty(scope));
                 let exception = match class {
                     ErrorClass::Error => v8::Exception::error(scope, message),

@@ -40,6 +40,11 @@ fn wrapped_integer(value: Value) -> Result<i32> {
 
 #[inline]
 fn safe_integer(value: Value, minimum: f64) -> Result<i64> {
+    let natural = layout::small_integer(value).filter(|small| *small >= 0);
+    natural.map_or_else(|| other_safe_integer(value, minimum), |small| Ok(small.into()))
+}
+
+fn other_safe_integer(value: Value, minimum: f64) -> Result<i64> {
     let number = number(value)?;
     if (minimum..=MAX_SAFE_INTEGER).contains(&number) {
         Ok(number as i64)

@@ -47,6 +47,8 @@ pub(crate) mod offset {
     pub const VIEW_LENGTH: usize = 56;
     pub const VIEW_EXTERNAL_POINTER: usize = 72;
     pub const VIEW_BASE_POINTER: usize = 80;
+    /// Fields for the embedder and for properties may follow.
+    pub const VIEW_SIZE: usize = 88;
 }
 
 /// The low bits of a string's type.
@@ -55,7 +57,8 @@ mod shape {
     pub const SEQUENTIAL: u16 = 0;
     pub const ROPE: u16 = 1;
     pub const SLICE: u16 = 3;
-    pub const FORWARDED: u16 = 5;
+    /// Ropes, slices and forwarded strings have this bit.
+    pub const INDIRECT: u16 = 1;
     pub const ONE_BYTE: u16 = 8;
 }
 
@@ -151,11 +154,12 @@ impl Tagged {
         unsafe {
             while kind & shape::MASK != shape::SEQUENTIAL {
                 let rest = || holder.field::<Self>(offset::STRING_REST);
-                match kind & shape::MASK {
-                    shape::SLICE => start += rest().small_integer()? as usize,
-                    shape::ROPE if rest().length() == 0 => {}
-                    shape::FORWARDED => {}
-                    _ => return None,
+                // A `match` would jump through a table, which costs more than all the rest.
+                if kind & shape::INDIRECT == 0 || (kind & shape::MASK == shape::ROPE && rest().length() != 0) {
+                    return None;
+                }
+                if kind & shape::MASK == shape::SLICE {
+                    start += rest().small_integer()? as usize;
                 }
                 holder = holder.field(offset::STRING_BODY);
                 kind = holder.string_type()?;

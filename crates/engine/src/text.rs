@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use v8::{ValueView, ValueViewData};
 
 use crate::layout::offset;
-use crate::{Error, FromJs, IntoJs, Result, Scope, Value, handles, hidden, layout, simd, young};
+use crate::{Error, FromJs, IntoJs, Result, Scope, Value, handles, hidden, layout, short, simd, young};
 
 /// Lends `work` a string's characters. `work` must not use V8, which could move them.
 #[inline]
@@ -91,7 +91,7 @@ impl<'s, 'a> FromJs<'s, 'a> for Latin1<'a> {
     fn from_js(scope: &mut Scope<'s, '_>, value: Value<'s>, storage: &'a mut TextStorage) -> Result<Self> {
         let string = v8::Local::<v8::String>::from_js(scope, value, &mut ())?;
         Ok(Self(with_characters(scope, string, |characters| match characters {
-            ValueViewData::OneByte(latin1) => storage.room(latin1.len()).write_copy_of_slice(latin1),
+            ValueViewData::OneByte(latin1) => short::copy(latin1, storage.room(latin1.len())),
             ValueViewData::TwoByte(units) => {
                 let room = storage.room(units.len());
                 room.iter_mut().zip(units).for_each(|(slot, &unit)| _ = slot.write(unit as u8));
@@ -150,7 +150,7 @@ impl<'s, 'a> FromJs<'s, 'a> for &'a str {
         let string = v8::Local::<v8::String>::from_js(scope, value, &mut ())?;
         let copied = with_characters(scope, string, |characters| match characters {
             ValueViewData::OneByte(ascii) if simd::is_ascii(ascii) => {
-                Some(storage.room(ascii.len()).write_copy_of_slice(ascii).len())
+                Some(short::copy(ascii, storage.room(ascii.len())).len())
             }
             _ => None,
         });

@@ -3,11 +3,13 @@
 //! The API takes a dozen calls to do that. Where V8 must see an allocation (to collect, to mark or for a profiler) it
 //! leaves no room, and the API or JavaScript makes the object. The layouts are on the same terms as in `layout.rs`.
 
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
+use std::slice::from_raw_parts_mut;
 
 use crate::handles::{self, Constant};
 use crate::layout::{self, Tagged, offset};
-use crate::{Scope, Value};
+use crate::{Scope, Value, short};
 
 /// Where in an isolate the next young object goes, and then the end of the room for such.
 const YOUNG_ROOM: usize = 208;
@@ -47,9 +49,9 @@ pub(crate) fn number<'s>(scope: &Scope<'s, '_>, value: f64) -> Option<Value<'s>>
 pub(crate) fn string<'s>(scope: &mut Scope<'s, '_>, latin1: &[u8]) -> Option<Value<'s>> {
     let string = blank_string(scope, latin1.len())?;
     // SAFETY: the string is that long.
-    unsafe {
-        string.place::<u8>(offset::STRING_BODY).cast_mut().copy_from_nonoverlapping(latin1.as_ptr(), latin1.len())
-    };
+    let room =
+        unsafe { from_raw_parts_mut(string.place::<MaybeUninit<u8>>(offset::STRING_BODY).cast_mut(), latin1.len()) };
+    short::copy(latin1, room);
     Some(handles::hold(scope, string))
 }
 
@@ -97,7 +99,8 @@ pub fn view<'s>(
         let size = usize::from(map.field::<u8>(offset::MAP_INSTANCE_WORDS)) * WORD;
         let view = allocate(scope, size).or_else(|| allocate_in_new_room(scope, size))?;
         let (model, source) = (Tagged::of(model), Tagged::of(source));
-        view.place::<u8>(0).cast_mut().copy_from_nonoverlapping(model.place(0), size);
+        view.set(0, model.field::<[usize; offset::VIEW_SIZE / WORD]>(0));
+        (offset::VIEW_SIZE..size).step_by(WORD).for_each(|at| view.set(at, model.place::<usize>(at).read_volatile()));
         view.set(offset::VIEW_BUFFER, source.field::<Tagged>(offset::VIEW_BUFFER));
         view.set(offset::VIEW_START, source.field::<usize>(offset::VIEW_START) + start);
         // In bytes, and then in elements.
@@ -110,6 +113,9 @@ pub fn view<'s>(
 /// V8 finds new room when it is asked for an object that does not fit.
 #[cold]
 fn allocate_in_new_room(scope: &mut Scope, size: usize) -> Option<Tagged> {
-    v8::String::new_from_one_byte(scope, &vec![0; size], v8::NewStringType::Normal)?;
-    allocate(scope, size)
+    // The new room may end just after that object. Giving up would send JavaScript down a way that it has not compiled.
+    (0..3).find_map(|_| {
+        v8::String::new_from_one_byte(scope, &vec![0; size], v8::NewStringType::Normal)?;
+        allocate(scope, size)
+    })
 }

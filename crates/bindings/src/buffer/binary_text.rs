@@ -3,14 +3,17 @@
 use std::mem::MaybeUninit;
 
 use hex_simd::{AsciiCase, Out};
-use rondo_engine::{IntoJs, Result, Scope, Value, binding, fill_latin1, simd, with_characters, with_uninit};
+use rondo_engine::{
+    IntoJs, Result, Scope, Value, binding, copy_what_fits, fill_latin1, simd, with_characters, with_uninit,
+};
 use v8::ValueViewData;
 
 use super::room::build_latin1;
-use super::text::copy_what_fits;
 
 /// Text is decoded in pieces of this many characters, so that a bad one spoils no byte of the target.
 const PIECE: usize = 4096;
+/// Up to this length, a strict decoder has finished before simdutf has begun.
+const SHORT_BASE64: usize = 128;
 
 pub fn to_base64<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], is_url: bool) -> Result<Value<'s>> {
     let length = simd::base64_length(bytes.len(), is_url);
@@ -22,7 +25,17 @@ pub fn to_hex<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8]) -> Result<Value<'s>> 
 }
 
 /// Takes both alphabets, skips other characters, and ends at the first `=`.
-pub fn from_base64(mut text: &[u8], target: &mut [u8]) -> usize {
+#[inline]
+pub fn from_base64(text: &[u8], target: &mut [u8], is_url: bool) -> usize {
+    let likely = if is_url { base64_simd::URL_SAFE_NO_PAD } else { base64_simd::STANDARD };
+    let mut room = [MaybeUninit::uninit(); SHORT_BASE64];
+    match (text.len() <= SHORT_BASE64).then(|| likely.decode(text, Out::from_uninit_slice(&mut room))) {
+        Some(Ok(bytes)) => copy_what_fits(bytes, target),
+        _ => from_any_base64(text, target),
+    }
+}
+
+fn from_any_base64(mut text: &[u8], target: &mut [u8]) -> usize {
     let mut room = [MaybeUninit::uninit(); PIECE];
     let mut written = 0;
     loop {

@@ -43,7 +43,7 @@ pub fn join<'s>(scope: &mut Scope<'s, '_>, pieces: Vec<Value<'s>>, length: usize
 pub fn fill(target: &mut [u8], pattern: Vec<u8>, start: f64, end: f64) {
     let range = clamp(start, end, target.len());
     let target = &mut target[range];
-    let mut filled = super::text::copy_what_fits(&pattern, target);
+    let mut filled = rondo_engine::copy_what_fits(&pattern, target);
     while filled > 0 && filled < target.len() {
         let count = filled.min(target.len() - filled);
         target.copy_within(..count, filled);

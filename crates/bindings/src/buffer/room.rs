@@ -8,10 +8,16 @@ use rondo_engine::{Error, IntoJs, Latin1, Result, Scope, Value, with_uninit};
 #[inline]
 #[allow(unsafe_code)]
 pub fn with_room<T: Copy + Default, R>(length: usize, work: impl FnOnce(&mut [T]) -> R) -> R {
-    with_uninit(length, |room| {
-        room.fill(MaybeUninit::new(T::default()));
+    // Zeroing a fixed length takes no call.
+    const SHORT: usize = 64;
+    with_uninit(length.max(SHORT), |room| {
+        let (start, rest) = room.split_at_mut(SHORT);
+        start.fill(MaybeUninit::new(T::default()));
+        if !rest.is_empty() {
+            rest.fill(MaybeUninit::new(T::default()));
+        }
         // SAFETY: it was just filled.
-        work(unsafe { room.assume_init_mut() })
+        work(unsafe { room[..length].assume_init_mut() })
     })
 }
 

@@ -2,8 +2,8 @@
 
 use encoding_rs::mem;
 use rondo_engine::{
-    FromJs, IntoJs, Latin1, Result, Scope, Utf16, Value, binding, from_utf16_bytes, from_valid_utf8, simd,
-    with_characters, young,
+    FromJs, IntoJs, Latin1, Result, Scope, Utf16, Value, binding, copy_what_fits, from_utf16_bytes, from_valid_utf8,
+    simd, with_characters, young,
 };
 use v8::ValueViewData;
 
@@ -140,16 +140,12 @@ fn text_to_bytes(text: ValueViewData, target: &mut [u8], encoding: Encoding) -> 
 
 fn narrow_text_to_bytes(text: &[u8], target: &mut [u8], encoding: Encoding) -> usize {
     match encoding {
-        Encoding::Base64 | Encoding::Base64Url => binary_text::from_base64(text, target),
+        Encoding::Base64 | Encoding::Base64Url => {
+            binary_text::from_base64(text, target, encoding == Encoding::Base64Url)
+        }
         Encoding::Hex => binary_text::from_hex(text, target),
         _ => copy_what_fits(text, target),
     }
-}
-
-pub(super) fn copy_what_fits(source: &[u8], target: &mut [u8]) -> usize {
-    let count = source.len().min(target.len());
-    target[..count].copy_from_slice(&source[..count]);
-    count
 }
 
 /// Lends `work` the bytes of a string; ASCII is not even copied. `work` must not use V8.
@@ -175,8 +171,14 @@ pub fn with_text_bytes<R>(
 }
 
 #[binding]
-pub fn read_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], start: f64, end: f64, code: i32) -> Result<Value<'s>> {
-    bytes_to_text(scope, &bytes[clamp(start, end, bytes.len())], code.into())
+pub fn read_text<'s>(
+    scope: &mut Scope<'s, '_>,
+    bytes: &[u8],
+    start: usize,
+    end: usize,
+    code: i32,
+) -> Result<Value<'s>> {
+    bytes_to_text(scope, bytes.get(start..end.min(bytes.len())).unwrap_or_default(), code.into())
 }
 
 #[binding(fast)]

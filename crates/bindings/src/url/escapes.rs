@@ -133,14 +133,16 @@ pub fn decode_form<'s>(
     most_pairs: u32,
     places: &mut [u32],
 ) -> Result<Value<'s>> {
-    let narrow = with_room::<u8, _>(query.length(), |room| {
+    with_room::<u8, _>(query.length(), |room| {
         let length = with_characters(scope, query, |characters| match characters {
             ValueViewData::OneByte(latin1) => split(latin1, most_pairs, room, places),
             ValueViewData::TwoByte(_) => None,
-        })?;
-        Some(Latin1(&room[..length]).into_js(scope))
-    });
-    narrow.unwrap_or_else(|| decode_wide_form(scope, query, most_pairs, places))
+        });
+        match length {
+            Some(length) => Latin1(&room[..length]).into_js(scope),
+            None => decode_wide_form(scope, query, most_pairs, places),
+        }
+    })
 }
 
 #[inline(never)]

@@ -89,7 +89,7 @@ pub fn tidy(href: &mut Vec<u8>, tail: &[u8], places: Places) -> Option<Places> {
 }
 
 /// Adds the places of the query and the fragment to those of an `href` whose path is at `places[PATH]`.
-#[inline]
+#[inline(always)]
 pub fn from_path(href: &[u8], mut places: Places) -> Option<Places> {
     let mut at = places[PATH] as usize;
     href.get(at).filter(|&&byte| byte == b'/')?;
@@ -147,7 +147,7 @@ fn is_plain_address(host: &[u8]) -> bool {
 }
 
 /// The places of what comes before the path.
-#[inline]
+#[inline(always)]
 pub fn origin(href: &[u8]) -> Option<Places> {
     let (host_start, scheme, usual_port) = match href {
         [b'h', b't', b't', b'p', b's', b':', b'/', b'/', ..] => (8, SchemeType::Https, 443),

@@ -36,7 +36,10 @@ pub fn binding(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let fast = fast.unwrap_or_else(syn::Error::into_compile_error);
 
     let visibility = &function.vis;
+    // The forms are in a module of their own, which may be compiled apart from the function.
+    let inline = function.attrs.iter().all(|it| !it.path().is_ident("inline")).then(|| quote!(#[inline]));
     quote! {
+        #inline
         #[allow(clippy::too_many_arguments)]
         #function
 
