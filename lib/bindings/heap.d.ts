@@ -1,4 +1,4 @@
-export type Space = [name: string, sizes: number[]];
+export type Space = [name: string, size: number, used: number, available: number, physical: number];
 export type Sample = [kind: string, microseconds: number, heap: number[], spaces: Space[]];
 
 /** internal/v8/statistics.ts names the numbers of these three. */

@@ -1,7 +1,7 @@
 //! Results of bindings and arguments of callbacks.
 
 use crate::handles::{self, Constant};
-use crate::{Frame, Latin1, Result, Scope, Value, from_valid_utf8, simd};
+use crate::{Frame, Latin1, Result, Scope, Value, from_valid_utf8, moulds, simd};
 
 pub trait IntoJs<'s>: Sized {
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>>;
@@ -112,8 +112,11 @@ impl<'s, T: IntoJs<'s>> IntoJs<'s> for Result<T> {
 /// An array. Bytes become an `ArrayBuffer` instead.
 impl<'s, T: IntoJs<'s>> IntoJs<'s> for Vec<T> {
     fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
-        let items = self.into_iter().map(|item| item.into_js(scope)).collect::<Result<Vec<_>>>()?;
-        Ok(v8::Array::new_with_elements(scope, &items).into())
+        let mut items = Vec::with_capacity(self.len());
+        for item in self {
+            items.push(item.into_js(scope)?);
+        }
+        Ok(moulds::list(scope, &items))
     }
 }
 
@@ -150,7 +153,7 @@ macro_rules! tuples {
         impl<'s, $first: IntoJs<'s>, $($rest: IntoJs<'s>),*> IntoJs<'s> for ($first, $($rest),*) {
             fn into_js(self, scope: &mut Scope<'s, '_>) -> Result<Value<'s>> {
                 let items = self.into_values(scope)?;
-                Ok(v8::Array::new_with_elements(scope, &items).into())
+                Ok(moulds::list(scope, &items))
             }
         }
 

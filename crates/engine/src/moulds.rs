@@ -12,7 +12,7 @@ use crate::handles::{self, Constant};
 use crate::layout::Tagged;
 use crate::plain::{Shape, offset, with_still};
 use crate::young::{WORD, allocate};
-use crate::{Scope, Value};
+use crate::{Scope, Value, door};
 
 /// What a peer's keys can make a thread keep is bounded.
 const MOST_MOULDS: usize = 1024;
@@ -200,5 +200,8 @@ pub fn list<'s>(scope: &Scope<'s, '_>, items: &[Value]) -> Value<'s> {
     // SAFETY: the model is a new array without elements.
     let learn = || unsafe { Mould::of(scope, ask(&[])) };
     let is_suited = (1..=MOST_ITEMS).contains(&items.len());
-    is_suited.then(|| LIST.with(|mould| cast(mould.get_or_init(learn)))).flatten().unwrap_or_else(|| ask(items))
+    let is_in_main = || door::CONTEXT.get().is_some_and(|main| main == scope.get_current_context());
+    let cast_if_learnt =
+        |mould: &OnceCell<Mould>| cast(mould.get().or_else(|| is_in_main().then(|| mould.get_or_init(learn)))?);
+    is_suited.then(|| LIST.with(cast_if_learnt)).flatten().unwrap_or_else(|| ask(items))
 }

@@ -25,7 +25,7 @@ export const errorMonitor = Symbol('events.errorMonitor');
 export const captureRejectionSymbol = Symbol.for('nodejs.rejection');
 export const kCapture = Symbol('kCapture');
 
-const LONGEST_SHORT = 32;
+const LONGEST_SHORT = 4;
 const defaults = { maxListeners: 10 };
 const { create, getPrototypeOf } = Object;
 

@@ -51,8 +51,17 @@ export function fileURLToPathBuffer(path: string | URL, options?: Options): Buff
 
 /** What the URL parser would drop or take for syntax, and what Node escapes besides. */
 const UNSAFE_IN_PATH = /[\0- "#%?[\\\]^|~]/g;
-const escapeByte = (character: string) => `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
-const fileUrl = (host: string, path: string) => new URL(`file://${host}${path.replace(UNSAFE_IN_PATH, escapeByte)}`);
+const DIGITS = '0123456789ABCDEF';
+
+/** A `replace` with a callback would run in V8's runtime. */
+function fileUrl(host: string, path: string): URL {
+  let [href, copied] = [`file://${host}`, 0];
+  for (UNSAFE_IN_PATH.lastIndex = 0; UNSAFE_IN_PATH.test(path); copied = UNSAFE_IN_PATH.lastIndex) {
+    const at = UNSAFE_IN_PATH.lastIndex - 1;
+    href += `${path.slice(copied, at)}%${DIGITS[path.charCodeAt(at) >> 4]}${DIGITS[path.charCodeAt(at) & 15]}`;
+  }
+  return new URL(href + path.slice(copied));
+}
 
 function windowsFileUrl(path: string): URL {
   if (path.startsWith('\\\\')) {

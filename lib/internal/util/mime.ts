@@ -6,7 +6,6 @@ const NOT_TOKEN = /[^!#$%&'*+\-.^_`|~A-Za-z0-9]/;
 const NOT_VALUE = /[^\t -~\x80-\xff]/;
 /** A name, and after `=` a quoted value with whatever follows it, or a bare value. */
 const PARAMETER = /[\t\n\r ]*([^;=]*)(?:=(?:"((?:[^"\\]|\\[^]?)*)[^;]*|([^;]*)))?(?:;|$)/y;
-const SPACES = '\t\n\r ';
 
 const invalidSyntax = defineError(
   TypeError,
@@ -18,15 +17,19 @@ const invalidSyntax = defineError(
 const lowerAscii = (text: string) =>
   /[A-Z]/.test(text) ? text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()) : text;
 
+function isSpace(text: string, at: number): boolean {
+  const unit = at < text.length ? text.charCodeAt(at) : 0;
+  return unit === 32 || unit === 9 || unit === 10 || unit === 13;
+}
+
 function trimEnd(text: string): string {
   let end = text.length;
-  while (end > 0 && SPACES.includes(text[end - 1])) end--;
+  while (end > 0 && isSpace(text, end - 1)) end--;
   return text.slice(0, end);
 }
 
 function checkToken(token: string, part: string, whole = token): string {
-  const at = token.search(NOT_TOKEN);
-  if (at >= 0 || token === '') throw invalidSyntax(part, whole, at);
+  if (token === '' || NOT_TOKEN.test(token)) throw invalidSyntax(part, whole, token.search(NOT_TOKEN));
   return token.toLowerCase();
 }
 
@@ -88,17 +91,19 @@ export class MIMEParams {
 export class MIMEType {
   #type: string;
   #subtype: string;
-  readonly #params: MIMEParams;
+  /** Their text, until they are asked for. */
+  #params: MIMEParams | string;
 
   constructor(input: unknown) {
     const whole = `${input}`;
-    const text = trimEnd(whole.replace(/^[\t\n\r ]+/, ''));
+    const text = trimEnd(isSpace(whole, 0) ? whole.replace(/^[\t\n\r ]+/, '') : whole);
     const slash = text.indexOf('/');
     if (slash < 0) throw invalidSyntax('type', whole, -1);
-    const end = text.includes(';', slash) ? text.indexOf(';', slash) : text.length;
+    const semicolon = text.indexOf(';', slash);
+    const end = semicolon < 0 ? text.length : semicolon;
     this.#type = checkToken(text.slice(0, slash), 'type', whole);
     this.#subtype = checkToken(trimEnd(text.slice(slash + 1, end)), 'subtype', whole);
-    this.#params = fill(new MIMEParams(), text.slice(end + 1));
+    this.#params = text.slice(end + 1);
   }
 
   static parse(input: unknown): MIMEType | null {
@@ -131,11 +136,15 @@ export class MIMEType {
   }
 
   get params(): MIMEParams {
-    return this.#params;
+    return this.#parsedParams();
+  }
+
+  #parsedParams(): MIMEParams {
+    return typeof this.#params === 'string' ? (this.#params = fill(new MIMEParams(), this.#params)) : this.#params;
   }
 
   toString(): string {
-    const params = MIMEParams.prototype.toString.call(this.#params);
+    const params = MIMEParams.prototype.toString.call(this.#parsedParams());
     return `${this.#type}/${this.#subtype}${params && `;${params}`}`;
   }
 }

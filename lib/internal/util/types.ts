@@ -25,7 +25,9 @@ export const typedArrayName: (value: unknown) => string | undefined = Function.p
   Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), Symbol.toStringTag)!.get!,
 );
 
-const is = (value: unknown, kind: number) => typeof value === 'object' && native.isKind(value, kind);
+const is = (value: unknown, kind: number) => native.kindOf(value) === kind;
+/** For a kind that V8 must be asked about, since it shares its instance type. */
+const proves = (value: unknown, kind: number) => typeof value === 'object' && native.isKind(value, kind);
 
 export const isArrayBufferView = ArrayBuffer.isView;
 export const isTypedArray = (value: unknown): value is TypedArray => typedArrayName(value) !== undefined;
@@ -45,13 +47,14 @@ export const isBigInt64Array = (value: unknown): value is BigInt64Array => typed
 export const isBigUint64Array = (value: unknown): value is BigUint64Array => typedArrayName(value) === 'BigUint64Array';
 
 export const isArgumentsObject = (value: unknown): value is IArguments => is(value, kinds.ARGUMENTS);
-export const isArrayBuffer = (value: unknown): value is ArrayBuffer => is(value, kinds.ARRAY_BUFFER);
-export const isSharedArrayBuffer = (value: unknown): value is SharedArrayBuffer => is(value, kinds.SHARED_ARRAY_BUFFER);
+export const isArrayBuffer = (value: unknown): value is ArrayBuffer => proves(value, kinds.ARRAY_BUFFER);
+export const isSharedArrayBuffer = (value: unknown): value is SharedArrayBuffer =>
+  proves(value, kinds.SHARED_ARRAY_BUFFER);
 export const isAnyArrayBuffer = (value: unknown): value is ArrayBufferLike =>
   isArrayBuffer(value) || isSharedArrayBuffer(value);
 export const isDate = (value: unknown): value is Date => is(value, kinds.DATE);
 export const isExternal = (value: unknown): boolean => is(value, kinds.EXTERNAL);
-export const isGeneratorObject = (value: unknown): value is Generator => is(value, kinds.GENERATOR);
+export const isGeneratorObject = (value: unknown): value is Generator => proves(value, kinds.GENERATOR);
 export const isMap = (value: unknown): value is Map<unknown, unknown> => is(value, kinds.MAP);
 export const isMapIterator = (value: unknown): boolean => is(value, kinds.MAP_ITERATOR);
 export const isModuleNamespaceObject = (value: unknown): boolean => is(value, kinds.NAMESPACE);
@@ -63,15 +66,15 @@ export const isSetIterator = (value: unknown): boolean => is(value, kinds.SET_IT
 export const isWeakMap = (value: unknown): value is WeakMap<object, unknown> => is(value, kinds.WEAK_MAP);
 export const isWeakSet = (value: unknown): value is WeakSet<object> => is(value, kinds.WEAK_SET);
 
-export const isBigIntObject = (value: unknown): boolean => is(value, kinds.BOXED_BIGINT);
-export const isBooleanObject = (value: unknown): boolean => is(value, kinds.BOXED_BOOLEAN);
-export const isNumberObject = (value: unknown): boolean => is(value, kinds.BOXED_NUMBER);
-export const isStringObject = (value: unknown): boolean => is(value, kinds.BOXED_STRING);
-export const isSymbolObject = (value: unknown): boolean => is(value, kinds.BOXED_SYMBOL);
+export const isBigIntObject = (value: unknown): boolean => proves(value, kinds.BOXED_BIGINT);
+export const isBooleanObject = (value: unknown): boolean => proves(value, kinds.BOXED_BOOLEAN);
+export const isNumberObject = (value: unknown): boolean => proves(value, kinds.BOXED_NUMBER);
+export const isStringObject = (value: unknown): boolean => proves(value, kinds.BOXED_STRING);
+export const isSymbolObject = (value: unknown): boolean => proves(value, kinds.BOXED_SYMBOL);
 export const isBoxedPrimitive = (value: unknown): boolean =>
   typeof value === 'object' && value !== null && native.kindOf(value) >= kinds.BOXED_NUMBER;
 
-export const isProxy = (value: unknown): boolean => native.isKind(value, kinds.PROXY);
+export const isProxy = (value: unknown): boolean => is(value, kinds.PROXY);
 export const isAsyncFunction = (value: unknown): boolean => native.isKind(value, kinds.ASYNC_FUNCTION);
 export const isGeneratorFunction = (value: unknown): boolean => native.isKind(value, kinds.GENERATOR_FUNCTION);
 

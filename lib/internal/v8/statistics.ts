@@ -3,21 +3,40 @@
 import * as native from 'binding:heap';
 import { recordOf } from '../values.ts';
 
-const HEAP = (
-  'total_heap_size total_heap_size_executable total_physical_size total_available_size used_heap_size ' +
-  'heap_size_limit malloced_memory peak_malloced_memory does_zap_garbage number_of_native_contexts ' +
-  'number_of_detached_contexts total_global_handles_size used_global_handles_size external_memory ' +
-  'total_allocated_bytes'
-).split(' ');
 const CODE =
   'code_and_metadata_size bytecode_and_metadata_size external_script_source_size cpu_profiler_metadata_size'.split(' ');
 
-function labelSpace([space_name, sizes]: native.Space) {
-  const [space_size, space_used_size, space_available_size, physical_space_size] = sizes;
+function labelHeap(sizes: number[]) {
+  return {
+    total_heap_size: sizes[0],
+    total_heap_size_executable: sizes[1],
+    total_physical_size: sizes[2],
+    total_available_size: sizes[3],
+    used_heap_size: sizes[4],
+    heap_size_limit: sizes[5],
+    malloced_memory: sizes[6],
+    peak_malloced_memory: sizes[7],
+    does_zap_garbage: sizes[8],
+    number_of_native_contexts: sizes[9],
+    number_of_detached_contexts: sizes[10],
+    total_global_handles_size: sizes[11],
+    used_global_handles_size: sizes[12],
+    external_memory: sizes[13],
+    total_allocated_bytes: sizes[14],
+  };
+}
+
+function labelSpace([
+  space_name,
+  space_size,
+  space_used_size,
+  space_available_size,
+  physical_space_size,
+]: native.Space) {
   return { space_name, space_size, space_used_size, space_available_size, physical_space_size };
 }
 
-export const getHeapStatistics = () => recordOf(HEAP, native.statistics());
+export const getHeapStatistics = () => labelHeap(native.statistics());
 export const getHeapSpaceStatistics = () => native.spaceStatistics().map(labelSpace);
 export const getHeapCodeStatistics = () => recordOf(CODE, native.codeStatistics());
 
@@ -28,7 +47,7 @@ function inCamelCase(fields: object): object {
 
 function describeSample([, , heap, spaces]: native.Sample): object {
   return {
-    heapStatistics: inCamelCase(recordOf(HEAP, heap)),
+    heapStatistics: inCamelCase(labelHeap(heap)),
     heapSpaceStatistics: spaces.map(labelSpace).map(inCamelCase),
   };
 }

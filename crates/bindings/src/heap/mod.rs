@@ -24,7 +24,9 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
 );
 
 /// A collection's kind, the time in microseconds, and the heap at its start or end.
-type Sample = (&'static str, f64, Vec<usize>, Vec<(String, Vec<usize>)>);
+type Sample = (&'static str, f64, Vec<usize>, Vec<Space>);
+/// Its name, and its whole, used, available and physical sizes.
+type Space = (&'static str, usize, usize, usize, usize);
 
 thread_local! {
     static IS_RECORDING: Cell<bool> = const { Cell::new(false) };
@@ -52,11 +54,11 @@ fn measure(isolate: &mut v8::Isolate) -> Vec<usize> {
     ]
 }
 
-fn measure_spaces(isolate: &mut v8::Isolate) -> Vec<(String, Vec<usize>)> {
+fn measure_spaces(isolate: &mut v8::Isolate) -> Vec<Space> {
     let spaces = (0..isolate.number_of_heap_spaces()).filter_map(|index| isolate.get_heap_space_statistics(index));
     let describe = |it: v8::HeapSpaceStatistics| {
-        let sizes = vec![it.space_size(), it.space_used_size(), it.space_available_size(), it.physical_space_size()];
-        (it.space_name().to_string_lossy().into_owned(), sizes)
+        let name = it.space_name().to_str().unwrap_or_default();
+        (name, it.space_size(), it.space_used_size(), it.space_available_size(), it.physical_space_size())
     };
     spaces.map(describe).collect()
 }
@@ -67,7 +69,7 @@ fn statistics(scope: &mut Scope) -> Vec<usize> {
 }
 
 #[binding]
-fn space_statistics(scope: &mut Scope) -> Vec<(String, Vec<usize>)> {
+fn space_statistics(scope: &mut Scope) -> Vec<Space> {
     measure_spaces(scope)
 }
 

@@ -43,7 +43,7 @@ pub fn binding(attribute: TokenStream, item: TokenStream) -> TokenStream {
         #[allow(clippy::too_many_arguments)]
         #function
 
-        #[allow(unsafe_code, unused_variables, unused_mut, clippy::all, clippy::undocumented_unsafe_blocks)]
+        #[allow(unsafe_code, unused_imports, unused_variables, unused_mut, clippy::all, clippy::undocumented_unsafe_blocks)]
         #visibility mod #name {
             use rondo_engine::{Binding, FromJs, IntoJs, v8};
 
@@ -120,21 +120,23 @@ fn fast_form(
         }
     });
     let call = if fallible { quote!(match #call { Ok(value) => value, Err(error) => #fail }) } else { call.clone() };
+    // V8 fills in the options before each call that takes them.
+    let needs_options = scope.is_some() || fallible;
+    parameters.extend(needs_options.then(|| quote!(options: &'s FastApiCallbackOptions<'s>)));
+    kinds.extend(needs_options.then(|| quote!(CallbackOptions)));
     Ok(quote!({
         use v8::fast_api::{CFunction, CFunctionInfo, CTypeInfo, FastApiCallbackOptions, Int64Representation, Type};
 
         unsafe extern "C" fn fast<'s>(
             receiver: v8::Local<'s, v8::Value>,
             #(#parameters,)*
-            options: &'s FastApiCallbackOptions<'s>,
         ) -> #result_type {
             #scope
             #(#conversions)*
             (#call) #cast
         }
 
-        const KINDS: &[CTypeInfo] =
-            &[Type::V8Value.as_info(), #(Type::#kinds.as_info(),)* Type::CallbackOptions.as_info()];
+        const KINDS: &[CTypeInfo] = &[Type::V8Value.as_info(), #(Type::#kinds.as_info()),*];
         const INFO: &CFunctionInfo =
             &CFunctionInfo::new(Type::#result_kind.as_info(), KINDS, Int64Representation::Number);
         Some(&[CFunction::new(fast as *const _, INFO)])
