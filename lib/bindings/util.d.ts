@@ -1,5 +1,5 @@
 /** One of the numbers in lib/internal/util/kinds.ts. */
-export function kindOf(value: object): number;
+export function kindOf(value: unknown): number;
 export function isKind(value: unknown, kind: number): boolean;
 
 /** The state is 0 while pending, 1 when fulfilled and 2 when rejected. */
