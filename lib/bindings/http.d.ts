@@ -43,3 +43,6 @@ export function whenFlushed(id: number, done: (status: number) => void): void;
 export function setIdleTimeout(id: number, milliseconds: number): void;
 export function isOverdue(id: number, headLimit: number, requestLimit: number): boolean;
 export function isBetweenMessages(id: number): boolean;
+type Fields = Record<string, string | string[] | undefined>;
+/** The first `limit` fields of a head, or those up to an unusual one. */
+export function gatherFields(head: string, limit: number): Fields | [Fields, restStart: number, count: number];

@@ -2,6 +2,7 @@ const assert = require('node:assert/strict');
 const { OutgoingMessage } = require('node:http');
 const { test } = require('node:test');
 const { seeded } = require('../support/random.js');
+const { CLOSE, exchange, serve } = require('./support.js');
 
 test('headers keep their order and values through any setting and removing, few or many', () => {
   const { below } = seeded('fields');
@@ -27,4 +28,36 @@ test('a list of any length is appended whole, even to itself', () => {
   const values = Array(200_000).fill('a');
   const message = new OutgoingMessage().setHeader('x', values).appendHeader('x', values);
   assert.equal(message.getHeader('x').length, 400_000);
+});
+
+test('received headers are those of their lines, however the names repeat', async (t) => {
+  const { below } = seeded('received');
+  const special = ['Set-Cookie', 'set-cookie', 'Cookie', 'ETag', 'etag', '__proto__', 'constructor', '7', 'a', 'A'];
+  const values = ['', 'x', ' \t padded\t ', 'caf\xe9: \xa0', 'long '.repeat(20)];
+  const heads = Array.from({ length: 400 }, (_, index) =>
+    Array.from({ length: below(index % 4 ? 8 : 100) }, (_, line) => [
+      below(index % 8 ? 3 : 60) ? `X-${line}` : special[below(special.length)],
+      values[below(values.length)],
+    ]),
+  );
+  const model = (lines) => {
+    const fields = new Map([['host', 'h']]);
+    for (const [spelling, padded] of lines) {
+      const [name, value] = [spelling.toLowerCase(), padded.replace(/^[ \t]+|[ \t]+$/g, '')];
+      const earlier = fields.get(name);
+      if (name === 'set-cookie') fields.set(name, [...(earlier ?? []), value]);
+      else if (earlier === undefined) fields.set(name, value);
+      else if (name !== 'etag') fields.set(name, earlier + (name === 'cookie' ? '; ' : ', ') + value);
+    }
+    fields.delete('__proto__');
+    return Object.fromEntries(fields);
+  };
+  const text = (lines) => `GET / HTTP/1.1\r\nHost: h\r\n${lines.map((line) => `${line.join(':')}\r\n`).join('')}\r\n`;
+  const received = [];
+  const server = await serve(t, (req, res) => res.end(void received.push(req.headers)));
+  await exchange(server, `${heads.map(text).join('')}GET / HTTP/1.1\r\nHost: h\r\n${CLOSE}\r\n`);
+  heads.forEach((lines, index) => {
+    assert.equal(Object.getPrototypeOf(received[index]), Object.prototype);
+    assert.deepEqual(Object.entries(received[index]), Object.entries(model(lines)));
+  });
 });

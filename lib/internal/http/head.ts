@@ -1,7 +1,8 @@
 // Reading what the parser reports of a head: its text, and an integer (`info`) with the rest.
 // The text is the target or the reason phrase, the remainder of that line, then lines of `name:value`.
 
-import { type FieldName, JOIN_COOKIES, KEEP_FIRST, LIST, fieldNameAt } from './fields.ts';
+import * as native from 'binding:http';
+import { type FieldName, JOIN_COOKIES, KEEP_FIRST, LIST, fieldName } from './fields.ts';
 
 export const KEEP_ALIVE = 1 << 18;
 export const UPGRADE = 1 << 19;
@@ -50,23 +51,13 @@ export function rawFieldsOf(head: string, subjectLength: number, limit?: number)
   return splitFields(head, head.indexOf('\n', subjectLength) + 1, limit);
 }
 
-/** Makes a plain object with room for ten properties, where `{}` has room for four. */
-const RoomyObject = Object.assign(function () {}, { prototype: Object.prototype }) as unknown as new () => Fields;
-
 /** As `req.headers`, without the detour through a list. */
 export function fieldsOf(head: string, limit: number, joinsAll: boolean): Fields {
-  const fields = new RoomyObject();
-  let seen = 0;
-  for (let at = head.indexOf('\n') + 1, count = 0; at < head.length && count < limit; count++) {
-    const colon = head.indexOf(':', at);
-    const end = head.indexOf('\r', colon);
-    const name = fieldNameAt(head, at, colon);
-    const value = valueBetween(head, colon + 1, end);
-    if (seen & name.bit || name.repeat === LIST) mergeField(fields, name, value, joinsAll);
-    else fields[name.lower] = value;
-    seen |= name.bit;
-    at = end + 2;
-  }
+  const gathered = native.gatherFields(head, limit);
+  if (!Array.isArray(gathered)) return gathered;
+  const [fields, restStart, count] = gathered;
+  const rest = splitFields(head, restStart, limit - count);
+  for (let at = 0; at < rest.length; at += 2) mergeField(fields, fieldName(rest[at]), rest[at + 1], joinsAll);
   return fields;
 }
 

@@ -4,6 +4,7 @@ mod burst;
 mod connection;
 mod deadlines;
 mod feed;
+mod fields;
 mod inbox;
 mod input;
 mod output;
@@ -28,6 +29,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         feed::finish,
         feed::skip_body,
         feed::step,
+        fields::gather_fields,
         input::accept_from,
         input::give_back,
         input::set_reading,
