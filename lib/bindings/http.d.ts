@@ -46,3 +46,4 @@ export function isBetweenMessages(id: number): boolean;
 type Fields = Record<string, string | string[] | undefined>;
 /** The first `limit` fields of a head, or those up to an unusual one. */
 export function gatherFields(head: string, limit: number): Fields | [Fields, restStart: number, count: number];
+export function isFieldValue(text: string): boolean;

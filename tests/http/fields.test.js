@@ -61,3 +61,15 @@ test('received headers are those of their lines, however the names repeat', asyn
     assert.deepEqual(Object.entries(received[index]), Object.entries(model(lines)));
   });
 });
+
+test('a value is refused for a control character or a wide one, wherever it stands', () => {
+  for (const code of [...Array(258).keys(), 0x10a, 0x2028]) {
+    const isAllowed = code === 9 || (code >= 32 && code < 256 && code !== 127);
+    for (const before of [0, 7, 31, 300]) {
+      const value = `${'a'.repeat(before)}${String.fromCharCode(code)}${'b'.repeat(code % 40)}`;
+      const set = () => new OutgoingMessage().setHeader('x', value).getHeader('x');
+      if (isAllowed) assert.equal(set(), value);
+      else assert.throws(set, { code: 'ERR_INVALID_CHAR' });
+    }
+  }
+});

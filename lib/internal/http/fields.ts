@@ -1,5 +1,6 @@
 // The names and values of header fields: what is valid, and what is special.
 
+import * as native from 'binding:http';
 import { invalidCharacter, invalidToken, missingValue } from './errors.ts';
 
 export type FieldValue = string | number | readonly string[];
@@ -36,7 +37,6 @@ const REPEATS = new Map(SINGULAR.split(' ').map((name) => [name, KEEP_FIRST]));
 REPEATS.set('cookie', JOIN_COOKIES).set('set-cookie', LIST);
 
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
-const BAD_VALUE = /[^\t -~\x80-\xff]/;
 // oxlint-disable-next-line no-control-regex -- these are what the Fetch standard forbids
 const BAD_RELAXED_VALUE = /[\0\n\r\u0100-\uffff]/;
 
@@ -100,7 +100,7 @@ export function isToken(text: string): boolean {
 }
 
 export function hasInvalidCharacter(value: unknown, isRelaxed = false): boolean {
-  return (isRelaxed ? BAD_RELAXED_VALUE : BAD_VALUE).test(value as string);
+  return isRelaxed ? BAD_RELAXED_VALUE.test(value as string) : !native.isFieldValue(`${value}`);
 }
 
 export function checkedName(raw: unknown, label = 'Header name'): FieldName {

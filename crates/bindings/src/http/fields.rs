@@ -1,8 +1,9 @@
-//! The object behind `message.headers`, made in one step from the text of a head.
+//! Header fields: the object behind `message.headers`, made in one step from the text of a head, and valid values.
 
 use memchr::memchr;
-use rondo_engine::{Error, IntoJs, Latin1, Result, Scope, Value, binding, moulds};
+use rondo_engine::{Error, IntoJs, Latin1, Result, Scope, Value, binding, moulds, with_characters};
 use smallvec::SmallVec;
+use v8::ValueViewData;
 
 /// V8 would make a dictionary of an object with many more.
 const MOST_NAMES: usize = 64;
@@ -82,4 +83,15 @@ pub fn gather_fields<'s>(scope: &mut Scope<'s, '_>, head: Latin1, limit: f64) ->
     });
     let fields = fields.ok_or(Error::Thrown)?;
     if lines.is_empty() { Ok(fields) } else { (fields, head.0.len() - lines.len(), count).into_js(scope) }
+}
+
+/// Whether a header may have this value: no control character but a tab, and nothing beyond Latin-1.
+#[binding(fast)]
+pub fn is_field_value(scope: &mut Scope, text: v8::Local<v8::String>) -> bool {
+    // Without an early exit, it compiles to vectors.
+    let is_plain = |byte: u8| (byte >= b' ') & (byte != 0x7f) | (byte == b'\t');
+    with_characters(scope, text, |characters| match characters {
+        ValueViewData::OneByte(latin1) => latin1.iter().fold(true, |all, &byte| all & is_plain(byte)),
+        ValueViewData::TwoByte(units) => units.iter().all(|&unit| u8::try_from(unit).is_ok_and(is_plain)),
+    })
 }

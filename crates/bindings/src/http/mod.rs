@@ -30,6 +30,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         feed::skip_body,
         feed::step,
         fields::gather_fields,
+        fields::is_field_value,
         input::accept_from,
         input::give_back,
         input::set_reading,
