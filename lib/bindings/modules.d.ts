@@ -97,3 +97,5 @@ export function flushCodeCache(): void;
 /** Six numbers a mapping, in order of position: line, column, source, its line and column, name. -1 is none. */
 export function decodeMappings(mappings: string): ArrayBuffer;
 export function sourceMapUrl(code: Wrapper | Handle): string | undefined;
+/** `path.normalize`, for a path with no device. */
+export function tidyPath(path: string, isWindows?: boolean): string;

@@ -23,6 +23,12 @@ test('values and exceptions cross both ways', () => {
   assert.equal(addon.escape(), 'out');
 });
 
+test('process.env shows a variable that an addon sets', () => {
+  assert.equal(process.env.SET_BY_ADDON, undefined);
+  addon.setVariable();
+  assert.equal(process.env.SET_BY_ADDON, 'yes');
+});
+
 test('numbers wrap around as they do in JavaScript', () => {
   for (const value of [0, -1.9, 2 ** 31, 2 ** 32 + 5, -(2 ** 53), 1e30, NaN, -Infinity]) {
     assert.equal(addon.toInt(value), value | 0);

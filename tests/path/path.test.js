@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const { matchesGlob, posix, win32 } = require('node:path');
 const { test } = require('node:test');
+const { seeded } = require('../support/random.js');
 
 test('the way from one POSIX path to another', () => {
   const pairs = [
@@ -28,6 +29,24 @@ test('POSIX paths', () => {
   assert.deepEqual(posix.parse('/a/.b.c/'), { root: '/', dir: '/a', base: '.b.c', ext: '.c', name: '.b' });
   assert.equal(posix.format({ dir: 'a', name: 'b', ext: 'c' }), 'a/b.c');
   assert.throws(() => posix.join('a', 1), { code: 'ERR_INVALID_ARG_TYPE' });
+});
+
+test('any path is normalised as a stack of its segments would have it', () => {
+  const { below } = seeded('paths');
+  const words = ['', '.', '..', '..', 'a', '...', '.b', 'é', 'x'.repeat(700)];
+  for (let round = 0; round < 3000; round++) {
+    const choice = round % 3 ? words : [...words, '字\ud800'];
+    const segments = Array.from({ length: 2 + below(8) }, () => choice[below(choice.length)]);
+    const [root, tail] = [segments[0], segments.at(-1)].map((segment) => (segment === '' ? '/' : ''));
+    const kept = [];
+    for (const segment of segments.filter((it) => it !== '' && it !== '.')) {
+      if (segment === '..' && kept.length > 0 && kept.at(-1) !== '..') kept.pop();
+      else if (segment !== '..' || !root) kept.push(segment);
+    }
+    const expected = kept.length > 0 ? root + kept.join('/') + tail : root || `.${tail}`;
+    assert.equal(posix.normalize(segments.join('/')), expected);
+    if (!root) assert.equal(win32.normalize(segments.join(round % 2 ? '/' : '\\')), expected.replaceAll('/', '\\'));
+  }
 });
 
 test('Windows paths', () => {

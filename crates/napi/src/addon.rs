@@ -67,6 +67,7 @@ fn open(path: &str, flags: i32) -> Result<(Initialize, i32)> {
         return Err(failure(format!("The addon {path} needs {need}. Rondo loads addons that use only Node-API.")));
     }
     let name = CString::new(path).map_err(|_| failure("The path of an addon cannot contain a null byte".into()))?;
+    rondo_reactor::sys::process::environment::expect_foreign_changes();
     let mut registered = lock(&REGISTERED);
     // SAFETY: the names end in NUL, `dlerror` has a message after a failure, and Node-API fixes the
     // types of the two symbols. Loading runs the addon's code, which the program has chosen to trust.

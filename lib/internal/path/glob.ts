@@ -169,7 +169,7 @@ function segmentsOf(path: string): string[] {
   const lead = parts[0] === '' || parts[0] === '.' ? [parts[0]] : [];
   return [
     ...lead,
-    ...collapse(path, '/', false).split('/').filter(Boolean),
+    ...collapse(path, false).split('/').filter(Boolean),
     ...(parts.length > 1 && parts.at(-1) === '' ? [''] : []),
   ];
 }

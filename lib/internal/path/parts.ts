@@ -1,5 +1,6 @@
 // What POSIX and Windows paths share. `alt` is the second separator: '\\' on Windows, '/' again elsewhere.
 
+import * as native from 'binding:modules';
 import { validateObject, validateString } from '../validators.ts';
 
 export interface ParsedPath {
@@ -12,29 +13,10 @@ export interface ParsedPath {
 
 export const SLASH = 47;
 
-const DOT = 46;
-
-/** Resolves `.` and `..` and drops empty segments. A rooted path cannot climb above its root. */
-export function collapse(path: string, separator: string, isRooted: boolean): string {
-  const code = separator.charCodeAt(0);
-  let kept = '';
-  let climbs = 0;
-  // From the end, a `..` is met before the segment that it cancels. A run of kept segments is copied whole.
-  let runEnd = -1;
-  for (let end = path.length, start; end >= -1; end = start - 1) {
-    start = end > 0 ? segmentStart(path, end, 0, code) : end;
-    const length = end - start;
-    const isDots = length > 0 && length <= 2 && path.charCodeAt(start) === DOT && path.charCodeAt(end - 1) === DOT;
-    if (length > 0 && !isDots && climbs === 0) {
-      if (runEnd < 0) runEnd = end;
-      continue;
-    }
-    if (runEnd >= 0) kept = kept === '' ? path.slice(end + 1, runEnd) : path.slice(end + 1, runEnd) + separator + kept;
-    runEnd = -1;
-    if (length > 0) climbs += isDots ? length - 1 : -1;
-  }
-  for (; !isRooted && climbs > 0; climbs--) kept = kept === '' ? '..' : `..${separator}${kept}`;
-  return kept;
+/** The segments that remain of a path, with no separator before or after. */
+export function collapse(path: string, isRooted: boolean, isWindows = false): string {
+  const tidy = native.tidyPath(isRooted ? `/${path}/.` : `./${path}/.`, isWindows);
+  return isRooted ? tidy.slice(1) : tidy === '.' ? '' : tidy;
 }
 
 /** Where the last segment ends, before any trailing separators; at least `floor`. */

@@ -1,10 +1,10 @@
 // Paths as POSIX writes them.
 
+import * as native from 'binding:modules';
 import defer * as current from '../process/process.ts';
 import { validateString } from '../validators.ts';
 import {
   baseWithout,
-  collapse,
   concatenate,
   extensionOf,
   formatWith,
@@ -19,38 +19,23 @@ import {
 export const sep = '/';
 export const delimiter = ':';
 
-/** Whether a segment after the first may be `.` or `..`. A pattern would be compiled at every start. */
-function mayHaveDots(path: string): boolean {
-  for (let at = path.indexOf('/.'); at !== -1; at = path.indexOf('/.', at + 2)) {
-    if (at + 2 === path.length || path[at + 2] === '/' || path[at + 2] === '.') return true;
-  }
-  return false;
-}
-
-function tidy(path: string): string {
-  if (path[0] !== '.' && !mayHaveDots(path) && !path.includes('//')) return path || '.';
-  const isRooted = path.charCodeAt(0) === SLASH;
-  const body = collapse(path, '/', isRooted);
-  const tail = path.endsWith('/') ? '/' : '';
-  if (isRooted) return body === '' ? '/' : `/${body}${tail}`;
-  return (body || '.') + tail;
-}
-
 export function resolve(...paths: string[]): string {
   let whole = '';
   // Arguments to the left of an absolute path are not even checked.
-  for (let index = paths.length - 1; index >= -1 && whole.charCodeAt(0) !== SLASH; index--) {
+  for (let index = paths.length - 1; index >= -1; index--) {
     const piece = index < 0 ? current.process.cwd() : paths[index];
     if (typeof piece !== 'string') validateString(piece, `paths[${index}]`);
-    if (piece !== '') whole = whole === '' ? piece : `${piece}/${whole}`;
+    if (piece === '') continue;
+    whole = whole === '' ? piece : `${piece}/${whole}`;
+    if (piece.charCodeAt(0) === SLASH) break;
   }
-  whole = tidy(whole);
+  whole = native.tidyPath(whole);
   return whole.length > 1 && whole.charCodeAt(whole.length - 1) === SLASH ? whole.slice(0, -1) : whole;
 }
 
 export function normalize(path: string): string {
   validateString(path, 'path');
-  return tidy(path);
+  return native.tidyPath(path);
 }
 
 export function isAbsolute(path: string): boolean {
@@ -59,7 +44,7 @@ export function isAbsolute(path: string): boolean {
 }
 
 export function join(...paths: string[]): string {
-  return tidy(concatenate(paths, '/'));
+  return native.tidyPath(concatenate(paths, '/'));
 }
 
 export function relative(from: string, to: string): string {

@@ -45,7 +45,7 @@ function locate(path: string): Located {
   return { device, isRooted: SEPARATOR.test(rest.charAt(0)), rest };
 }
 
-const collapsed = (rest: string, isRooted: boolean) => collapse(rest.replaceAll('/', '\\'), '\\', isRooted);
+const collapsed = (rest: string, isRooted: boolean) => collapse(rest, isRooted, true);
 const isSame = (one: string, other: string) => one.toLowerCase() === other.toLowerCase();
 const driveLength = (path: string) => (DRIVE.test(path) ? 2 : 0);
 

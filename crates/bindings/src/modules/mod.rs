@@ -3,6 +3,7 @@
 mod code_cache;
 mod commonjs;
 pub(crate) mod dynamic_import;
+mod paths;
 pub(crate) mod records;
 mod resolve;
 mod source;
@@ -22,6 +23,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         commonjs::lex_exports,
         commonjs::run_script,
         dynamic_import::on_dynamic_import,
+        paths::tidy_path,
         records::compile_module,
         records::create_synthetic_module,
         records::evaluate,

@@ -169,6 +169,7 @@ pub fn location(id: Id, schema: String) -> Result<Option<String>> {
 #[binding]
 pub fn load_extension(id: Id, path: String, entry: Option<String>) -> Result {
     let (connection, path, entry) = (raw(id)?, c_string(path)?, entry.map(c_string).transpose()?);
+    rondo_reactor::sys::process::environment::expect_foreign_changes();
     let mut complaint = null_mut();
     // SAFETY: the strings are valid, and SQLite's message is freed after it is copied.
     let (code, message) = unsafe {

@@ -1,10 +1,19 @@
 //! The process's environment variables.
 
 use std::ffi::{OsStr, c_char};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-/// Counts Rondo's own changes. It is held while the list of variables changes or is walked.
-static CHANGES: Mutex<u64> = Mutex::new(0);
+/// Counts Rondo's own changes, each once it is made.
+static CHANGES: AtomicU64 = AtomicU64::new(0);
+/// Held while the list of variables changes or is walked.
+static LIST: Mutex<()> = Mutex::new(());
+static HAS_FOREIGN_CODE: AtomicBool = AtomicBool::new(false);
+
+/// Call this before loading a library that could change the variables by itself.
+pub fn expect_foreign_changes() {
+    HAS_FOREIGN_CODE.store(true, Ordering::Release);
+}
 
 /// The C library refuses these names, and ends a value at a NUL.
 fn is_valid(name: &str) -> bool {
@@ -28,7 +37,11 @@ pub fn fingerprint() -> (u64, u64) {
     unsafe extern "C" {
         static environ: *const *const c_char;
     }
-    let changes = CHANGES.lock().unwrap_or_else(PoisonError::into_inner);
+    let changes = CHANGES.load(Ordering::Acquire);
+    if !HAS_FOREIGN_CODE.load(Ordering::Acquire) {
+        return (changes, 0);
+    }
+    let _list = LIST.lock().unwrap_or_else(PoisonError::into_inner);
     let mut sum = 0u64;
     // SAFETY: the list is null or ends with a null pointer. No string is read.
     unsafe {
@@ -38,7 +51,7 @@ pub fn fingerprint() -> (u64, u64) {
             entry = entry.add(1);
         }
     }
-    (*changes, sum)
+    (changes, sum)
 }
 
 /// `None` removes the variable.
@@ -49,8 +62,7 @@ pub fn set(name: &str, value: Option<&str>) {
     if !is_valid(name) {
         return;
     }
-    let mut changes = CHANGES.lock().unwrap_or_else(PoisonError::into_inner);
-    *changes += 1;
+    let _list = LIST.lock().unwrap_or_else(PoisonError::into_inner);
     // SAFETY: Rust's readers take a lock. C code on another thread can race with this, as it can in Node.
     unsafe {
         match value {
@@ -61,4 +73,5 @@ pub fn set(name: &str, value: Option<&str>) {
             tzset();
         }
     }
+    CHANGES.fetch_add(1, Ordering::Release);
 }
