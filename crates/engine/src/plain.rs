@@ -224,7 +224,7 @@ impl<'a> Still<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(self) -> Option<Record<'a>> {
         let shape = Shape::of(self.0).filter(|shape| shape.inherits_no_symbols() == Some(true))?;
         shape.property_count().filter(|_| self.lacks_elements()).map(|count| Record { object: self, shape, count })

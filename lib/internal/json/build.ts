@@ -7,6 +7,8 @@ import { OriginalFunction, parseByV8, slice, toSpliced } from './originals.ts';
 const SMALL_INTEGER = 0;
 const SHORT_STRING = 1;
 const OBJECT = 2;
+const NUMBER = 5;
+const CONSTANT = 7;
 
 const INTEGERS = 0;
 const NUMBERS = 1;
@@ -101,4 +103,10 @@ export function build(text: string): unknown {
     job.strings = null;
     job.isBusy = false;
   }
+}
+
+// Having seen one reader only, V8 would inline it all the way down, and throw that away on meeting a second.
+for (let round = 0; round < 32; round++) {
+  tape[(job.at = 0)] = round % 2 ? CONSTANT : NUMBER;
+  next();
 }

@@ -5,7 +5,7 @@ import defer * as building from './build.ts';
 import { apply, parseByV8 } from './originals.ts';
 
 /** The quicker way must be loaded and optimised, which pays once V8 has parsed about this many characters. */
-const WARM_UP = 1 << 21;
+const WARM_UP = 1 << 19;
 /** V8 is as quick with less. */
 const SHORTEST = 80;
 const LONGEST_PAUSE = 31;
