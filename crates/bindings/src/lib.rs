@@ -6,6 +6,7 @@ pub mod child;
 pub mod cluster;
 pub mod crypto;
 pub mod dns;
+pub mod formats;
 pub mod fs;
 pub mod heap;
 pub mod http;
@@ -43,6 +44,7 @@ pub const SUBSYSTEMS: &[Subsystem] = &[
     cluster::SUBSYSTEM,
     crypto::SUBSYSTEM,
     dns::SUBSYSTEM,
+    formats::SUBSYSTEM,
     fs::SUBSYSTEM,
     heap::SUBSYSTEM,
     http::SUBSYSTEM,

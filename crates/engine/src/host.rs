@@ -11,8 +11,8 @@ use crate::platform::setup;
 use crate::{Binding, Error, ErrorClass, FromJs, IntoJs, Result, Scope, binding, call, door, lazy};
 
 const LOADER: &str = "internal/bootstrap/loader";
-/// It replaces a function of V8's own.
-const BUILT_IN: &str = "internal/json/parse";
+/// They replace functions of V8's own.
+const BUILT_INS: [&str; 2] = ["internal/formats/methods", "internal/json/parse"];
 /// The loader's `bootstrap` is given these.
 const NATIVES: [Binding; 4] =
     [compile::BINDING, install::BINDING, lazy::define_lazy::BINDING, lazy::is_computed::BINDING];
@@ -118,7 +118,7 @@ pub(crate) fn compile_module<'s>(
     };
     let parameters = ["__import".into_js(scope)?.cast(), "__defer".into_js(scope)?.cast()];
     let module = compile_function(scope, &mut source, &parameters, &[], options, NoCacheReason::NoReason);
-    module.filter(|_| id == BUILT_IN).into_iter().for_each(pass_for_native);
+    module.filter(|_| BUILT_INS.contains(&id)).into_iter().for_each(pass_for_native);
     module.ok_or(Error::Thrown)
 }
 

@@ -5,6 +5,7 @@ import * as tasks from 'binding:tasks';
 import { tracing } from '../async/tracing.ts';
 import defer * as child from '../child/setup.ts';
 import { systemCallError } from '../errors/system.ts';
+import '../formats/methods.ts';
 import '../json/parse.ts';
 import { onRejection } from '../loop/rejections.ts';
 import { hasTicks, runTicks } from '../loop/ticks.ts';

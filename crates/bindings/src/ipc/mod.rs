@@ -1,6 +1,6 @@
 //! The message channel between a parent and its child.
 
-mod plain_json;
+pub(crate) mod plain_json;
 
 use std::cell::RefCell;
 use std::io;
