@@ -13,6 +13,8 @@ class Entry {
 }
 
 const dated = (size) => records(size).map((record) => new Entry(record));
+const localText = ({ id, made }) =>
+  made.toLocaleDateString('en-US', { dateStyle: 'medium' }) + id.toLocaleString('en-US', { minimumFractionDigits: 2 });
 const shuffled = (list) => list.map((_, index) => list[(index * 37 + 3) % list.length]);
 const equal = ([one, other]) => (assert.deepStrictEqual(one, other), util.isDeepStrictEqual(one, [other]));
 
@@ -22,6 +24,8 @@ exports.cases = {
   'clone-instances': on(dated, (input) => structuredClone(input).at(-1).name),
   serialize: on(records, (input) => v8.deserialize(v8.serialize(input)).at(-1).name),
   json: on(records, (input) => JSON.parse(JSON.stringify(input)).at(-1).name),
+  'json-dates': on(dated, (input) => JSON.stringify(input).length),
+  'locale-text': on(dated, (input) => sum(input.map((entry) => localText(entry).length))),
   'deep-equal': on(twins(records), equal),
   'deep-equal-map': on(twins(byName), equal),
   'deep-equal-set': on(

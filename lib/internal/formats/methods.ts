@@ -5,7 +5,7 @@ import * as native from 'binding:formats';
 import defer * as locales from './locales.ts';
 import { apply, dateMethods, numberMethods } from './originals.ts';
 
-const { toPrimitive } = Symbol;
+const toPrimitive: typeof Symbol.toPrimitive = Symbol.toPrimitive;
 
 const forDates = {
   toISOString(this: Date): string {
