@@ -42,6 +42,8 @@ pub fn initialize_with(setup: Setup, flags: &[String], background_threads: u32) 
     v8::V8::set_flags_from_string("--baseline-batch-compilation-threshold=24576");
     // V8 would wait for 400 calls, and for 500 after each new shape, so a server would long run at a quarter of its speed.
     v8::V8::set_flags_from_string("--invocation-count-for-maglev=200 --minimum-invocations-after-ic-update=100");
+    // The compiler's thread frees its jobs only once it has no more, so a burst of them would touch 30 MB.
+    v8::V8::set_flags_from_string("--no-maglev-destroy-on-background");
     // V8 cannot inline its shortcut for `super()` within a `try` or an async function.
     v8::V8::set_flags_from_string("--no-omit-default-ctors");
     // Freeing a few buffers costs less than waking a thread for it and sharing the allocator's lock.
