@@ -8,7 +8,10 @@ mod rest;
 mod run;
 mod serve;
 
-use rondo_reactor::sys::process;
+use rondo_reactor::sys::{memory, process};
+
+#[global_allocator]
+static ALLOCATOR: memory::Allocator = memory::Allocator;
 
 #[allow(unsafe_code)]
 #[cfg_attr(not(test), unsafe(no_mangle))]

@@ -7,6 +7,8 @@ use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::time::Instant;
 
+use rondo_reactor::sys::memory::advise_on_block;
+
 use crate::hidden;
 
 /// The limits of how many bytes of new buffers bring on a scavenge. The upper one keeps clear of V8's own mark.
@@ -28,12 +30,13 @@ pub(crate) fn allocator() -> v8::UniqueRef<v8::Allocator> {
     unsafe extern "C" fn allocate(_: &(), length: usize) -> *mut c_void {
         count(length);
         // SAFETY: V8 checks for null.
-        unsafe { if SKIPS_ZEROING.take() { libc::malloc(length) } else { libc::calloc(length, 1) } }
+        let block = unsafe { if SKIPS_ZEROING.take() { libc::malloc(length) } else { libc::calloc(length, 1) } };
+        advise_on_block(block, length)
     }
     unsafe extern "C" fn allocate_uninitialized(_: &(), length: usize) -> *mut c_void {
         count(length);
         // SAFETY: as above.
-        unsafe { libc::malloc(length) }
+        advise_on_block(unsafe { libc::malloc(length) }, length)
     }
     unsafe extern "C" fn free(_: &(), start: *mut c_void, _: usize) {
         // SAFETY: V8 gives back, once, what it got above.

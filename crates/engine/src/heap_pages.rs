@@ -71,7 +71,14 @@ pub fn release_spare_pages() {
 unsafe extern "C" fn allocate(allocator: Object, hint: usize, length: usize, alignment: usize, access: i32) -> usize {
     // SAFETY: V8 passes its allocator, and the sizes are multiples of its page size.
     let map = |length, alignment| unsafe { map_pages(allocator, hint, length, alignment, access) };
-    if access != READ_WRITE || alignment != HEAP_PAGE || length != HEAP_PAGE {
+    let is_for_heap = access == READ_WRITE && alignment == HEAP_PAGE;
+    // This is for one large object, all of which is about to be written.
+    if is_for_heap && length >= HUGE_PAGE {
+        let address = map(length, HUGE_PAGE);
+        prefer_huge_pages(address, if address == 0 { 0 } else { length });
+        return address;
+    }
+    if !is_for_heap || length != HEAP_PAGE {
         return map(length, alignment);
     }
     let mut carver = CARVER.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,5 +1,7 @@
 //! Advice to the kernel on this process's memory. Only Linux is given any, and it may ignore it.
 
+use std::alloc::{GlobalAlloc, Layout, System};
+
 /// The size of a transparent huge page on x86-64, and on Arm with 4 KiB pages.
 pub const HUGE_PAGE: usize = 2 << 20;
 
@@ -11,6 +13,48 @@ pub fn prefer_huge_pages(address: usize, length: usize) {
         libc::madvise(address as *mut _, length, libc::MADV_HUGEPAGE);
     }
     let _ = (address, length);
+}
+
+/// Asks for huge pages in a large block that `malloc` has just given. Its start keeps small ones, since a program may
+/// use little of it. So does a block within the heap, which would keep the advice when it is freed.
+#[inline]
+pub fn advise_on_block<T>(block: *mut T, length: usize) -> *mut T {
+    /// glibc's header is all that precedes a block with a mapping of its own.
+    const HEADER: usize = 16;
+    if length >= 2 * HUGE_PAGE && block.addr() % rustix::param::page_size() == HEADER {
+        prefer_huge_pages(block.addr() - HEADER + HUGE_PAGE, length - HUGE_PAGE);
+    }
+    block
+}
+
+/// The C library's allocator, with [`advise_on_block`].
+pub struct Allocator;
+
+// SAFETY: each method passes its caller's promises on to the system's.
+unsafe impl GlobalAlloc for Allocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: see above.
+        advise_on_block(unsafe { System.alloc(layout) }, layout.size())
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: see above.
+        advise_on_block(unsafe { System.alloc_zeroed(layout) }, layout.size())
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, length: usize) -> *mut u8 {
+        // SAFETY: see above.
+        unsafe { System.realloc(block, layout, length) }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: see above.
+        unsafe { System.dealloc(block, layout) }
+    }
 }
 
 /// Left alone, glibc returns the buffers that each collection frees, and faults them in again at once. Once a large
