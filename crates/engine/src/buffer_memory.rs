@@ -16,6 +16,8 @@ const LEAST_BUDGET: f64 = (4 << 20) as f64;
 const MOST_BUDGET: f64 = (48 << 20) as f64;
 /// A scavenge is too dear unless it comes after this many bytes for each second that it takes.
 const BYTES_PER_SECOND: f64 = 40e9;
+/// A larger array of zeros may well be written only here and there, so it gets no huge pages.
+const LARGEST_DENSE: usize = 128 << 20;
 
 thread_local! {
     static ISOLATE: RefCell<Option<v8::IsolateHandle>> = const { RefCell::new(None) };
@@ -31,7 +33,7 @@ pub(crate) fn allocator() -> v8::UniqueRef<v8::Allocator> {
         count(length);
         // SAFETY: V8 checks for null.
         let block = unsafe { if SKIPS_ZEROING.take() { libc::malloc(length) } else { libc::calloc(length, 1) } };
-        advise_on_block(block, length)
+        if length <= LARGEST_DENSE { advise_on_block(block, length) } else { block }
     }
     unsafe extern "C" fn allocate_uninitialized(_: &(), length: usize) -> *mut c_void {
         count(length);
