@@ -2,6 +2,8 @@
 #![no_main]
 #![allow(dead_code)]
 
+#[path = "../../crates/bindings/src/json/escapes.rs"]
+mod escapes;
 #[path = "../../crates/bindings/src/json/number.rs"]
 mod number;
 #[path = "../../crates/bindings/src/json/scan.rs"]
@@ -24,7 +26,13 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let wide: Vec<u16> = latin1.iter().map(|&byte| byte.into()).collect();
     let (narrow, wide) = (lay_out(latin1, &mut shapes.clone()), lay_out(&wide, &mut shapes));
     assert_eq!(narrow, wide);
-    // V8 checks the escapes.
+    for (span, _) in narrow.iter().flat_map(|(_, spans)| spans).filter(|(_, has_escape)| *has_escape) {
+        let mut room = [0; _];
+        let found = escapes::unescape(&latin1[span.clone()], &mut room).and_then(|units| String::from_utf16(units).ok());
+        let quoted: String = latin1[span.start - 1..=span.end].iter().map(|&byte| char::from(byte)).collect();
+        assert_eq!(found, serde_json::from_str(&quoted).ok());
+    }
+    // V8 checks the other escapes.
     if narrow.is_some() && !latin1.contains(&b'\\') {
         let text: String = latin1.iter().map(|&byte| char::from(byte)).collect();
         serde_json::from_str::<serde::de::IgnoredAny>(&text).unwrap();

@@ -41,7 +41,7 @@ KEYS.push('exactly-fifteen', 'exactly--sixteen', 'exactly--sixteen!', 'k'.repeat
 const LEAVES = `null true false 0 -0 -0.0 1 -1 134217727 134217728 -134217728 -268435456 268435455 268435456 2147483647
   2147483648 -2147483648 999999999999999 9007199254740993 18446744073709551617 0.1 -12.5 0.3 1234567.1234567 1.0 1e3 1E-7
   2e+400 5e-324 0.1234567890123456789 ${'9'.repeat(50)} "" "a" "twelve-chars" "thirteen-char" "ÿ" "名前" "😀" "\ud800"
-  "${'long'.repeat(20)}" "${'長'.repeat(20)}" "\\n" "\\\\" "a\\"b" "\\ud83d\\ude00" "\u007f" "\u2028" [] {}`.split(
+  "${'long'.repeat(20)}" "${'長'.repeat(20)}" "\\n" "\\\\" "a\\"b" "\\ud83d\\ude00" "\\b\\f\\r\\t\\/\\u00E9\\u0000x" "${'x'.repeat(126)}\\n" "${'x'.repeat(127)}\\n" "名\\udc00\\\\u1234" "\u007f" "\u2028" [] {}`.split(
   /[ \n]+/,
 );
 const DAMAGE = [...'{}[]",:\\-+.0e \t\0\x1f\xa0\ufeff\u0122', 'tru', '\\x', ''];

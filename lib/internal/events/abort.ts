@@ -23,9 +23,10 @@ export function addAbortListener(signal: SignalLike, listener: (...values: never
   const isLate = signal.aborted;
   if (isLate) void Promise.resolve().then(() => listener());
   else signal.addEventListener('abort', listener, OPTIONS);
-  return {
-    [Symbol.dispose]() {
-      if (!isLate) signal.removeEventListener('abort', listener);
-    },
+  // A computed key in a literal would have V8's runtime name the method at each call.
+  const handle = {} as Disposable;
+  handle[Symbol.dispose] = () => {
+    if (!isLate) signal.removeEventListener('abort', listener);
   };
+  return handle;
 }

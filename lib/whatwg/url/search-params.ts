@@ -1,8 +1,10 @@
+import * as native from 'binding:util';
 import { defineError } from '../../internal/errors/coded.ts';
 import { invalidThis, missingArgs } from '../../internal/errors/common.ts';
 import defer * as inspection from '../../internal/inspect/inspect.ts';
 import { kInspect } from '../../internal/symbols.ts';
 import { parseForm, serializeForm } from '../../internal/url/form.ts';
+import { isProxy } from '../../internal/util/types.ts';
 import { validateFunction } from '../../internal/validators.ts';
 import { defineInterface, type InspectionOptions, toUSVString } from '../webidl.ts';
 import type { URLContext } from './context.ts';
@@ -30,8 +32,11 @@ function pairsOf(fields: string[]): Pair[] {
 function fieldsOfRecord(record: object): string[] {
   const fields: string[] = [];
   let isMended = false;
-  for (const key of Reflect.ownKeys(record)) {
-    if (!Object.prototype.propertyIsEnumerable.call(record, key)) continue;
+  // The general way is through V8's runtime, and takes ten times as long.
+  const names = isProxy(record) ? undefined : Object.keys(record);
+  const isPlain = names !== undefined && native.lacksSymbols(record);
+  for (const key of isPlain ? names : Reflect.ownKeys(record)) {
+    if (!(isPlain ? Object.hasOwn(record, key) : Object.prototype.propertyIsEnumerable.call(record, key))) continue;
     const name = toUSVString(key);
     isMended ||= name !== key;
     fields.push(name, toUSVString(Reflect.get(record, key)));

@@ -131,7 +131,17 @@ impl<'a> Writer<'a> {
         }
     }
 
+    #[inline(always)]
     fn character(&mut self, character: char) -> Option<()> {
+        if STANDS_FOR_ITSELF.get(character as usize) != Some(&true) {
+            return self.other_character(character);
+        }
+        *self.room.get_mut(self.length)? = character as u8;
+        self.length += 1;
+        Some(())
+    }
+
+    fn other_character(&mut self, character: char) -> Option<()> {
         match character {
             '"' => self.put("\\\""),
             '\\' => self.put("\\\\"),

@@ -1,5 +1,6 @@
 //! The first half of `JSON.parse`: checks a text and lays it out as a tape, from which JavaScript builds the value.
 
+mod escapes;
 mod number;
 mod scan;
 mod shapes;
@@ -7,8 +8,10 @@ mod unit;
 
 use std::cell::RefCell;
 
-use rondo_engine::{Error, IntoJs, Result, Scope, Subsystem, Value, binding, subsystem, with_characters};
-use v8::NewStringType::Normal;
+use rondo_engine::{
+    IntoJs, Latin1, Result, Scope, Subsystem, Utf16, Value, binding, moulds, subsystem, with_characters,
+};
+use smallvec::SmallVec;
 use v8::ValueViewData;
 
 use scan::{Scanner, Spans};
@@ -30,21 +33,29 @@ struct Strings<U> {
 impl<U: Unit> Strings<U> {
     fn scan(text: &[U], tape: &mut [i32], numbers: &mut [f64]) -> Option<Self> {
         let spans = SHAPES.with_borrow_mut(|shapes| Scanner::new(text, tape, numbers, shapes).run())?;
-        let units = spans.last().map_or_else(Vec::new, |last| text[..last.end].to_vec());
+        let units = spans.last().map_or_else(Vec::new, |(last, _)| text[..last.end].to_vec());
         Some(Self { units, spans })
     }
 
+    /// `None` for a bad escape.
     fn make<'s>(
         &self,
         scope: &mut Scope<'s, '_>,
-        new: impl Fn(&Scope<'s, '_>, &[U]) -> Option<v8::Local<'s, v8::String>>,
-    ) -> Result<Value<'s>> {
+        new: impl Fn(&mut Scope<'s, '_>, &[U]) -> Result<Value<'s>>,
+    ) -> Result<Option<Value<'s>>> {
         if self.spans.is_empty() {
-            return rondo_engine::Null.into_js(scope);
+            return rondo_engine::Null.into_js(scope).map(Some);
         }
-        let make = |span: &std::ops::Range<usize>| new(scope, &self.units[span.clone()]).map(Value::from);
-        let strings: Option<smallvec::SmallVec<[_; 32]>> = self.spans.iter().map(make).collect();
-        Ok(v8::Array::new_with_elements(scope, &strings.ok_or_else(Error::string_too_long)?).into())
+        let (mut strings, mut room) = (SmallVec::<[_; 32]>::with_capacity(self.spans.len()), [0; _]);
+        for (span, has_escape) in &self.spans {
+            let inside = &self.units[span.clone()];
+            strings.push(match has_escape.then(|| escapes::unescape(inside, &mut room)) {
+                None => new(scope, inside)?,
+                Some(Some(units)) => Utf16(units).into_js(scope)?,
+                Some(None) => return Ok(None),
+            });
+        }
+        Ok(Some(moulds::list(scope, &strings)))
     }
 }
 
@@ -62,12 +73,9 @@ pub fn lay_out<'s>(
         ValueViewData::TwoByte(text) => (None, Strings::scan(text, tape, numbers)),
     });
     match strings {
-        (Some(narrow), _) => {
-            narrow.make(scope, |scope, text| v8::String::new_from_one_byte(scope, text, Normal)).map(Some)
-        }
-        (_, wide) => wide
-            .map(|wide| wide.make(scope, |scope, text| v8::String::new_from_two_byte(scope, text, Normal)))
-            .transpose(),
+        (Some(narrow), _) => narrow.make(scope, |scope, text| Latin1(text).into_js(scope)),
+        (_, Some(wide)) => wide.make(scope, |scope, text| Utf16(text).into_js(scope)),
+        _ => Ok(None),
     }
 }
 

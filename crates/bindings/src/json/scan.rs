@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::escapes::LONGEST_ESCAPED;
 use super::number::{Number, read_number};
 use super::shapes::{NodeId, ROOT, Shapes};
 use super::unit::{Unit, byte_at};
 
-pub type Spans = SmallVec<[Range<usize>; 16]>;
+/// The inside of each string that is long or has an escape, and whether it has one.
+pub type Spans = SmallVec<[(Range<usize>, bool); 16]>;
 
 /// The low three bits of a word. The rest is described here.
 #[derive(Clone, Copy)]
@@ -19,7 +21,7 @@ enum Tag {
     ShortString,
     /// Its shape. The values follow.
     Object,
-    /// Its index among the long strings.
+    /// Its index among the [`Spans`].
     LongString,
     /// Its length, then two bits: 0 if all items are integers, 1 if numbers, and more otherwise. The items follow.
     Array,
@@ -68,7 +70,7 @@ impl<'a, U: Unit> Scanner<'a, U> {
         Self { text, tape, numbers, strings, written, shapes, strange_keys }
     }
 
-    /// Returns where the long strings are. Escapes are not checked: V8 parses each string that has one.
+    /// Escapes are not checked.
     pub fn run(mut self) -> Option<Spans> {
         if self.text.len() > LONGEST_TEXT {
             return None;
@@ -105,15 +107,19 @@ impl<'a, U: Unit> Scanner<'a, U> {
 
     #[inline(always)]
     fn string(&mut self, start: usize) -> Option<usize> {
-        let length = U::find_special(self.text.get(start..)?)?;
-        if byte_at(self.text, start + length) != b'"' {
-            return self.leave_to_v8(start - 1..skip_string(self.text, start + length)?, self.written);
+        let mut length = U::find_special(self.text.get(start..)?)?;
+        let has_escape = byte_at(self.text, start + length) != b'"';
+        if has_escape {
+            length = skip_string(self.text, start + length)? - 1 - start;
+            if length > LONGEST_ESCAPED {
+                return self.leave_to_v8(start - 1..start + length + 1, self.written);
+            }
         }
-        if length <= LONGEST_COPIED {
+        if length <= LONGEST_COPIED && !has_escape {
             self.write(word(Tag::ShortString, start << 4 | length))?;
         } else {
             self.write(word(Tag::LongString, self.strings.len()))?;
-            self.strings.push(start..start + length);
+            self.strings.push((start..start + length, has_escape));
         }
         Some(start + length + 1)
     }
@@ -121,7 +127,7 @@ impl<'a, U: Unit> Scanner<'a, U> {
     /// Takes back what was written for a value.
     #[inline(never)]
     fn leave_to_v8(&mut self, value: Range<usize>, before: Extent) -> Option<usize> {
-        self.strings.truncate(self.strings.partition_point(|span| span.start < value.start));
+        self.strings.truncate(self.strings.partition_point(|(span, _)| span.start < value.start));
         self.written = Extent { others: before.others + value.len(), ..before };
         self.write(word(Tag::Other, value.start))?;
         self.write(value.end as i32).map(|()| value.end)
