@@ -28,7 +28,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     assert_eq!(narrow, wide);
     for (span, _) in narrow.iter().flat_map(|(_, spans)| spans).filter(|(_, has_escape)| *has_escape) {
         let mut room = [0; _];
-        let found = escapes::unescape(&latin1[span.clone()], &mut room).and_then(|units| String::from_utf16(units).ok());
+        let found =
+            escapes::unescape(&latin1[span.clone()], &mut room).and_then(|units| String::from_utf16(units).ok());
         let quoted: String = latin1[span.start - 1..=span.end].iter().map(|&byte| char::from(byte)).collect();
         assert_eq!(found, serde_json::from_str(&quoted).ok());
     }
