@@ -20,6 +20,6 @@ export function close(): void;
 export function waitForDebugger(): void;
 export function pauseOnNextCall(): void;
 
-/** Calls `finish` after the last `exit` listener of the main thread. */
-export function atExit(finish: () => void): void;
+/** Calls `finish` after this thread's last `exit` listener, or once it has been stopped from outside. */
+export function atThreadEnd(finish: () => void): void;
 export function tee(first: Function, second: Function): Function;

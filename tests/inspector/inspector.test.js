@@ -75,6 +75,33 @@ test('--cpu-prof writes a profile at exit', (t) => {
   assert.strictEqual(JSON.parse(fs.readFileSync(at('out'))).nodes[0].callFrame.functionName, '(root)');
 });
 
+for (const ending of ['worker.terminate()', 'worker.unref()', 'process.exit()']) {
+  test(`a busy worker writes its profile and coverage after ${ending}`, (t) => {
+    const at = scratch(t);
+    fs.writeFileSync(
+      at('busy.js'),
+      `const late = () => require('fs').writeSync(1, 'late');
+      process.on('exit', late);
+      queueMicrotask(function spin() {
+        queueMicrotask(late);
+        require('worker_threads').parentPort.postMessage(0);
+        for (;;);
+      });`,
+    );
+    const main = `const worker = new worker_threads.Worker('./busy.js').once('message', () => ${ending})`;
+    const env = { ...process.env, NODE_V8_COVERAGE: at('counts') };
+    const options = { cwd: at(), env, encoding: 'utf8', timeout: 20_000 };
+    assert.strictEqual(execFileSync(process.execPath, ['--cpu-prof', '-e', main], options), '');
+    assert.strictEqual(fs.globSync('*.cpuprofile', { cwd: at() }).length, 2);
+    const scripts = fs
+      .readdirSync(at('counts'))
+      .flatMap((name) => JSON.parse(fs.readFileSync(at(`counts/${name}`))).result);
+    const { functions } = scripts.find(({ url }) => url.endsWith('/busy.js'));
+    const countOf = (name) => functions.find(({ functionName }) => functionName === name).ranges[0].count;
+    assert.deepStrictEqual([countOf('spin'), countOf('late')], [1, 0]);
+  });
+}
+
 test('a debugger reaches a worker through the main thread', async (t) => {
   const [, url] = await startPaused(t, '-e', "new worker_threads.Worker('console.log(1)', { eval: true })");
   const { events, send } = await attach(url);

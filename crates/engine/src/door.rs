@@ -41,6 +41,13 @@ pub fn enter<T>(body: impl FnOnce(&mut Scope) -> Result<T>) -> Option<T> {
     outcome
 }
 
+/// Within `body`, [`enter`] runs no ticks or microtasks.
+pub(crate) fn without_tasks(body: impl FnOnce()) {
+    DEPTH.set(DEPTH.get() + 1);
+    body();
+    DEPTH.set(DEPTH.get() - 1);
+}
+
 /// Whether [`enter`] can run JavaScript. It no longer can once a worker is stopping.
 pub fn is_running() -> bool {
     CONTEXT.get().is_some() && !is_stopping()

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rondo_reactor::{Mailbox, Remote};
 
@@ -18,6 +18,8 @@ pub struct Stopper(Arc<State>);
 struct State {
     is_stopping: AtomicBool,
     is_out_of_memory: AtomicBool,
+    /// Locked while V8 is told to terminate, so that no such request comes after a reprieve has begun.
+    is_reprieved: Mutex<bool>,
     runtime: OnceLock<(v8::IsolateHandle, Remote<()>)>,
 }
 
@@ -28,12 +30,27 @@ thread_local! {
 impl Stopper {
     /// Cuts short any script, lets none run again, and ends the loop. Returns whether this was the first request.
     pub fn stop(&self) -> bool {
+        let is_reprieved = self.0.is_reprieved.lock();
+        if is_reprieved.as_deref().is_ok_and(|is_reprieved| *is_reprieved) {
+            return false;
+        }
         let is_first = !self.0.is_stopping.swap(true, SeqCst);
         if let Some((isolate, waker)) = self.0.runtime.get() {
             isolate.terminate_execution();
             waker.send(());
         }
         is_first
+    }
+
+    /// Lets `body` run scripts on the stopped runtime's own thread, which nothing can cut short.
+    pub fn reprieve(&self, body: impl FnOnce()) {
+        let set_reprieved = |is_on| _ = self.0.is_reprieved.lock().map(|mut is_reprieved| *is_reprieved = is_on);
+        set_reprieved(true);
+        self.0.is_stopping.store(false, SeqCst);
+        self.0.runtime.get().map(|(isolate, _)| isolate.cancel_terminate_execution());
+        crate::door::without_tasks(body);
+        set_reprieved(false);
+        self.stop();
     }
 
     pub fn is_out_of_memory(&self) -> bool {

@@ -100,6 +100,7 @@ pub fn view<'s>(
         let view = allocate(scope, size).or_else(|| allocate_in_new_room(scope, size))?;
         let (model, source) = (Tagged::of(model), Tagged::of(source));
         view.set(0, model.field::<[usize; offset::VIEW_SIZE / WORD]>(0));
+        // Volatile, or these few words would be copied by a call of memcpy.
         (offset::VIEW_SIZE..size).step_by(WORD).for_each(|at| view.set(at, model.place::<usize>(at).read_volatile()));
         view.set(offset::VIEW_BUFFER, source.field::<Tagged>(offset::VIEW_BUFFER));
         view.set(offset::VIEW_START, source.field::<usize>(offset::VIEW_START) + start);

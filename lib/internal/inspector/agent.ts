@@ -5,7 +5,6 @@ import { engineExtras } from '../bootstrap/loader.ts';
 import { console } from '../console/global.ts';
 import { defineError } from '../errors/coded.ts';
 import { settings } from '../modules/settings.ts';
-import { process, thread } from '../process/process.ts';
 import defer * as hostFeatures from './host-features.ts';
 import { openInbox } from './threads.ts';
 
@@ -78,10 +77,4 @@ export function connectDirectly(): (method: string, params?: object) => Record<s
     if (answer.error !== undefined) throw commandFailed(answer.error);
     return answer.result!;
   };
-}
-
-/** Runs `finish` as late as this thread can still run a script. */
-export function atThreadEnd(finish: () => void): void {
-  if (thread.id === 0) native.atExit(finish);
-  else process.once('exit', finish);
 }

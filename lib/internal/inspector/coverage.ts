@@ -1,9 +1,10 @@
 // V8's block coverage, written in the form that NODE_V8_COVERAGE promises.
 
+import { atThreadEnd } from 'binding:inspector';
 import { describeSourceMaps, noteSourceMaps } from '../modules/source-maps/registry.ts';
 import { resolve } from '../path/posix.ts';
 import { process, thread } from '../process/process.ts';
-import { atThreadEnd, connectDirectly } from './agent.ts';
+import { connectDirectly } from './agent.ts';
 import { saveJson } from './output.ts';
 
 let command: ReturnType<typeof connectDirectly> | undefined;

@@ -1,10 +1,11 @@
 // `--cpu-prof` and `--heap-prof`.
 
+import { atThreadEnd } from 'binding:inspector';
 import * as native from 'binding:process';
 import { getOption } from '../options.ts';
 import { resolve } from '../path/posix.ts';
 import { process, thread } from '../process/process.ts';
-import { atThreadEnd, connectDirectly } from './agent.ts';
+import { connectDirectly } from './agent.ts';
 import { saveJson } from './output.ts';
 
 type Command = ReturnType<typeof connectDirectly>;

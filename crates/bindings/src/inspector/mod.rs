@@ -33,7 +33,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         close,
         wait_for_debugger,
         pause_on_next_call,
-        at_exit,
+        at_thread_end,
         tee
     ]
 );
@@ -171,12 +171,9 @@ fn pause_on_next_call() -> Result {
     Ok(())
 }
 
-/// Calls `finish` after the last `exit` listener of the main thread.
 #[binding]
-fn at_exit(finish: rondo_engine::Callback) {
-    crate::process::at_exit(move || {
-        enter(|scope| finish.call(scope, ()).map(drop));
-    });
+fn at_thread_end(finish: rondo_engine::Callback) {
+    crate::worker::report_at_end(finish);
 }
 
 /// A function that calls both. Being native, it leaves its caller on top of the stack that a debugger shows.

@@ -10,7 +10,7 @@ pub use channel::Port;
 pub use descriptors::{hand_over, is_tracking, take_back};
 pub use ports::{attach_port, detach_port};
 use rondo_engine::{Subsystem, subsystem};
-pub use threads::stop_current_worker;
+pub use threads::{report_at_end, stop_current_worker};
 
 pub const SUBSYSTEM: Subsystem = subsystem!(
     "worker",

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock, RwLock};
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
@@ -21,6 +21,9 @@ use crate::process::{Launch, at_exit, current_launch, run_exit_hooks, run_until_
 const TERMINATED: i32 = 1;
 
 static LAST_THREAD_ID: AtomicU32 = AtomicU32::new(0);
+
+/// The process waits for its workers at exit only if one has something to write.
+static HAS_REPORTING_WORKER: AtomicBool = AtomicBool::new(false);
 
 /// Shared while an isolate is made, and exclusive while one is freed: V8's tasks find their isolate by its
 /// address, which a new one must not take before the old one's tasks are gone.
@@ -44,6 +47,20 @@ thread_local! {
     static OWN_STOPPER: OnceCell<Stopper> = const { OnceCell::new() };
     static OWN_PORT: Cell<Id> = const { Cell::new(0) };
     static EXIT_CODE: Cell<i32> = const { Cell::new(TERMINATED) };
+    static REPORTS: RefCell<Vec<Callback>> = const { RefCell::new(Vec::new()) };
+}
+
+fn write_report(report: Callback) {
+    enter(|scope| report.call(scope, ()).map(drop));
+}
+
+/// Calls `report` after this thread's last `exit` listener, or once it has been stopped from outside.
+pub fn report_at_end(report: Callback) {
+    if current_launch().thread_id == 0 {
+        return at_exit(|| write_report(report));
+    }
+    HAS_REPORTING_WORKER.store(true, Ordering::Relaxed);
+    REPORTS.with_borrow_mut(|reports| reports.push(report));
 }
 
 /// Returns false on the main thread.
@@ -99,13 +116,17 @@ fn run(limits: Limits, stopper: Stopper, port: Port, clock: LoopClock) -> i32 {
     };
     limits.limit_stack(runtime.isolate());
     stopper.govern(runtime.isolate());
-    let _ = OWN_STOPPER.with(|own| own.set(stopper));
+    let _ = OWN_STOPPER.with(|own| own.set(stopper.clone()));
     OWN_PORT.set(attach_port(port));
     descriptors::start_tracking();
     at_exit(stop_children);
     runtime.run(|| {
         let _ = clock.set((Instant::now(), rondo_reactor::current().idle_meter()));
         run_until_idle();
+        let reports = REPORTS.take();
+        if !reports.is_empty() {
+            stopper.reprieve(|| reports.into_iter().for_each(write_report));
+        }
     });
     run_exit_hooks();
     rondo_reactor::current().clear();
@@ -150,6 +171,10 @@ pub fn start_worker(
     });
 
     let thread_id = LAST_THREAD_ID.fetch_add(1, Ordering::Relaxed) + 1;
+    // The first worker is always the main thread's.
+    if thread_id == 1 {
+        at_exit(|| _ = HAS_REPORTING_WORKER.load(Ordering::Relaxed).then(stop_children));
+    }
     let mut exec_argv = exec_argv.unwrap_or_else(|| current_launch().exec_argv.clone());
     exec_argv.pop_if(|word| word == "--");
     let launch = Launch { options, exec_argv, argv: Vec::new(), thread_id };
