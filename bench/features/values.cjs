@@ -24,6 +24,8 @@ exports.cases = {
   'clone-instances': on(dated, (input) => structuredClone(input).at(-1).name),
   serialize: on(records, (input) => v8.deserialize(v8.serialize(input)).at(-1).name),
   json: on(records, (input) => JSON.parse(JSON.stringify(input)).at(-1).name),
+  'json-write': on(records, (input) => JSON.stringify(input).length),
+  'json-indented': on(records, (input) => JSON.stringify(input, null, 2).length),
   'json-dates': on(dated, (input) => JSON.stringify(input).length),
   'locale-text': on(dated, (input) => sum(input.map((entry) => localText(entry).length))),
   'deep-equal': on(twins(records), equal),

@@ -11,8 +11,8 @@ export function open(fd: number, isJson: boolean): number;
 /** Sends a copy of `fd` along, unless it is -1. Returns an errno, or the bytes that wait for `onDrained`. */
 export function sendText(id: number, text: string, fd: number): number;
 export function sendBytes(id: number, bytes: Uint8Array, fd: number): number;
-/** The same as JSON, or NaN unless it is small, and plain data whose prototypes are these two. */
-export function sendPlain(id: number, message: unknown, objectPrototype: object, arrayPrototype: object): number;
+/** The same as JSON, or NaN unless it is plain data, whose dates have this prototype. */
+export function sendPlain(id: number, message: unknown, datePrototype: Date | null): number;
 
 /** The oldest descriptor received, which the caller then owns, or -1. */
 export function takeDescriptor(id: number): number;

@@ -12,7 +12,7 @@ use crate::{Binding, Error, ErrorClass, FromJs, IntoJs, Result, Scope, binding, 
 
 const LOADER: &str = "internal/bootstrap/loader";
 /// They replace functions of V8's own.
-const BUILT_INS: [&str; 2] = ["internal/formats/methods", "internal/json/parse"];
+const BUILT_INS: [&str; 3] = ["internal/formats/methods", "internal/json/parse", "internal/json/stringify"];
 /// The loader's `bootstrap` is given these.
 const NATIVES: [Binding; 4] =
     [compile::BINDING, install::BINDING, lazy::define_lazy::BINDING, lazy::is_computed::BINDING];

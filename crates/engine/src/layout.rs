@@ -111,7 +111,7 @@ impl Tagged {
         self.instance_type().filter(|&found| found < FIRST_NON_STRING_TYPE)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn oddball_kind(self) -> Option<i32> {
         self.instance_type().filter(|&found| found == ODDBALL_TYPE)?;
         // SAFETY: it is an oddball.

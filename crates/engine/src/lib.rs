@@ -23,6 +23,7 @@ mod host;
 mod into_js;
 mod layout;
 mod lazy;
+pub mod members;
 pub mod moulds;
 mod object_cache;
 pub mod plain;

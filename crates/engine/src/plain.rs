@@ -13,7 +13,7 @@ use crate::{Scope, Value, handles};
 const SYMBOL_TYPE: u16 = 0x80;
 const BIGINT_TYPE: u16 = 0x81;
 const HEAP_NUMBER_TYPE: u16 = 0x82;
-const OBJECT_TYPE: u16 = 0x421;
+pub(crate) const OBJECT_TYPE: u16 = 0x421;
 
 /// The offsets of fields, in bytes.
 pub(crate) mod offset {
@@ -42,7 +42,7 @@ const TEN_BITS: u32 = 1023;
 /// A value that stays where it is for `'a`.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Still<'a>(Tagged, PhantomData<&'a ()>);
+pub struct Still<'a>(pub(crate) Tagged, PhantomData<&'a ()>);
 
 pub enum Plain<'a> {
     Undefined,
@@ -111,7 +111,7 @@ impl Shape {
     }
 
     #[inline]
-    fn prototype(self) -> Tagged {
+    pub fn prototype(self) -> Tagged {
         self.get(offset::MAP_PROTOTYPE)
     }
 
@@ -123,7 +123,7 @@ impl Shape {
 
     /// Of all objects, only each realm's `Object.prototype` has a prototype that is null for good.
     #[inline]
-    fn is_of_the_root(self) -> bool {
+    pub fn is_of_the_root(self) -> bool {
         self.get::<u8>(offset::MAP_BITS_2) & 2 != 0 && self.prototype().oddball_kind().is_some()
     }
 
@@ -164,7 +164,7 @@ unsafe fn holds_a_symbol(dictionary: Tagged) -> bool {
 
 impl<'a> Still<'a> {
     #[inline]
-    fn new(value: Tagged) -> Self {
+    pub(crate) fn new(value: Tagged) -> Self {
         Self(value, PhantomData)
     }
 
@@ -183,6 +183,11 @@ impl<'a> Still<'a> {
     #[inline]
     pub fn is_primitive(self) -> bool {
         self.0.instance_type().is_none_or(|kind| kind <= layout::ODDBALL_TYPE)
+    }
+
+    #[inline]
+    pub fn is_undefined(self) -> bool {
+        self.0.oddball_kind() == Some(4)
     }
 
     #[inline]
@@ -209,6 +214,16 @@ impl<'a> Still<'a> {
     /// `None` for all else, such as a map, a proxy, or a hole in an array.
     #[inline(always)]
     pub fn plain(self) -> Option<Plain<'a>> {
+        match self.0.instance_type() {
+            Some(OBJECT_TYPE) => self.record().map(Plain::Record),
+            _ if self.is_primitive() => self.primitive(),
+            _ => self.list(true).or_else(|| self.date()),
+        }
+    }
+
+    /// `None` for a symbol, a big integer or a hole too.
+    #[inline(always)]
+    pub fn primitive(self) -> Option<Plain<'a>> {
         let Some(kind) = self.0.instance_type() else { return self.0.small_integer().map(Plain::Integer) };
         match kind {
             ..layout::FIRST_NON_STRING_TYPE => Some(Plain::Text(Text(self))),
@@ -219,8 +234,7 @@ impl<'a> Still<'a> {
                 4 => Some(Plain::Undefined),
                 _ => None,
             },
-            OBJECT_TYPE => self.record().map(Plain::Record),
-            _ => self.list(true).or_else(|| self.date()),
+            _ => None,
         }
     }
 
@@ -232,7 +246,7 @@ impl<'a> Still<'a> {
 
     /// For a record or a date.
     #[inline]
-    fn lacks_elements(self) -> bool {
+    pub(crate) fn lacks_elements(self) -> bool {
         // SAFETY: such an object has a store for its elements, and each kind of store starts with its length.
         unsafe { self.0.field::<Tagged>(offset::OBJECT_ELEMENTS).field::<usize>(offset::STORE_LENGTH) == 0 }
     }
@@ -252,11 +266,11 @@ impl<'a> Still<'a> {
     }
 
     #[inline]
-    fn is_array(self) -> bool {
+    pub(crate) fn is_array(self) -> bool {
         self.ask(v8::Value::is_array)
     }
 
-    #[inline]
+    #[inline(always)]
     fn list(self, takes_numbers: bool) -> Option<Plain<'a>> {
         // Its one property is `length`.
         let shape = Shape::of(self.0).filter(|shape| shape.property_count() == Some(1) && self.is_array())?;
@@ -292,9 +306,9 @@ impl<'a> Still<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
-    object: Still<'a>,
-    shape: Shape,
-    count: usize,
+    pub(crate) object: Still<'a>,
+    pub(crate) shape: Shape,
+    pub(crate) count: usize,
 }
 
 impl<'a> Record<'a> {
@@ -305,7 +319,7 @@ impl<'a> Record<'a> {
     }
 
     #[inline(always)]
-    fn field(self, index: usize) -> Option<(Text<'a>, Still<'a>)> {
+    pub(crate) fn field(self, index: usize) -> Option<(Text<'a>, Still<'a>)> {
         let first = usize::from(self.shape.get::<u8>(offset::MAP_FIRST_FIELD_IN_WORDS));
         let inside = usize::from(self.shape.get::<u8>(offset::MAP_SIZE_IN_WORDS)) - first;
         // SAFETY: each field is where its details say.
@@ -325,7 +339,10 @@ impl<'a> Record<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Text<'a>(Still<'a>);
+pub struct Text<'a>(pub(crate) Still<'a>);
+
+/// A string's header is this long, so as many bytes before any of its characters can be read.
+pub const MARGIN: usize = layout::offset::STRING_BODY;
 
 impl<'a> Text<'a> {
     /// Keys that are equal are the same object.
@@ -338,6 +355,15 @@ impl<'a> Text<'a> {
     #[inline]
     pub fn flat(self) -> Option<ValueViewData<'a>> {
         self.0.0.flat_characters()
+    }
+
+    /// [`MARGIN`] bytes that mean nothing, and then the characters, if they are Latin-1 and in one piece.
+    #[inline(always)]
+    pub fn after_margin(self) -> Option<&'a [u8]> {
+        let ValueViewData::OneByte(bytes) = self.flat()? else { return None };
+        let start = std::ptr::with_exposed_provenance(bytes.as_ptr().addr() - MARGIN);
+        // SAFETY: the margin lies within the string that holds the characters.
+        Some(unsafe { std::slice::from_raw_parts(start, MARGIN + bytes.len()) })
     }
 
     /// The two parts of a string that was made by joining them.

@@ -13,6 +13,8 @@ pub fn copy<'a>(source: &[u8], target: &'a mut [MaybeUninit<u8>]) -> &'a mut [u8
     }
     let target = &mut target[..source.len()];
     match source.len() {
+        1 => both_ends::<1>(source, target),
+        2..4 => both_ends::<2>(source, target),
         4..8 => both_ends::<4>(source, target),
         8..16 => both_ends::<8>(source, target),
         16..32 => both_ends::<16>(source, target),

@@ -7,6 +7,7 @@ import defer * as child from '../child/setup.ts';
 import { systemCallError } from '../errors/system.ts';
 import '../formats/methods.ts';
 import '../json/parse.ts';
+import '../json/stringify.ts';
 import { onRejection } from '../loop/rejections.ts';
 import { hasTicks, runTicks } from '../loop/ticks.ts';
 import { reportUncaught } from '../loop/uncaught.ts';

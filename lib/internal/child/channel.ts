@@ -5,6 +5,7 @@ import { tracing } from '../async/tracing.ts';
 import { invalidArgType, missingArgs } from '../errors/common.ts';
 import { errnoError } from '../errors/system.ts';
 import type { EventEmitter } from '../events/emitter.ts';
+import { usualDatePrototype } from '../formats/usual-dates.ts';
 import { parse } from '../json/parse.ts';
 import { getContext, setContext } from '../loop/context.ts';
 import { hasTicks, nextTick } from '../loop/ticks.ts';
@@ -46,9 +47,6 @@ interface Letter {
 /** Past this many waiting bytes, `send` returns false. */
 const HIGH_WATER_MARK = 128 * 1024;
 const MAX_HANDLE_ATTEMPTS = 4;
-
-const objectPrototype = Object.prototype;
-const arrayPrototype = Array.prototype;
 
 const channels = new Map<number, Channel>();
 const channelOfOwner = new WeakMap<object, Channel>();
@@ -117,8 +115,8 @@ export class Channel {
       return false;
     }
     checkMessage(message);
-    if (!handle && this.#isJson && this.#inFlight === undefined && !('toJSON' in {} || 'toJSON' in [])) {
-      const waiting = native.sendPlain(this.id, message, objectPrototype, arrayPrototype);
+    if (!handle && this.#isJson && this.#inFlight === undefined) {
+      const waiting = native.sendPlain(this.id, message, usualDatePrototype());
       if (!Number.isNaN(waiting)) return this.#afterWrite(waiting, onFailure);
     }
     const outgoing = handle ? handles.prepareHandle(this, handle, options) : undefined;

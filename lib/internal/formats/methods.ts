@@ -4,8 +4,7 @@
 import * as native from 'binding:formats';
 import defer * as locales from './locales.ts';
 import { apply, dateMethods, numberMethods } from './originals.ts';
-
-const toPrimitive: typeof Symbol.toPrimitive = Symbol.toPrimitive;
+import { convertsAsUsual, installed } from './usual-dates.ts';
 
 const forDates = {
   toISOString(this: Date): string {
@@ -18,12 +17,7 @@ const forDates = {
 
   toJSON(this: Date, key: unknown): string {
     const text = native.isoText(this);
-    const isUsual =
-      text !== undefined &&
-      this[toPrimitive] === dateMethods.toPrimitive &&
-      this.valueOf === dateMethods.valueOf &&
-      this.toISOString === forDates.toISOString;
-    return isUsual ? text : apply(dateMethods.toJSON, this, [key]);
+    return text !== undefined && convertsAsUsual(this) ? text : apply(dateMethods.toJSON, this, [key]);
   },
 
   // Without options, V8 keeps a formatter of dates by itself.
@@ -51,5 +45,6 @@ const forNumbers = {
   },
 };
 
+Object.assign(installed, forDates);
 Object.assign(Date.prototype, forDates, { toGMTString: forDates.toUTCString });
 Object.assign(Number.prototype, forNumbers);

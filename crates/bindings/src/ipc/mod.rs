@@ -1,7 +1,5 @@
 //! The message channel between a parent and its child.
 
-pub(crate) mod plain_json;
-
 use std::cell::RefCell;
 use std::io;
 use std::os::fd::IntoRawFd;
@@ -13,8 +11,8 @@ use rondo_reactor::child::{Channel, ChannelHandler, Framing};
 use rondo_reactor::sys::child::{adopt_inherited, duplicate};
 use rondo_reactor::{Id, Table};
 
-use self::plain_json::{LONGEST, Writer};
 use crate::buffer::{Encoding, bytes_to_text};
+use crate::json;
 use crate::worker::take_back;
 
 pub const SUBSYSTEM: Subsystem = subsystem!(
@@ -39,7 +37,6 @@ static ON_END: Hook = Hook::new();
 
 thread_local! {
     static CHANNELS: RefCell<Table<Option<Rc<Channel>>>> = const { RefCell::new(Table::new()) };
-    static JSON: RefCell<[u8; LONGEST]> = const { RefCell::new([0; LONGEST]) };
 }
 
 fn find(id: Id) -> Option<Rc<Channel>> {
@@ -115,12 +112,11 @@ fn open(fd: i32, is_json: bool) -> Result<Id> {
     })
 }
 
-/// NaN if the message is not small and plain.
+/// NaN if the message is not plain.
 #[binding(fast)]
-fn send_plain(id: u32, message: Value, object_prototype: Value, array_prototype: Value) -> f64 {
-    let values = [message, object_prototype, array_prototype];
-    let length = with_still(values, |values| JSON.with_borrow_mut(|room| Writer::write(room, values)));
-    length.map_or(f64::NAN, |length| JSON.with_borrow(|room| send_bytes(id, &room[..length], -1)))
+fn send_plain(id: u32, message: Value, date_prototype: Value) -> f64 {
+    let written = with_still([message, date_prototype], |[message, dates]| json::write(message, &[], dates.identity()));
+    written.map_or(f64::NAN, |()| json::take_written(|json| send_bytes(id, json.bytes(), -1)))
 }
 
 #[binding(fast)]

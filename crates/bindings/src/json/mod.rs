@@ -1,15 +1,19 @@
-//! The first half of `JSON.parse`: checks a text and lays it out as a tape, from which JavaScript builds the value.
+//! `JSON.stringify`, and the first half of `JSON.parse`, which checks a text and lays it out as a tape.
 
 mod escapes;
 mod number;
+mod output;
 mod scan;
 mod shapes;
 mod unit;
+mod write;
 
 use std::cell::RefCell;
 
+use rondo_engine::plain::with_still;
 use rondo_engine::{
-    IntoJs, Latin1, Result, Scope, Subsystem, Utf16, Value, binding, moulds, subsystem, with_characters,
+    IntoJs, Latin1, Result, Scope, Subsystem, Utf16, Value, binding, from_valid_utf8, moulds, subsystem,
+    with_characters,
 };
 use smallvec::SmallVec;
 use v8::ValueViewData;
@@ -17,8 +21,9 @@ use v8::ValueViewData;
 use scan::{Scanner, Spans};
 use shapes::Shapes;
 use unit::Unit;
+pub(crate) use write::{take_written, write};
 
-pub const SUBSYSTEM: Subsystem = subsystem!("json", [keys_of, lay_out]);
+pub const SUBSYSTEM: Subsystem = subsystem!("json", [keys_of, lay_out, stringify]);
 
 thread_local! {
     static SHAPES: RefCell<Shapes> = RefCell::default();
@@ -77,6 +82,23 @@ pub fn lay_out<'s>(
         (_, Some(wide)) => wide.make(scope, |scope, text| Utf16(text).into_js(scope)),
         _ => Ok(None),
     }
+}
+
+/// `undefined` for a value that is left to V8.
+#[binding]
+pub fn stringify<'s>(
+    scope: &mut Scope<'s, '_>,
+    value: Value,
+    space: Value,
+    date_prototype: Value,
+) -> Result<Option<Value<'s>>> {
+    let values = [value, space, date_prototype];
+    let written = with_still(values, |[value, space, dates]| write(value, write::indent_of(space)?, dates.identity()));
+    let to_string = |json: &output::Output| match json.is_ascii {
+        true => Some(Latin1(json.bytes()).into_js(scope)),
+        false => from_valid_utf8(scope, json.bytes()),
+    };
+    written.and_then(|()| take_written(to_string)).transpose()
 }
 
 /// The keys of a shape that a tape has named.
