@@ -9,11 +9,13 @@ const WINDOW_MS = 8;
 const WINDOWS = 7;
 
 let stage = 0;
+/** Whether the case needs no turn of the loop, and so no second core. */
+let isAlone = true;
 
 /** See turns.js. The wait blocks, so that no runtime takes it for idle time. */
 function awaitTurn() {
   if (!process.env.BENCH_TAKES_TURNS) return;
-  fs.writeSync(2, `\0${stage}\0`);
+  fs.writeSync(2, `\0${JSON.stringify({ stage, isAlone })}\0`);
   if (fs.readSync(0, Buffer.alloc(1)) === 0) process.exit(1);
 }
 
@@ -53,6 +55,9 @@ async function begin(prepare, size) {
   const operation = await prepare(size);
   const first = operation();
   await first;
+  const turn = setImmediate(() => (isAlone = false));
+  await operation();
+  clearImmediate(turn);
   return { size, operation, isAsync: first instanceof Promise, slices: prepare.slices ?? 1 };
 }
 

@@ -1,5 +1,5 @@
 // Runs one script on several runtimes, which take turns of a few milliseconds. A machine's speed drifts within a second,
-// and this way the drift is the same for all. A script ends its turn by writing its stage to stderr between two NULs,
+// and this way the drift is the same for all. A script ends its turn by writing its state to stderr between two NULs,
 // and starts the next on reading a byte. Those at the earliest stage go first, so all are timed in the same period.
 const { execFileSync } = require('node:child_process');
 
@@ -12,6 +12,7 @@ const pin = (pid, cores) =>
 
 class Player {
   stage = 0;
+  isAlone = false;
   /** The last line, unless the script failed or hung. */
   line;
   #child;
@@ -22,9 +23,10 @@ class Player {
     let [output, errors] = [[], ''];
     child.stdout.on('data', (chunk) => (output = [output.at(-1)?.subarray(-KEPT_OUTPUT) ?? Buffer.alloc(0), chunk]));
     child.stderr.setEncoding('utf8').on('data', (text) => {
-      const [before, stage, after] = (errors += text).split('\0');
+      const [before, state, after] = (errors += text).split('\0');
       if (after === undefined) return;
-      [errors, this.stage] = [before + after, Number(stage)];
+      errors = before + after;
+      Object.assign(this, JSON.parse(state));
       this.#endTurn();
     });
     child.stdin.on('error', () => child.kill('SIGKILL'));
@@ -53,18 +55,23 @@ class Player {
 }
 
 /**
- * The last line that each runtime prints, or `undefined`. A write to a pipe costs twice as much when its reader, which
- * is this process, shares the writer's core. The kernel leaves that to chance, unless they are kept `apart`.
+ * The last line that each runtime prints, or `undefined`. One virtual core can be half as fast as the other for
+ * seconds, so scripts that need only one are timed on the same. They have warmed up, and made their threads, by then.
+ * So are those kept `apart` from this process: a write to a pipe costs twice as much when its reader shares its core.
  */
 async function takeTurns(runtimes, words, apart) {
   const players = runtimes.map((runtime) => new Player(runtime, words));
   await Promise.all(players.map((player) => player.endOfTurn()));
-  const ownCores = apart && pin(process.pid, '0');
-  if (apart) for (const player of players) player.pinTo('1');
+  const sharesCore = apart || players.every(({ isAlone, stage }) => isAlone || stage === Infinity);
+  let ownCores;
   for (let stage; (stage = Math.min(...players.map((player) => player.stage))) < Infinity;) {
+    if (sharesCore && stage > 0 && !ownCores) {
+      ownCores = pin(process.pid, '0');
+      for (const player of players) player.pinTo('1');
+    }
     for (const player of players) if (player.stage === stage) await player.play();
   }
-  if (apart) pin(process.pid, ownCores);
+  if (ownCores) pin(process.pid, ownCores);
   return players.map(({ line }) => line);
 }
 
