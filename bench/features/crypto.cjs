@@ -25,6 +25,11 @@ exports.cases = {
     return async () => new Uint8Array(await crypto.subtle.encrypt({ name: 'AES-GCM', iv }, secret, input)).at(-1);
   },
   ecdsa: signed('ec', { namedCurve: 'P-256' }, 'sha256'),
+  'sign-with-pem': (size) => {
+    const { privateKey } = crypto.generateKeyPairSync('rsa', { modulusLength: 2048 });
+    const [input, pem] = [bytes(size), privateKey.export({ format: 'pem', type: 'pkcs8' })];
+    return () => crypto.createSign('sha256').update(input).sign(pem).length;
+  },
   ed25519: signed('ed25519', {}, null),
   'random-bytes': (size) => () => crypto.randomBytes(size).length,
   uuid: sized(

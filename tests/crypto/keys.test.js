@@ -50,6 +50,20 @@ test('a public key made from a private one neither signs nor shows the secret', 
   );
 });
 
+test('a PEM that recurs gives the kind of key that is asked for, from the bytes that it has now', () => {
+  const [one, other] = [0, 1].map(() => crypto.generateKeyPairSync('ed25519'));
+  const pem = Buffer.from(one.privateKey.export({ format: 'pem', type: 'pkcs8' }));
+  for (const { privateKey, publicKey } of [one, one, other, one]) {
+    pem.write(privateKey.export({ format: 'pem', type: 'pkcs8' }));
+    assert.ok(crypto.createPublicKey(pem).equals(publicKey));
+    assert.ok(crypto.createPrivateKey(pem).equals(privateKey));
+  }
+  const locked = one.privateKey.export({ format: 'pem', type: 'pkcs8', cipher: 'aes-128-cbc', passphrase: 'right' });
+  assert.ok(crypto.createPrivateKey({ key: locked, passphrase: 'right' }).equals(one.privateKey));
+  for (const passphrase of ['wrong', undefined])
+    assert.throws(() => crypto.createPrivateKey({ key: locked, passphrase }));
+});
+
 test('PEM is read as people save it', () => {
   for (const [key, type, create] of [
     [pairs.rsa.privateKey, 'pkcs1', crypto.createPrivateKey],

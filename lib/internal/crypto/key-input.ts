@@ -2,10 +2,12 @@
 
 import * as native from 'binding:crypto';
 import defer * as cryptoKeys from '../../whatwg/crypto/crypto-key.ts';
+import { LATIN1 } from '../buffer/encodings.ts';
 import { invalidArgType, invalidArgValue } from '../errors/common.ts';
 import { isCryptoKey } from '../util/types.ts';
 import { validateObject, validateString } from '../validators.ts';
 import { type Bytes, BYTES_TYPES, isBytes, privateCopy, toBytes, viewOf } from './bytes.ts';
+import { requireDigest } from './digests.ts';
 import { invalidKeyObjectType } from './errors.ts';
 import { importJwk, type Jwk } from './jwk.ts';
 import { type Material, pairMaterial, type PairMaterial } from './key-details.ts';
@@ -44,10 +46,23 @@ export function secretOf(key: unknown, encoding?: unknown): Bytes {
   return material.bytes;
 }
 
-/** Programs pass the same PEM for every token, and OpenSSL 3 parses one more slowly than it verifies. */
-const recentPublicKeys = new Map<string, PairMaterial>();
+/**
+ * Programs pass the same PEM for every token, and a fresh key costs OpenSSL as much again as the signature. These go
+ * by a hash and are held weakly, so that no secret outlives the garbage of its last use.
+ */
+const recentKeys = new Map<string, WeakRef<PairMaterial>>();
 const MOST_RECENT_KEYS = 32;
-const LONGEST_RECENT_KEY = 8192;
+
+function readOnce(pem: Bytes, wantsPrivate: boolean, read: () => PairMaterial): PairMaterial {
+  const name = `${wantsPrivate} ${native.hash(requireDigest('sha256').id, pem, 0, LATIN1) as string}`;
+  let key = recentKeys.get(name)?.deref();
+  if (key === undefined) {
+    key = read();
+    if (recentKeys.size === MOST_RECENT_KEYS) recentKeys.clear();
+    recentKeys.set(name, new WeakRef(key));
+  }
+  return key;
+}
 
 function decode(data: unknown, options: KeyOptions, wantsPrivate: boolean): PairMaterial {
   const { format = 'pem', type, passphrase, encoding } = options;
@@ -65,21 +80,13 @@ function decode(data: unknown, options: KeyOptions, wantsPrivate: boolean): Pair
     throw invalidArgValue('key.passphrase', passphrase);
 
   return withBytes(data, encoding, (bytes) => {
-    const pem =
-      !wantsPrivate && format === 'pem' && bytes.byteLength <= LONGEST_RECENT_KEY ? viewOf(bytes).latin1Slice() : '';
-    const recent = recentPublicKeys.get(pem);
-    if (recent) return recent;
     const read = (secret?: Bytes) =>
-      native.decodeKey(bytes, format === 'der' ? (type as string) : undefined, wantsPrivate, secret);
-    const key = pairMaterial(
-      wantsPrivate ? 'private' : 'public',
-      hasPassphrase ? withBytes(passphrase, encoding, read) : read(),
-    );
-    if (pem !== '' && !pem.includes('PRIVATE')) {
-      if (recentPublicKeys.size === MOST_RECENT_KEYS) recentPublicKeys.clear();
-      recentPublicKeys.set(pem, key);
-    }
-    return key;
+      pairMaterial(
+        wantsPrivate ? 'private' : 'public',
+        native.decodeKey(bytes, format === 'der' ? (type as string) : undefined, wantsPrivate, secret),
+      );
+    if (hasPassphrase) return withBytes(passphrase, encoding, read);
+    return format === 'pem' ? readOnce(bytes, wantsPrivate, read) : read();
   });
 }
 

@@ -33,7 +33,11 @@ alike!(EVP_DigestSignInit_ex, EVP_DigestVerifyInit_ex => (
 ));
 alike!(EVP_PKEY_encapsulate_init, EVP_PKEY_decapsulate_init => (context: *mut EVP_PKEY_CTX, params: *const OSSL_PARAM));
 
+/// `EVP_MD_CTX_FLAG_FINALISE`, which spares OpenSSL copying the context to finish with.
+const USED_ONCE: c_int = 0x200;
+
 unsafe extern "C" {
+    fn EVP_MD_CTX_set_flags(context: *mut EVP_MD_CTX, flags: c_int);
     fn DH_compute_key_padded(secret: *mut u8, peer: *const sys::BIGNUM, own: *mut sys::DH) -> c_int;
     fn EVP_PKEY_encapsulate(
         context: *mut EVP_PKEY_CTX,
@@ -110,6 +114,7 @@ fn started_on_message(key: &Key, digest: Option<&str>, params: &Params, signs: b
         let context = Boxed::new(sys::EVP_MD_CTX_new(), sys::EVP_MD_CTX_free)?;
         check(start(context.as_ptr(), &mut inner, digest, null_mut(), null(), key.as_ptr(), null()))?;
         params.apply_to(inner)?;
+        EVP_MD_CTX_set_flags(context.as_ptr(), USED_ONCE);
         Ok(context)
     }
 }
