@@ -2,7 +2,7 @@
 const assert = require('node:assert');
 const util = require('node:util');
 const v8 = require('node:v8');
-const { on, records, sized, sum, times } = require('../inputs.cjs');
+const { on, records, sized, sum, text, times } = require('../inputs.cjs');
 
 const twins = (make) => (size) => [make(size), make(size)];
 const byName = (size) => new Map(records(size).map((record) => [record.name, record]));
@@ -24,6 +24,10 @@ exports.cases = {
   'clone-instances': on(dated, (input) => structuredClone(input).at(-1).name),
   serialize: on(records, (input) => v8.deserialize(v8.serialize(input)).at(-1).name),
   json: on(records, (input) => JSON.parse(JSON.stringify(input)).at(-1).name),
+  'json-escapes': on(
+    (size) => JSON.stringify(records(size).map(({ id }) => ({ id, body: text(200 + (id % 50)) }))),
+    (input) => JSON.parse(input).at(-1).body.length,
+  ),
   'json-write': on(records, (input) => JSON.stringify(input).length),
   'json-indented': on(records, (input) => JSON.stringify(input, null, 2).length),
   'json-dates': on(dated, (input) => JSON.stringify(input).length),

@@ -14,8 +14,8 @@ mod shapes;
 mod unit;
 
 fn lay_out<U: unit::Unit>(text: &[U], shapes: &mut shapes::Shapes) -> Option<(Vec<i32>, scan::Spans)> {
-    let mut tape = vec![0; 256];
-    scan::Scanner::new(text, &mut tape, &mut [0.0; 32], shapes).run().map(|strings| (tape, strings))
+    let (mut tape, mut strings) = (vec![0; 256], Vec::new());
+    scan::Scanner::new(text, &mut tape, &mut [0.0; 32], shapes, &mut strings).run().map(|()| (tape, strings))
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -23,13 +23,16 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (lesson, latin1) = input.split_at(input.iter().position(|&byte| byte == b'\n').unwrap_or(0));
     let mut shapes = shapes::Shapes::default();
     (0..33).for_each(|_| drop(lay_out(lesson, &mut shapes)));
-    let wide: Vec<u16> = latin1.iter().map(|&byte| byte.into()).collect();
-    let (narrow, wide) = (lay_out(latin1, &mut shapes.clone()), lay_out(&wide, &mut shapes));
+    let units: Vec<u16> = latin1.iter().map(|&byte| byte.into()).collect();
+    let (narrow, wide) = (lay_out(latin1, &mut shapes.clone()), lay_out(&units, &mut shapes));
     assert_eq!(narrow, wide);
     for (span, _) in narrow.iter().flat_map(|(_, spans)| spans).filter(|(_, has_escape)| *has_escape) {
-        let mut room = [0; _];
-        let found =
-            escapes::unescape(&latin1[span.clone()], &mut room).and_then(|units| String::from_utf16(units).ok());
+        let (mut pool, mut bytes) = (Vec::new(), Vec::new());
+        let found = escapes::unescape(&units[span.start..], span.len(), &mut pool)
+            .and_then(|()| String::from_utf16(&pool).ok());
+        if escapes::unescape(&latin1[span.start..], span.len(), &mut bytes).is_some() {
+            assert!(bytes.into_iter().map(u16::from).eq(pool));
+        }
         let quoted: String = latin1[span.start - 1..=span.end].iter().map(|&byte| char::from(byte)).collect();
         assert_eq!(found, serde_json::from_str(&quoted).ok());
     }

@@ -89,7 +89,7 @@ test('random texts, sound and damaged, give what V8 gives', () => {
 test('texts beyond each limit', () => {
   warmUp();
   const wide = JSON.stringify(Object.fromEntries(Array.from({ length: 150 }, (_, at) => [`k${at}`, at])));
-  const lists = [8192, 8193, 70_000].flatMap((length) =>
+  const lists = [4096, 8192, 8193, 70_000].flatMap((length) =>
     ['1,', '.5'.padStart(3, '1') + ',', '{},'].map((item) => `["${'-'.repeat(40_000)}",[${item.repeat(length - 1)}0]]`),
   );
   const nested = [31, 32, 33, 500].map((depth) => '[{"id":'.repeat(depth / 2) + 1 + '}]'.repeat(depth / 2));
@@ -101,6 +101,26 @@ test('texts beyond each limit', () => {
     const text = `[${Array(80).fill(`{"s${shape}":[${shape}]}`)}]`;
     parseOften(PLAIN, 40);
     assert.deepEqual(parseOften(text, 4), parseByV8(text));
+  }
+});
+
+test('long texts, and escapes at every place of a long string', () => {
+  warmUp();
+  const records = (length) =>
+    Array.from({ length }, (_, id) => ({ id, note: `line\n${id}`.repeat(id % 4), part: id / 8 }));
+  const texts = [9000, 40_000].flatMap((length) => [
+    JSON.stringify({ data: records(length), [`key${length}`]: '名' }),
+    JSON.stringify(records(length).map(Object.values)),
+  ]);
+  for (let before = 0; before < 36; before++) {
+    for (const escape of ['\\"', '\\\\\\\\', '\\u00e9', '\\u540d\\n', '名\\t', '\\u12', '\\q', '\\\n', '\n']) {
+      const string = `"${'a'.repeat(before)}${escape}${'b'.repeat(before % 19)}"`;
+      texts.push(`[${PLAIN},${string},${string}]`, `[${PLAIN},${string.slice(0, -1)}`);
+    }
+  }
+  for (const text of texts) {
+    parseOften(PLAIN, 40);
+    assert.deepEqual(outcome(JSON.parse, text), outcome(parseByV8, text));
   }
 });
 

@@ -2,7 +2,14 @@
 // literal of its own, which V8 allocates in line, where its parser would look up every key.
 
 import * as native from 'binding:json';
-import { OriginalFunction, parseByV8, slice, toSpliced } from './originals.ts';
+import {
+  OriginalFloat64Array,
+  OriginalFunction,
+  OriginalInt32Array,
+  parseByV8,
+  slice,
+  toSpliced,
+} from './originals.ts';
 
 const SMALL_INTEGER = 0;
 const SHORT_STRING = 1;
@@ -14,7 +21,10 @@ const INTEGERS = 0;
 const NUMBERS = 1;
 const VALUES = 2;
 
-const LONGEST_TEXT = 1 << 18;
+const LONGEST_TEXT = 1 << 23;
+/** A longer text gets a tape of its own. */
+const LONGEST_SHORT_TEXT = 1 << 18;
+const LONGEST_KEPT_BLANK = 8192;
 const tape = new Int32Array(1 << 16);
 const numbers = new Float64Array(1 << 14);
 const MOST_SHAPES = 512;
@@ -25,10 +35,10 @@ const makers = Array.from<undefined, (() => object) | undefined>({ length: MOST_
 const blanks: unknown[][] = [[], [], []];
 const FILLERS = ['0', '0.5', 'null'];
 
-const job = { isBusy: false, text: '', strings: null as string[] | null, at: 0 };
+const job = { isBusy: false, text: '', strings: null as string[] | null, at: 0, tape, numbers };
 
 function next(): unknown {
-  const word = tape[job.at++];
+  const word = job.tape[job.at++];
   const tag = word & 7;
   if (tag === SMALL_INTEGER) return word >> 3;
   if (tag === SHORT_STRING) return slice.call(job.text, word >> 7, (word >> 7) + ((word >> 3) & 15));
@@ -40,13 +50,16 @@ const READERS: ((rest: number) => unknown)[] = [
   (shape) => (makers[shape] ?? compile(shape))(),
   (longString) => job.strings![longString],
   (array) => nextArray(array & 3, array >> 2),
-  (number) => numbers[number],
-  (start) => parseByV8(slice.call(job.text, start, tape[job.at++])),
-  (constant) => (constant === 0 ? null : constant === 3 ? tape[job.at++] : constant === 1),
+  (number) => job.numbers[number],
+  (start) => parseByV8(slice.call(job.text, start, job.tape[job.at++])),
+  (constant) => (constant === 0 ? null : constant === 3 ? job.tape[job.at++] : constant === 1),
 ];
 
+const filled = (kind: number, length: number): unknown[] => parseByV8(`[${`${FILLERS[kind]},`.repeat(length - 1)}0]`);
+
 function blank(kind: number, length: number): unknown[] {
-  if (blanks[kind].length < length) blanks[kind] = parseByV8(`[${`${FILLERS[kind]},`.repeat(length * 2)}0]`);
+  if (length > LONGEST_KEPT_BLANK) return filled(kind, length);
+  if (blanks[kind].length < length) blanks[kind] = filled(kind, length * 2 + 1);
   return toSpliced.call(blanks[kind], length, blanks[kind].length);
 }
 
@@ -73,7 +86,7 @@ function nextArray(kind: number, length: number): unknown[] {
 
 /** As `next`, with one call less for an object, which most items are. */
 function nextItem(): unknown {
-  const word = tape[job.at];
+  const word = job.tape[job.at];
   const make = (word & 7) === OBJECT ? makers[word >> 3] : undefined;
   if (make === undefined) return next();
   job.at++;
@@ -91,8 +104,13 @@ export function build(text: string): unknown {
   // An inspector can run a script in the middle of a job.
   if (job.isBusy || text.length > LONGEST_TEXT) return undefined;
   job.isBusy = true;
+  const isLong = text.length > LONGEST_SHORT_TEXT;
   try {
-    const strings = native.layOut(text, tape, numbers);
+    if (isLong) {
+      job.tape = new OriginalInt32Array(text.length >> 2);
+      job.numbers = new OriginalFloat64Array(text.length >> 4);
+    }
+    const strings = native.layOut(text, job.tape, job.numbers);
     if (strings === undefined) return undefined;
     job.text = text;
     job.strings = strings;
@@ -102,11 +120,15 @@ export function build(text: string): unknown {
     job.text = '';
     job.strings = null;
     job.isBusy = false;
+    if (isLong) {
+      job.tape = tape;
+      job.numbers = numbers;
+    }
   }
 }
 
 // Having seen one reader only, V8 would inline it all the way down, and throw that away on meeting a second.
 for (let round = 0; round < 32; round++) {
-  tape[(job.at = 0)] = round % 2 ? CONSTANT : NUMBER;
+  job.tape[(job.at = 0)] = round % 2 ? CONSTANT : NUMBER;
   next();
 }

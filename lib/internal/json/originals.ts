@@ -6,3 +6,5 @@ export const apply = Reflect.apply;
 export const slice = String.prototype.slice;
 export const toSpliced = Array.prototype.toSpliced;
 export const OriginalFunction = Function;
+export const OriginalInt32Array = Int32Array;
+export const OriginalFloat64Array = Float64Array;

@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
-use super::escapes::LONGEST_ESCAPED;
+use super::escapes::skip_string;
 use super::number::{Number, read_number};
-use super::shapes::{NodeId, ROOT, Shapes};
-use super::unit::{Unit, byte_at};
+use super::shapes::{MOST_KEYS, NodeId, ROOT, Shapes};
+use super::unit::{Specials, Unit, byte_at};
 
 /// The inside of each string that is long or has an escape, and whether it has one.
-pub type Spans = SmallVec<[(Range<usize>, bool); 16]>;
+pub type Spans = Vec<(Range<usize>, bool)>;
 
 /// The low three bits of a word. The rest is described here.
 #[derive(Clone, Copy)]
@@ -35,10 +33,12 @@ enum Tag {
 
 const WIDE_INTEGER: i32 = word(Tag::Constant, 3);
 
-const LONGEST_TEXT: usize = 1 << 20;
-const LONGEST_ARRAY: usize = 8192;
+/// A place in the text must fit a short string's word.
+const LONGEST_TEXT: usize = 1 << 24;
 /// V8 is the quicker at longer arrays of numbers.
 const FEW_NUMBERS: usize = 16;
+/// And at any array that has this many items and nothing within them.
+const MOST_PRIMITIVES: usize = 4096;
 const DEEPEST: usize = 32;
 /// V8 copies a slice of up to this length. A longer one would point into the text.
 const LONGEST_COPIED: usize = 12;
@@ -57,7 +57,7 @@ pub struct Scanner<'a, U> {
     text: &'a [U],
     tape: &'a mut [i32],
     numbers: &'a mut [f64],
-    strings: Spans,
+    strings: &'a mut Spans,
     written: Extent,
     shapes: &'a mut Shapes,
     /// The keys of the open objects that have left the trie.
@@ -65,19 +65,25 @@ pub struct Scanner<'a, U> {
 }
 
 impl<'a, U: Unit> Scanner<'a, U> {
-    pub fn new(text: &'a [U], tape: &'a mut [i32], numbers: &'a mut [f64], shapes: &'a mut Shapes) -> Self {
-        let (strings, written, strange_keys) = Default::default();
+    pub fn new(
+        text: &'a [U],
+        tape: &'a mut [i32],
+        numbers: &'a mut [f64],
+        shapes: &'a mut Shapes,
+        strings: &'a mut Spans,
+    ) -> Self {
+        let (written, strange_keys) = Default::default();
         Self { text, tape, numbers, strings, written, shapes, strange_keys }
     }
 
     /// Escapes are not checked.
-    pub fn run(mut self) -> Option<Spans> {
+    pub fn run(mut self) -> Option<()> {
         if self.text.len() > LONGEST_TEXT {
             return None;
         }
         let end = self.value(0, ROOT, 0)?;
         let is_whole = token(self.text, end).1 == self.text.len();
-        (is_whole && self.written.others * 2 <= self.text.len()).then_some(self.strings)
+        (is_whole && self.written.others * 2 <= self.text.len()).then_some(())
     }
 
     #[inline(always)]
@@ -107,13 +113,10 @@ impl<'a, U: Unit> Scanner<'a, U> {
 
     #[inline(always)]
     fn string(&mut self, start: usize) -> Option<usize> {
-        let mut length = U::find_special(self.text.get(start..)?)?;
+        let mut length = Specials::new(self.text, start).next(start) - start;
         let has_escape = byte_at(self.text, start + length) != b'"';
         if has_escape {
             length = skip_string(self.text, start + length)? - 1 - start;
-            if length > LONGEST_ESCAPED {
-                return self.leave_to_v8(start - 1..start + length + 1, self.written);
-            }
         }
         if length <= LONGEST_COPIED && !has_escape {
             self.write(word(Tag::ShortString, start << 4 | length))?;
@@ -166,9 +169,9 @@ impl<'a, U: Unit> Scanner<'a, U> {
                 _ => 2,
             };
             length += 1;
-        }
-        if length > LONGEST_ARRAY {
-            return self.leave_to_v8(start..at + 1, before);
+            if length == MOST_PRIMITIVES && self.written.words - before.words <= 1 + length {
+                return None;
+            }
         }
         if kind < 2 && length > FEW_NUMBERS {
             self.written.others += at - start;
@@ -193,21 +196,32 @@ impl<'a, U: Unit> Scanner<'a, U> {
             (node, guess) = (child, self.shapes.nodes[child].next);
             step = next_key(text, self.value(expect(text, at + length, b':')?, node, depth)?, false)?;
         }
-        let (Step::End(end), Some(shape)) = (step, self.shapes.nodes[node].shape) else {
-            let end = self.strange_rest(step, node, depth)?;
-            return self.leave_to_v8(start..end, before);
+        let (end, shape) = match (step, self.shapes.nodes[node].shape) {
+            (Step::End(end), Some(shape)) => (end, shape),
+            _ => match self.strange_rest(start, step, node, depth)? {
+                (end, Some(shape)) => (end, shape),
+                (end, None) => return self.leave_to_v8(start..end, before),
+            },
         };
         self.tape[before.words] = word(Tag::Object, shape as usize);
         Some(end)
     }
 
-    /// Finishes an object whose keys are known only as far as `known`.
+    /// Finishes an object whose keys are known only as far as `known`. Also gives its shape, if that is now learnt.
     #[inline(never)]
-    fn strange_rest(&mut self, mut step: Step, known: NodeId, depth: usize) -> Option<usize> {
+    fn strange_rest(
+        &mut self,
+        start: usize,
+        mut step: Step,
+        known: NodeId,
+        depth: usize,
+    ) -> Option<(usize, Option<u32>)> {
         let (text, first) = (self.text, self.strange_keys.len());
         let end = loop {
             match step {
                 Step::End(end) => break end,
+                // A table of many keys is often most of its text.
+                Step::Key(_) if self.strange_keys.len() - first > MOST_KEYS => return None,
                 Step::Key(start) => {
                     let end = skip_string(text, start)?;
                     self.strange_keys.push(start..end);
@@ -215,9 +229,10 @@ impl<'a, U: Unit> Scanner<'a, U> {
                 }
             }
         };
-        self.shapes.sight(known, self.strange_keys[first..].iter().map(|span| &text[span.clone()]));
+        let shape =
+            self.shapes.sight(known, self.strange_keys[first..].iter().map(|span| &text[span.clone()]), end - start);
         self.strange_keys.truncate(first);
-        Some(end)
+        Some((end, shape))
     }
 }
 
@@ -260,17 +275,5 @@ fn next_key<U: Unit>(text: &[U], at: usize, is_first: bool) -> Option<Step> {
         (b',', at) if !is_first => expect(text, at + 1, b'"').map(Step::Key),
         (b'}', at) => Some(Step::End(at + 1)),
         _ => None,
-    }
-}
-
-/// From within a string to after its closing quote.
-fn skip_string<U: Unit>(text: &[U], mut at: usize) -> Option<usize> {
-    loop {
-        at += U::find_special(text.get(at..)?)?;
-        match byte_at(text, at) {
-            b'"' => return Some(at + 1),
-            b'\\' => at += 2,
-            _ => return None,
-        }
     }
 }

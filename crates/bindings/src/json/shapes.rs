@@ -6,14 +6,15 @@ use rustc_hash::FxHasher;
 
 use super::unit::Unit;
 
-/// A shape is worth compiling once it has been seen this often.
+/// A shape is worth compiling once it has been seen this often, and a long object counts for more.
 const SIGHTINGS: u32 = 32;
+const LENGTH_PER_SIGHTING: usize = 2048;
 const CANDIDATES: usize = 256;
 /// What peers can make a thread keep is bounded. Later shapes are left to V8.
 const MOST_SHAPES: usize = 512;
 const MOST_NODES: usize = 8192;
 const LONGEST_KEY: usize = 64;
-const MOST_KEYS: usize = 100;
+pub const MOST_KEYS: usize = 100;
 
 pub type NodeId = usize;
 pub const ROOT: NodeId = 0;
@@ -82,28 +83,35 @@ impl Shapes {
     }
 
     /// Counts an object of no known shape: its keys lead to `known`, and `keys`, with their closing quotes, follow.
-    pub fn sight<'a, U: Unit + 'a>(&mut self, known: NodeId, keys: impl ExactSizeIterator<Item = &'a [U]> + Clone) {
+    /// Gives its shape, if this is the sighting that makes one.
+    pub fn sight<'a, U: Unit + 'a>(
+        &mut self,
+        known: NodeId,
+        keys: impl ExactSizeIterator<Item = &'a [U]> + Clone,
+        length: usize,
+    ) -> Option<u32> {
         let is_full = self.ends.len() == MOST_SHAPES || self.nodes.len() >= MOST_NODES;
         if is_full || self.nodes[known].depth + keys.len() > MOST_KEYS {
-            return;
+            return None;
         }
         let mut hasher = FxHasher::with_seed(known);
         keys.clone().for_each(|key| key.hash(&mut hasher));
         let hash = hasher.finish();
         let (check, (resident, sightings)) = ((hash >> 32) as u32, &mut self.candidates[hash as usize % CANDIDATES]);
-        if *sightings == 0 {
-            *resident = check;
+        // No sighting is enough alone, since keys may be data.
+        let weight = (length.div_ceil(LENGTH_PER_SIGHTING) as u32).min(SIGHTINGS / 2);
+        if *resident != check && *sightings < weight {
+            (*resident, *sightings) = (check, 0);
         }
-        *sightings = if *resident == check { *sightings + 1 } else { *sightings - 1 };
-        if *sightings == SIGHTINGS {
-            *sightings = 0;
-            if let Some(keys) = keys.map(plain_key).collect() {
-                self.add(known, keys);
-            }
+        *sightings = if *resident == check { *sightings + weight } else { *sightings - weight };
+        if *sightings < SIGHTINGS {
+            return None;
         }
+        *sightings = 0;
+        keys.map(plain_key).collect::<Option<_>>().map(|keys| self.add(known, keys))
     }
 
-    fn add(&mut self, known: NodeId, keys: Vec<Box<[u8]>>) {
+    fn add(&mut self, known: NodeId, keys: Vec<Box<[u8]>>) -> u32 {
         let end = keys.into_iter().fold(known, |parent, key| {
             self.search(parent, &key).unwrap_or_else(|| {
                 let child = self.nodes.len();
@@ -112,10 +120,10 @@ impl Shapes {
                 child
             })
         });
-        self.nodes[end].shape.get_or_insert_with(|| {
+        *self.nodes[end].shape.get_or_insert_with(|| {
             self.ends.push(end);
             self.ends.len() as u32 - 1
-        });
+        })
     }
 
     pub fn keys_of(&self, shape: u32) -> Vec<String> {

@@ -1,21 +1,39 @@
 //! What differs between V8's two kinds of string.
 
-pub trait Unit: Copy + Into<u16> + std::hash::Hash {
-    /// The place of the first quote, backslash or control character.
-    #[inline]
-    fn find_special(text: &[Self]) -> Option<usize> {
-        text.iter().position(|&unit| is_special(unit.into()))
-    }
+use wide::{u8x16, u16x8};
+
+/// How many units are looked at together.
+pub const BLOCK: usize = 16;
+
+pub trait Unit: Copy + From<u8> + Into<u16> + TryFrom<u16> + std::hash::Hash {
+    /// Units beyond a byte become bytes that mean nothing in JSON.
+    fn narrowed(block: [Self; BLOCK]) -> u8x16;
 
     #[inline]
     fn begins_with(text: &[Self], ascii: &[u8]) -> bool {
         text.len() >= ascii.len() && ascii.iter().zip(text).all(|(&byte, &unit)| unit.into() == u16::from(byte))
     }
 
-    /// The first 16 characters as one number, where that is cheap.
-    #[inline]
-    fn first_sixteen(_: &[Self]) -> Option<u128> {
-        None
+    /// The first 16 characters as one number, to compare with ASCII.
+    #[inline(always)]
+    fn first_sixteen(text: &[Self]) -> Option<u128> {
+        text.first_chunk().map(|block| u128::from_le_bytes(Self::narrowed(*block).to_array()))
+    }
+}
+
+impl Unit for u8 {
+    #[inline(always)]
+    fn narrowed(block: [u8; BLOCK]) -> u8x16 {
+        block.into()
+    }
+}
+
+impl Unit for u16 {
+    #[inline(always)]
+    fn narrowed(block: [u16; BLOCK]) -> u8x16 {
+        let halves: [u16x8; 2] = bytemuck::cast(block);
+        let [first, second] = halves.map(|half| bytemuck::cast(half.min(u16x8::splat(0xff))));
+        u8x16::narrow_i16x8(first, second)
     }
 }
 
@@ -25,32 +43,52 @@ pub fn byte_at<U: Unit>(text: &[U], at: usize) -> u8 {
     text.get(at).map_or(0, |&unit| u8::try_from(unit.into()).unwrap_or(0))
 }
 
-fn is_special(unit: u16) -> bool {
-    unit < 0x20 || unit == u16::from(b'"') || unit == u16::from(b'\\')
+/// Lends `take` the units from `at`, and zeros for any beyond the end.
+#[inline(always)]
+pub fn with_block<U: Unit, T>(text: &[U], at: usize, take: impl FnOnce(&[U; BLOCK]) -> T) -> T {
+    #[inline(never)]
+    fn padded<U: Unit>(rest: &[U]) -> [U; BLOCK] {
+        let mut block = [0.into(); BLOCK];
+        block.iter_mut().zip(rest).for_each(|(place, unit)| *place = *unit);
+        block
+    }
+    let (rest, last) = (text.get(at..).unwrap_or_default(), &mut None);
+    take(rest.first_chunk().unwrap_or_else(|| last.insert(padded(rest))))
 }
 
-impl Unit for u8 {
+/// The places of quotes, backslashes and control characters. Every place beyond the end counts as one.
+pub struct Specials<'a, U> {
+    text: &'a [U],
+    block: usize,
+    marks: u32,
+}
+
+impl<'a, U: Unit> Specials<'a, U> {
     #[inline(always)]
-    fn find_special(text: &[u8]) -> Option<usize> {
-        const ONES: u64 = u64::MAX / 255;
-        // A borrow can mark a byte wrongly, but only above one that is marked rightly.
-        let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
-        let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-        let (words, rest) = text.as_chunks();
-        for (index, &word) in words.iter().enumerate() {
-            let word = u64::from_le_bytes(word);
-            let marks = below(word, 0x20) | equal(word, b'"') | equal(word, b'\\');
-            if marks != 0 {
-                return Some(index * 8 + marks.trailing_zeros() as usize / 8);
+    pub fn new(text: &'a [U], from: usize) -> Self {
+        Self { text, block: from, marks: Self::marks(text, from) }
+    }
+
+    #[inline(always)]
+    fn marks(text: &[U], at: usize) -> u32 {
+        let bytes = with_block(text, at, |block| U::narrowed(*block));
+        let is = |byte| bytes.simd_eq(u8x16::splat(byte));
+        (is(b'"') | is(b'\\') | bytes.min(u8x16::splat(0x1f)).simd_eq(bytes)).to_bitmask()
+    }
+
+    /// The next that is not before `from`.
+    #[inline(always)]
+    pub fn next(&mut self, from: usize) -> usize {
+        loop {
+            while self.marks == 0 {
+                self.block += BLOCK;
+                self.marks = Self::marks(self.text, self.block);
+            }
+            let place = self.block + self.marks.trailing_zeros() as usize;
+            self.marks &= self.marks - 1;
+            if place >= from {
+                return place;
             }
         }
-        rest.iter().position(|&byte| is_special(byte.into())).map(|place| words.len() * 8 + place)
-    }
-
-    #[inline]
-    fn first_sixteen(text: &[u8]) -> Option<u128> {
-        text.first_chunk().copied().map(u128::from_le_bytes)
     }
 }
-
-impl Unit for u16 {}
