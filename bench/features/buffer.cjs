@@ -1,6 +1,6 @@
 // The size is a number of bytes or characters.
 const { StringDecoder } = require('node:string_decoder');
-const { bytes, on, range, text } = require('../inputs.cjs');
+const { bytes, on, range, sized, text } = require('../inputs.cjs');
 
 const ascii = (size) => text(size).replaceAll('ï', 'i');
 const pieces = (size) => range(size / 50).map(() => bytes(50));
@@ -17,6 +17,12 @@ exports.cases = {
   base64: on(bytes, (input) => Buffer.from(input.toString('base64'), 'base64').length),
   hex: on(bytes, (input) => Buffer.from(input.toString('hex'), 'hex').length),
   atob: on(ascii, (input) => atob(btoa(input)).length),
+  'growing-length': sized([10, 500], (size) => () => {
+    let [all, bytes] = ['', 0];
+    for (let line = 0; line < size; line++)
+      bytes = Buffer.byteLength((all += `{"line":${line},"note":"naïve entry"}\n`));
+    return bytes;
+  }),
   concat: on(pieces, (input) => Buffer.concat(input).length),
   'split-lines': on(bytes, (input) => {
     let longest = 0;

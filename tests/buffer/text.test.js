@@ -171,3 +171,19 @@ test('Base64 of every short length decodes, and a bad tail spoils no byte of the
   }
   assert.equal(Buffer.from('QR==', 'base64').toString(), 'A');
 });
+
+test('a growing text is measured rightly after each addition', () => {
+  const { below, pick } = seeded('growing');
+  const pieces = ['', 'plain', 'é', '名前', '\ud83d', '\ude00', '\ude00 and on', '-'.repeat(600)];
+  for (let round = 0; round < 60; round++) {
+    const [texts, sizes, parts] = [['', ''], [], [[], []]];
+    for (let step = 0; step < 100; step++) {
+      const [which, piece] = [below(10) ? 0 : 1, pick(pieces)];
+      const inFront = below(20) === 0;
+      texts[which] = inFront ? piece + texts[which] : texts[which] + piece;
+      parts[which][inFront ? 'unshift' : 'push'](piece);
+      if (below(3)) sizes.push([Buffer.byteLength(texts[which]), Buffer.from(parts[which].join('')).length]);
+    }
+    for (const [found, expected] of sizes) assert.equal(found, expected);
+  }
+});

@@ -127,7 +127,7 @@ impl Tagged {
     /// # Safety
     /// This is a string.
     #[inline]
-    unsafe fn length(self) -> usize {
+    pub unsafe fn length(self) -> usize {
         // SAFETY: the caller's promise.
         unsafe { self.field::<u32>(offset::STRING_LENGTH) as usize }
     }

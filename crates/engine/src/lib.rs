@@ -34,6 +34,7 @@ mod short;
 pub mod simd;
 mod stop;
 mod text;
+mod utf8_length;
 mod versions;
 pub mod young;
 
@@ -56,6 +57,7 @@ pub use sandbox::sandboxed_context;
 pub use short::copy_what_fits;
 pub use stop::Stopper;
 pub use text::{Latin1, Utf16, fill_latin1, flatten, from_utf16_bytes, from_valid_utf8, with_characters, with_uninit};
+pub use utf8_length::utf8_length;
 pub use v8;
 pub use versions::versions;
 

@@ -12,6 +12,7 @@ pub use mio::Interest;
 use mio::unix::SourceFd;
 use mio::{Events, Poll, Registry, Token, Waker};
 
+use crate::backlog::Backlog;
 use crate::remote::{Inbox, Receiver};
 use crate::timers::{TimerId, Timers};
 use crate::vigil::Vigil;
@@ -61,6 +62,7 @@ pub struct Reactor {
     demultiplexer: RefCell<Poll>,
     registry: Registry,
     events: Cell<Option<Events>>,
+    pub(crate) backlog: Backlog,
     handlers: RefCell<Table<Rc<dyn IoHandler>>>,
     queues: [RefCell<VecDeque<Task>>; 3],
     timers: RefCell<Timers>,
@@ -103,6 +105,7 @@ impl Reactor {
             inbox: Arc::new(Inbox::new(Waker::new(poll.registry(), WAKER)?)),
             demultiplexer: RefCell::new(poll),
             events: Cell::default(),
+            backlog: Backlog::default(),
             handlers: RefCell::default(),
             queues: Default::default(),
             timers: RefCell::default(),
@@ -222,12 +225,28 @@ impl Reactor {
 
     fn poll(&self, timeout: Option<Duration>) {
         self.polls.set(self.polls.get() + 1);
-        let may_sleep = timeout != Some(Duration::ZERO);
-        if !may_sleep && self.handlers.borrow().is_empty() {
-            // Only the waker is watched, and the kernel is not needed to find its letters.
+        let allowance = self.backlog.allowance();
+        // The kernel is not needed to find the waker's letters.
+        let is_only_waker = timeout == Some(Duration::ZERO) && self.handlers.borrow().is_empty();
+        if is_only_waker || !self.backlog.is_empty() {
             self.now.set(Instant::now());
-            return self.deliver_letters();
+            self.deliver_letters();
+        } else {
+            self.gather_events(timeout);
         }
+        for (id, readiness) in std::iter::from_fn(|| self.backlog.next()).take(allowance) {
+            // An earlier handler may have dropped the registration.
+            let handler = self.handlers.borrow().get(id).cloned();
+            match handler {
+                Some(handler) => handler.ready(readiness),
+                None if Token(id as usize) == WAKER => self.deliver_letters(),
+                None => {}
+            }
+        }
+    }
+
+    fn gather_events(&self, timeout: Option<Duration>) {
+        let may_sleep = timeout != Some(Duration::ZERO);
         let mut events = self.events.take().unwrap_or_else(|| Events::with_capacity(EVENTS_PER_POLL));
         if may_sleep {
             self.idle.fall_asleep();
@@ -239,18 +258,12 @@ impl Reactor {
         if may_sleep {
             self.idle.wake(self.now());
         }
-        for event in &events {
-            if event.token() == WAKER {
-                self.deliver_letters();
-                continue;
-            }
-            // An earlier handler of this batch may have dropped the registration.
-            let Some(handler) = self.handlers.borrow().get(event.token().0 as Id).cloned() else { continue };
+        self.backlog.extend(events.iter().map(|event| {
             // A read also stops short at the mark of urgent data.
             let hung_up = event.is_read_closed() || event.is_error() || event.is_priority();
             let writable = event.is_writable() || event.is_write_closed() || event.is_error();
-            handler.ready(Readiness { readable: event.is_readable() || hung_up, writable, hung_up });
-        }
+            (event.token().0 as Id, Readiness { readable: event.is_readable() || hung_up, writable, hung_up })
+        }));
         self.events.set(Some(events));
     }
 

@@ -6,6 +6,7 @@
 //!
 //! No borrow is held while a handler runs, so a handler may call any method of the reactor.
 
+mod backlog;
 pub mod child;
 pub mod errand;
 mod event_loop;

@@ -77,6 +77,7 @@ impl Reactor {
             finished.send((id, Box::new(outcome)));
         }));
         self.expect_events();
+        self.backlog.count_job();
     }
 
     /// Runs `task`, on any thread, once the work that this loop has given the pool is over: at once if there is none.

@@ -197,3 +197,21 @@ fn a_stale_id_finds_nothing_when_its_slot_is_reused() {
         assert_eq!(table.remove(id), Some(value));
     }
 }
+
+#[test]
+fn turns_are_short_while_a_chain_of_jobs_is_under_way_and_no_event_is_lost() {
+    let (reactor, handled) = (current(), Rc::new(Cell::new(0)));
+    let pairs: Vec<_> = (0..200).map(|_| UnixStream::pair().unwrap()).collect();
+    let count = |handled: Rc<Cell<usize>>| move |_| handled.set(handled.get() + 1);
+    let _watched: Vec<_> = pairs.iter().map(|(ours, _)| watch(ours, count(handled.clone()))).collect();
+    let turn_after = |jobs| {
+        (0..jobs).for_each(|_| reactor.spawn_blocking(|| (), drop));
+        reactor.turn();
+        handled.take()
+    };
+    let write_to_all = || pairs.iter().for_each(|(_, theirs)| (&*theirs).write_all(b"x").unwrap());
+    write_to_all();
+    assert_eq!(turn_after(0), 200);
+    write_to_all();
+    assert_eq!([1, 0, 1, 10].map(turn_after), [16, 16, 16, 152]);
+}

@@ -245,10 +245,7 @@ pub fn text_length(bytes: &[u8], code: i32) -> usize {
 
 #[binding(fast)]
 pub fn utf8_length(scope: &mut Scope, text: v8::Local<v8::String>) -> u32 {
-    with_characters(scope, text, |characters| match characters {
-        ValueViewData::OneByte(latin1) => simd::utf8_length_of_latin1(latin1),
-        ValueViewData::TwoByte(units) => simd::utf8_length_of_utf16(units),
-    }) as u32
+    rondo_engine::utf8_length(scope, text) as u32
 }
 
 #[binding(fast)]
