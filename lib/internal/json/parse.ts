@@ -6,8 +6,9 @@ import { apply, parseByV8 } from './originals.ts';
 
 /** The quicker way must be loaded and optimised, which pays once V8 has parsed about this many characters. */
 const WARM_UP = 1 << 19;
-/** V8 is as quick with less. */
-const SHORTEST = 80;
+/** V8 is as quick with less, unless it has keys to look up. */
+const SHORTEST_LIST = 20;
+const SHORTEST_OTHER = 80;
 const LONGEST_PAUSE = 31;
 
 let warmUpLeft = WARM_UP;
@@ -16,7 +17,8 @@ let pause = 0;
 let pauseLeft = 0;
 
 function isWorthTrying(text: string): boolean {
-  if (text.length < SHORTEST) return false;
+  const first = text.length > 0 ? text[0] : '';
+  if (first !== '{' && text.length < (first === '[' ? SHORTEST_LIST : SHORTEST_OTHER)) return false;
   if (warmUpLeft > 0) warmUpLeft -= text.length;
   else if (pauseLeft > 0) pauseLeft--;
   else return true;
