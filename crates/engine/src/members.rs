@@ -15,6 +15,8 @@ const HIDDEN: i32 = 1 << 3;
 const ORDER_SHIFT: u32 = 8;
 /// The words before a dictionary's entries.
 const DICTIONARY_HEAD: usize = 6;
+/// A prototype may be searched again for each of its objects.
+const MOST_SEARCHED: usize = 256;
 
 /// A key, a value and their details. A free entry's key is no string.
 type Entry<'a> = [Still<'a>; 3];
@@ -44,10 +46,11 @@ impl<'a> Still<'a> {
     #[inline]
     fn passes_on_no_to_json(mut self) -> bool {
         while !self.is_primitive() {
-            let Some(shape) = Shape::of(self.0).filter(|shape| self.is_usual(*shape) && !self.owns_to_json(*shape))
-            else {
-                return false;
+            let is_small = |shape: Shape| {
+                shape.property_count().is_some() || self.dictionary().is_some_and(|all| all.len() <= MOST_SEARCHED)
             };
+            let is_clear = |shape: &Shape| self.is_usual(*shape) && is_small(*shape) && !self.owns_to_json(*shape);
+            let Some(shape) = Shape::of(self.0).filter(is_clear) else { return false };
             self = Still::new(shape.prototype());
         }
         true
