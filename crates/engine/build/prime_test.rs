@@ -1,8 +1,8 @@
 //! Replaces the one function of the shared V8 that a tenth of each start was spent in.
 //!
-//! That build of V8 draws three random primes for its string hash. Its Miller-Rabin round multiplies by repeated
+//! V8 draws three random primes for its string hash. Its Miller-Rabin round multiplies by repeated
 //! addition, with a division for every bit. This round gives the same answers, and so the same primes, with
-//! x86-64's 128-bit product. The static V8 has no such search.
+//! x86-64's 128-bit product. The static V8 has the same search, but inlined.
 
 #![allow(unsafe_code)]
 
