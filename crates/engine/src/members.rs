@@ -19,7 +19,7 @@ const DICTIONARY_HEAD: usize = 6;
 const MOST_SEARCHED: usize = 256;
 
 /// A key, a value and their details. A free entry's key is no string.
-type Entry<'a> = [Still<'a>; 3];
+pub(crate) type Entry<'a> = [Still<'a>; 3];
 
 /// An object of no special kind, with no keys that are indexes.
 #[derive(Clone, Copy)]
@@ -78,7 +78,7 @@ impl<'a> Still<'a> {
     }
 
     /// For an object whose map does not describe its properties.
-    fn dictionary(self) -> Option<&'a [Entry<'a>]> {
+    pub(crate) fn dictionary(self) -> Option<&'a [Entry<'a>]> {
         // SAFETY: the usual kinds then have a dictionary of names, which is a store of tagged words.
         let words: &[Still] = self.is_usual(Shape::of(self.0)?).then(|| unsafe {
             let store = self.0.field::<Tagged>(offset::OBJECT_PROPERTIES);

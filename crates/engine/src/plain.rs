@@ -139,27 +139,15 @@ impl Shape {
             let has_symbols = match self.property_count() {
                 _ if prototype.instance_type() != Some(OBJECT_TYPE) => return None,
                 Some(count) => (0..count).any(|index| self.descriptor(index)[0].string_type().is_none()),
-                // SAFETY: an ordinary object whose map does not describe its properties has a dictionary of them.
-                None => unsafe { holds_a_symbol(prototype.field(offset::OBJECT_PROPERTIES)) },
+                None => {
+                    Still::new(prototype).dictionary()?.iter().any(|[key, ..]| key.instance_type() == Some(SYMBOL_TYPE))
+                }
             };
             if has_symbols {
                 return Some(false);
             }
         }
     }
-}
-
-/// As a key or as a value.
-///
-/// # Safety
-/// `dictionary` is one of names, which is a store of tagged words.
-unsafe fn holds_a_symbol(dictionary: Tagged) -> bool {
-    // SAFETY: the caller's promise.
-    let words: &[Tagged] = unsafe {
-        let length = dictionary.field::<Tagged>(offset::STORE_LENGTH).small_integer().unwrap_or(0);
-        std::slice::from_raw_parts(dictionary.place(offset::STORE_ITEMS), length as usize)
-    };
-    words.iter().any(|word| word.instance_type() == Some(SYMBOL_TYPE))
 }
 
 impl<'a> Still<'a> {
