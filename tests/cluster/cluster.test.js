@@ -7,6 +7,7 @@ const os = require('node:os');
 const path = require('node:path');
 const readline = require('node:readline');
 const { afterEach, test } = require('node:test');
+const { suspend } = require('../support/waiting.js');
 const { untilDealtInTurn } = require('./support.js');
 
 cluster.setupPrimary({ exec: path.join(__dirname, 'fixtures/worker.js') });
@@ -35,7 +36,7 @@ test('connections made at once all reach a worker, and those made in a row are d
 
 test('a connection dealt to a worker that dies before taking it goes to another', async () => {
   const { workers, port } = await start(1);
-  workers[0].kill('SIGSTOP');
+  await suspend(workers[0].process);
   const waiting = net.connect(port, '127.0.0.1');
   await once(waiting, 'connect');
   const survivor = cluster.fork();

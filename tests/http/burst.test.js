@@ -4,6 +4,7 @@ const { once } = require('node:events');
 const net = require('node:net');
 const { text } = require('node:stream/consumers');
 const { test } = require('node:test');
+const { suspend } = require('../support/waiting.js');
 const { fetchText, serve } = require('./support.js');
 
 const CLIENTS = 50;
@@ -41,7 +42,7 @@ async function burst(t, source, fields = '', clients = CLIENTS, read = text) {
   );
 
   // Stopped, the server finds them all waiting when it wakes.
-  server.kill('SIGSTOP');
+  await suspend(server);
   await Promise.all(sockets.map((socket, number) => ask(socket, `/${number}`, fields)));
   server.kill('SIGCONT');
   return Promise.all(sockets.map((socket) => read(socket)));

@@ -1,3 +1,4 @@
+const { readFileSync } = require('node:fs');
 const { setTimeout: sleep } = require('node:timers/promises');
 
 /** Gives the first truthy result of `condition`. */
@@ -9,4 +10,10 @@ async function until(condition, describe = () => `${condition}`) {
   throw new Error(`gave up waiting for ${describe()}`);
 }
 
-module.exports = { until };
+/** Stops a child. The signal alone is not enough: a child that has yet to notice it still collects events. */
+async function suspend(child) {
+  child.kill('SIGSTOP');
+  await until(() => /^State:\tT/m.test(readFileSync(`/proc/${child.pid}/status`, 'utf8')));
+}
+
+module.exports = { suspend, until };
