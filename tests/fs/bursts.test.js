@@ -1,7 +1,7 @@
 // Many lookups in one turn are shared with another thread. They must give what each would have given alone.
 
 const assert = require('node:assert/strict');
-const { execFileSync } = require('node:child_process');
+const { execFileSync, spawn } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const { test } = require('node:test');
@@ -84,6 +84,27 @@ test('a file that has just been read and has become a FIFO or a folder is read a
   assert.equal(await reading, 'through');
   await assert.rejects(fs.promises.readFile(at('folder')), { code: 'EISDIR' });
 });
+
+for (const [writer, script, expected] of [
+  ['is waiting', 'echo; printf early > "$0"', 'early'],
+  ['is waiting and writes nothing', 'echo; : > "$0"', ''],
+  ['comes later', 'echo; sleep 0.1; printf late > "$0"', 'late'],
+  ['comes later and writes nothing', 'echo; sleep 0.1; : > "$0"', ''],
+  ['pauses', 'echo; { printf one; sleep 0.05; printf two; } > "$0"', 'onetwo'],
+]) {
+  test(`a FIFO that takes the place of a file just read gives all from a writer that ${writer}`, async (t) => {
+    const at = scratch(t, { file: 'file' });
+    execFileSync('mkfifo', [at('pipe')]);
+    const child = spawn('sh', ['-c', script, at('pipe')]);
+    const exited = once(child, 'exit');
+    await once(child.stdout, 'data');
+    assert.equal(await fs.promises.readFile(at('file'), 'utf8'), 'file');
+    fs.unlinkSync(at('file'));
+    fs.linkSync(at('pipe'), at('file'));
+    assert.equal(await fs.promises.readFile(at('file'), 'utf8'), expected);
+    assert.deepEqual(await exited, [0, null]);
+  });
+}
 
 test(
   'a worker that ends in a burst leaves no file open',

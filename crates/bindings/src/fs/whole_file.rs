@@ -54,6 +54,7 @@ fn read_to_end(file: Descriptor, spare: Vec<u8>) -> Result<Vec<u8>> {
 struct Reading {
     file: PathOrFd,
     room: Cell<Vec<u8>>,
+    pipe: cached::StrayPipe,
 }
 
 impl Subject for Reading {
@@ -66,12 +67,17 @@ impl Subject for Reading {
 pub fn read_file(done: Done, file: PathOrFd, flags: i32, as_text: bool) -> Reply<Contents> {
     let from_cache = move |reading: &Reading| {
         let path = reading.path().filter(|_| flags == libc::O_RDONLY)?;
-        let outcome = cached::read_file(path, LARGEST_INLINE_READ, reading.room.take())?;
+        let outcome = cached::read_file(path, LARGEST_INLINE_READ, reading.room.take(), &reading.pipe)?;
         let outcome = outcome.inspect(|bytes| count_inline_read(bytes.len()));
         Some(outcome.map(|bytes| Contents::new(bytes, as_text).in_spare_buffer()))
     };
-    look_up(done, "open", Reading { file, room: spare_buffers::take().into() }, from_cache, move |reading| {
-        let bytes = with_file(&reading.file, flags, 0o666, |file| read_to_end(file, reading.room.take()))?;
+    let reading = Reading { file, room: spare_buffers::take().into(), pipe: Default::default() };
+    look_up(done, "open", reading, from_cache, move |reading| {
+        let read = |file| read_to_end(file, reading.room.take());
+        let bytes = match reading.pipe.finish_opening() {
+            Some(pipe) => read(Descriptor::of(&pipe.during("open")?))?,
+            None => with_file(&reading.file, flags, 0o666, read)?,
+        };
         Ok(Contents::new(bytes, as_text).in_spare_buffer())
     })
 }

@@ -1,7 +1,7 @@
 //! `RESOLVE_CACHED` for names and `RWF_NOWAIT` for contents.
 
 use std::io::{self, IoSliceMut};
-use std::os::fd::{AsFd, BorrowedFd, FromRawFd, IntoRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsFd, BorrowedFd, IntoRawFd, OwnedFd};
 use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,21 +9,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, ResolveFlags, SeekFrom, StatxFlags};
 use rustix::io::{Errno, ReadWriteFlags};
 
-use super::Progress;
 use super::mounts::{Backing, backing_of};
-use super::recent::Key;
+use super::recent::{Key, Proof};
+use super::{Progress, StrayPipe};
 use crate::sys::fs::{Descriptor, Status};
 
 /// This also rules out 5.9 and 5.10, where `RWF_NOWAIT` can report an end of file that is none.
 static IS_SUPPORTED: LazyLock<bool> =
     LazyLock::new(|| matches!(open_cached(Path::new("/"), OFlags::PATH), Ok(_) | Err(Errno::AGAIN | Errno::MFILE)));
-
-/// Since Linux 7.2 `openat2` can refuse all but regular files, before it touches them. Older kernels give EINVAL.
-static CAN_ASK_FOR_REGULAR: LazyLock<bool> = LazyLock::new(|| {
-    *IS_SUPPORTED && open_if_regular(Path::new("/")).is_err_and(|error| error.raw_os_error() == EFTYPE)
-});
-const OPENAT2_REGULAR: u64 = 1 << 32;
-const EFTYPE: i32 = 134;
 
 /// Another's lease on the file would make a plain open wait.
 const READING: OFlags = OFlags::RDONLY.union(OFlags::NONBLOCK).union(OFlags::NOCTTY);
@@ -39,19 +32,6 @@ pub(crate) fn note_open_flags(flags: i32) {
 
 fn open_cached(path: &Path, flags: OFlags) -> Result<OwnedFd, Errno> {
     rustix::fs::openat2(CWD, path, flags | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::CACHED)
-}
-
-fn open_if_regular(path: &Path) -> Result<OwnedFd, Errno> {
-    let flags = u64::from((READING | OFlags::CLOEXEC).bits()) | OPENAT2_REGULAR;
-    let how = [flags, 0, ResolveFlags::CACHED.bits()];
-    rustix::path::Arg::into_with_c_str(path, |path| {
-        // SAFETY: `how` has the layout of `open_how`.
-        match unsafe { libc::syscall(libc::SYS_openat2, libc::AT_FDCWD, path.as_ptr(), &how, size_of_val(&how)) } {
-            // SAFETY: the new descriptor has no other owner.
-            fd @ 0.. => Ok(unsafe { OwnedFd::from_raw_fd(fd as RawFd) }),
-            _ => Err(Errno::from_io_error(&io::Error::last_os_error()).unwrap_or(Errno::IO)),
-        }
-    })
 }
 
 fn inspect(file: impl AsFd) -> Option<(Status, Backing)> {
@@ -81,7 +61,8 @@ fn probe(path: &Path, follow: bool) -> Option<io::Result<(Status, Backing)>> {
     }
     let flags = if follow { OFlags::PATH } else { OFlags::PATH | OFlags::NOFOLLOW };
     let outcome = conclude(IS_SUPPORTED.then(|| open_cached(path, flags))?);
-    key.set_proof(outcome.as_ref().and_then(|outcome| Some(outcome.as_ref().ok()?.1)));
+    let found = outcome.as_ref().and_then(|outcome| outcome.as_ref().ok());
+    key.set_proof(found.map(|(status, backing)| Proof { backing: *backing, is_file: status.is_file() }));
     outcome
 }
 
@@ -108,18 +89,11 @@ pub fn descriptor_status(file: Descriptor) -> Option<Status> {
     Some(IS_SUPPORTED.then(|| inspect(file))??.0)
 }
 
-/// The size, if it is known, is from just before the file was opened.
-fn open_regular(path: &Path, largest: u64) -> Option<io::Result<(OwnedFd, Option<u64>, Backing)>> {
-    // This walks the path once, and not twice.
-    if let Some(backing) = Key::of(path, true).proof()
-        && *CAN_ASK_FOR_REGULAR
-        && let Ok(file) = open_if_regular(path)
-    {
-        return Some(Ok((file, None, backing)));
-    }
+/// Opens a regular file, and gives its size from just before.
+fn open_regular(path: &Path, largest: u64) -> Option<io::Result<(OwnedFd, u64, Backing)>> {
     match probe(path, true)? {
         Ok((status, backing)) if status.is_file() && status.size <= largest => {
-            Some(Ok((open_cached(path, READING).ok()?, Some(status.size), backing)))
+            Some(Ok((open_cached(path, READING).ok()?, status.size, backing)))
         }
         Ok(_) => None,
         Err(error) => Some(Err(error)),
@@ -135,13 +109,25 @@ pub fn open_for_reading(path: &Path) -> Option<io::Result<OwnedFd>> {
 }
 
 /// All of a regular file that has at most `largest` bytes, in `bytes` if that has the room.
-pub fn read_file(path: &Path, largest: usize, mut bytes: Vec<u8>) -> Option<io::Result<Vec<u8>>> {
-    let (file, size, backing) = match open_regular(path, largest as u64)? {
-        Ok(opened) => opened,
-        Err(error) => return Some(Err(error)),
+pub fn read_file(path: &Path, largest: usize, mut bytes: Vec<u8>, pipe: &StrayPipe) -> Option<io::Result<Vec<u8>>> {
+    let (file, size, backing) = match Key::of(path, true).proof() {
+        // This walks the path once, and not twice.
+        Some(Proof { backing, is_file: true }) => {
+            let file = open_cached(path, READING).ok()?;
+            match rustix::fs::seek(&file, SeekFrom::End(0)) {
+                Err(Errno::SPIPE) => {
+                    pipe.keep(file);
+                    return None;
+                }
+                size => (file, size.ok()?, backing),
+            }
+        }
+        _ => match open_regular(path, largest as u64)? {
+            Ok(opened) => opened,
+            Err(error) => return Some(Err(error)),
+        },
     };
-    let size = size.or_else(|| rustix::fs::seek(&file, SeekFrom::End(0)).ok());
-    let size = size.filter(|size| *size <= largest as u64)? as usize;
+    let size = usize::try_from(size).ok().filter(|size| *size <= largest)?;
     // The byte beyond the size shows whether the file has grown.
     bytes.clear();
     bytes.reserve_exact(size + 1);

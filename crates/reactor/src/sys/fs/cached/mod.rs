@@ -11,11 +11,13 @@ mod mounts;
 mod portable;
 #[cfg(target_os = "linux")]
 mod recent;
+mod stray_pipe;
 
 #[cfg(target_os = "linux")]
 pub use linux::*;
 #[cfg(not(target_os = "linux"))]
 pub use portable::*;
+pub use stray_pipe::StrayPipe;
 
 /// How far a read got without waiting.
 pub enum Progress {

@@ -4,7 +4,7 @@ use std::io;
 use std::os::fd::OwnedFd;
 use std::path::Path;
 
-use super::Progress;
+use super::{Progress, StrayPipe};
 use crate::sys::fs::{Descriptor, Status};
 
 pub fn status(_: &Path, _: bool) -> Option<io::Result<Status>> {
@@ -19,7 +19,7 @@ pub fn open_for_reading(_: &Path) -> Option<io::Result<OwnedFd>> {
     None
 }
 
-pub fn read_file(_: &Path, _: usize, _: Vec<u8>) -> Option<io::Result<Vec<u8>>> {
+pub fn read_file(_: &Path, _: usize, _: Vec<u8>, _: &StrayPipe) -> Option<io::Result<Vec<u8>>> {
     None
 }
 

@@ -18,6 +18,13 @@ const SLOTS: usize = 8192;
 /// Each key has one slot that it can be in.
 static PROVEN: [AtomicU64; SLOTS] = [const { AtomicU64::new(0) }; SLOTS];
 
+/// Where a lookup has just led.
+#[derive(Clone, Copy)]
+pub struct Proof {
+    pub backing: Backing,
+    pub is_file: bool,
+}
+
 /// The hash of a lookup and of the present second, with which its proof therefore ends.
 #[derive(Clone, Copy)]
 pub struct Key(u64);
@@ -28,14 +35,15 @@ impl Key {
         Self(FxBuildHasher.hash_one((path.as_os_str().as_bytes(), follow, second)))
     }
 
-    /// Where the lookup has just led.
-    pub fn proof(self) -> Option<Backing> {
-        let found = self.slot().load(Ordering::Relaxed);
-        [Backing::LocalDisk, Backing::Memory].into_iter().find(|backing| found == self.0 ^ *backing as u64)
+    pub fn proof(self) -> Option<Proof> {
+        let code = self.slot().load(Ordering::Relaxed) ^ self.0;
+        let backing = [Backing::LocalDisk, Backing::Memory].into_iter().find(|it| *it as u64 == code >> 1)?;
+        Some(Proof { backing, is_file: code & 1 == 1 })
     }
 
-    pub fn set_proof(self, backing: Option<Backing>) {
-        self.slot().store(self.0 ^ backing.unwrap_or(Backing::Other) as u64, Ordering::Relaxed);
+    pub fn set_proof(self, proof: Option<Proof>) {
+        let code = proof.map_or(u64::MAX, |it| (it.backing as u64) << 1 | u64::from(it.is_file));
+        self.slot().store(self.0 ^ code, Ordering::Relaxed);
     }
 
     fn slot(self) -> &'static AtomicU64 {
