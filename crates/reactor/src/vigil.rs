@@ -21,6 +21,8 @@ pub(crate) struct Vigil {
     doubt: Cell<u8>,
     waits_to_skip: Cell<u8>,
     may_move: bool,
+    /// No vigil has paid since.
+    has_moved: Cell<bool>,
 }
 
 impl Vigil {
@@ -45,13 +47,30 @@ impl Vigil {
             let is_in_vain = now - start > LONGEST || now - before > LONGEST_GAP;
             if is_there || is_in_vain {
                 self.learn(is_in_vain);
-                if !is_there && self.may_move && leave_crowded_core() {
-                    self.doubt.set(0);
-                    self.waits_to_skip.set(0);
-                }
-                return is_there;
+                return is_there || (self.may_move && self.make_way(has_come));
             }
             before = now;
+        }
+    }
+
+    /// Gives the answer of `has_come`, or false without asking.
+    fn make_way(&self, mut has_come: impl FnMut() -> bool) -> bool {
+        let mut is_there = false;
+        let look = || {
+            is_there = has_come();
+            is_there
+        };
+        if leave_crowded_core(look) {
+            self.note_move();
+        }
+        is_there
+    }
+
+    /// A new core is a fresh start, unless the last one did not help.
+    fn note_move(&self) {
+        if !self.has_moved.replace(true) {
+            self.doubt.set(0);
+            self.waits_to_skip.set(0);
         }
     }
 
@@ -59,6 +78,8 @@ impl Vigil {
         let doubt = self.doubt.get();
         if was_in_vain {
             self.waits_to_skip.set((1 << (doubt / DOUBT_PER_MISS)) - 1);
+        } else {
+            self.has_moved.set(false);
         }
         self.doubt.set(if was_in_vain { (doubt + DOUBT_PER_MISS).min(MOST_DOUBT) } else { doubt.saturating_sub(1) });
     }
@@ -88,5 +109,18 @@ mod tests {
         vigil.waits_to_skip.set(0);
         (0..MOST_DOUBT).for_each(|_| vigil.learn(false));
         assert_eq!(count_kept(&vigil, 2), if has_other_cores() { 2 } else { 0 });
+    }
+
+    #[test]
+    fn moves_that_do_not_help_become_rare_too() {
+        let vigil = Vigil::default();
+        let miss_and_move = || {
+            vigil.learn(true);
+            vigil.note_move();
+            vigil.waits_to_skip.get()
+        };
+        assert_eq!([(); 10].map(|()| miss_and_move()), [0, 0, 1, 3, 7, 15, 31, 63, 127, 127]);
+        vigil.learn(false);
+        assert_eq!(miss_and_move(), 0);
     }
 }

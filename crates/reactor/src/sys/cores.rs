@@ -7,7 +7,7 @@
 pub use linux::leave_crowded_core;
 
 #[cfg(not(target_os = "linux"))]
-pub fn leave_crowded_core() -> bool {
+pub fn leave_crowded_core(_: impl FnOnce() -> bool) -> bool {
     false
 }
 
@@ -31,7 +31,10 @@ mod linux {
 
     /// Moves this thread if it shares its core while another is idle, and tells whether it did. A thread that has
     /// been confined to some cores is left alone, and any other stays free to use all.
-    pub fn leave_crowded_core() -> bool {
+    ///
+    /// It first lets the others run, and stays unless one `has_answered` by then. That one may be here too, waiting
+    /// for this thread, and must not follow it.
+    pub fn leave_crowded_core(has_answered: impl FnOnce() -> bool) -> bool {
         let is_free = |cores: &u32| sched_getaffinity(None).is_ok_and(|allowed| allowed.count() == *cores);
         let Some(cores) = CORES.filter(is_free) else { return false };
         if !count_runnable().is_some_and(|count| (2..=cores).contains(&count)) {
@@ -39,7 +42,7 @@ mod linux {
         }
         let (core, before) = (sched_getcpu(), Instant::now());
         std::thread::yield_now();
-        if before.elapsed() < LONGEST_EMPTY_YIELD || sched_getcpu() != core {
+        if before.elapsed() < LONGEST_EMPTY_YIELD || sched_getcpu() != core || !has_answered() {
             return false;
         }
         allow_all_but(Some(core)) && allow_all_but(None)
@@ -68,7 +71,8 @@ mod linux {
             for allowed in [all, one] {
                 sched_setaffinity(None, &allowed).unwrap();
                 let crowd = std::thread::spawn(|| (0..1000).for_each(|_| std::thread::yield_now()));
-                let moves = (0..100).filter(|_| leave_crowded_core()).count();
+                let moves = (0..100).filter(|_| leave_crowded_core(|| true)).count();
+                assert!((0..100).all(|_| !leave_crowded_core(|| false)));
                 crowd.join().unwrap();
                 assert_eq!(sched_getaffinity(None), Ok(allowed));
                 assert!(allowed.count() > 1 || moves == 0);
