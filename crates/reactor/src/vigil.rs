@@ -13,6 +13,9 @@ const LONGEST_GAP: Duration = Duration::from_micros(8);
 /// A vigil in vain weighs as much as this many that paid.
 const DOUBT_PER_MISS: u8 = 2;
 const MOST_DOUBT: u8 = 14;
+/// After a pause both sides mostly wake on one core, and parting them pays only in a long exchange.
+const PAUSE: Duration = Duration::from_millis(1);
+const SHORT_EXCHANGE: Duration = Duration::from_millis(1);
 
 /// One thread's record. Vigils in vain make the next ones rarer, down to one wait in 128, so that slow answers and
 /// busy machines cost next to nothing.
@@ -20,6 +23,8 @@ const MOST_DOUBT: u8 = 14;
 pub(crate) struct Vigil {
     doubt: Cell<u8>,
     waits_to_skip: Cell<u8>,
+    /// The first wait since a pause, and the latest.
+    exchange: Cell<Option<(Instant, Instant)>>,
     may_move: bool,
     /// No vigil has paid since.
     has_moved: Cell<bool>,
@@ -33,13 +38,13 @@ impl Vigil {
 
     /// Asks `has_come` again and again, for a moment. Gives its last answer, or false without asking.
     pub fn keep(&self, mut has_come: impl FnMut() -> bool) -> bool {
-        if self.waits_to_skip.replace(self.waits_to_skip.get().saturating_sub(1)) > 0 || !has_other_cores() {
+        let start = Instant::now();
+        if !self.is_due(start) || !has_other_cores() {
             return false;
         }
         if has_come() {
             return true;
         }
-        let start = Instant::now();
         let mut before = start;
         loop {
             std::hint::spin_loop();
@@ -51,6 +56,13 @@ impl Vigil {
             }
             before = now;
         }
+    }
+
+    /// Counts a wait, and tells whether to stay awake for it.
+    fn is_due(&self, now: Instant) -> bool {
+        let first = self.exchange.get().filter(|(_, latest)| now - *latest <= PAUSE).map_or(now, |(first, _)| first);
+        self.exchange.set(Some((first, now)));
+        now - first >= SHORT_EXCHANGE && self.waits_to_skip.replace(self.waits_to_skip.get().saturating_sub(1)) == 0
     }
 
     /// Gives the answer of `has_come`, or false without asking.
@@ -89,26 +101,27 @@ impl Vigil {
 mod tests {
     use super::*;
 
-    /// How many of `waits`, all in vain, were vigils.
-    fn count_kept(vigil: &Vigil, waits: usize) -> usize {
-        let is_kept = |_: &usize| {
-            let mut was_asked = false;
-            vigil.keep(|| {
-                was_asked = true;
-                false
-            });
-            was_asked
-        };
-        (0..waits).filter(is_kept).count()
+    /// How many of `waits` at one moment, all in vain, were vigils.
+    fn count_kept(vigil: &Vigil, now: Instant, waits: usize) -> usize {
+        (0..waits).filter(|_| vigil.is_due(now)).inspect(|_| vigil.learn(true)).count()
     }
 
     #[test]
     fn vigils_in_vain_become_rare_until_some_pay() {
-        let vigil = Vigil::default();
-        assert!(count_kept(&vigil, 1000) < 20);
+        let (vigil, now) = (Vigil::default(), Instant::now());
+        vigil.exchange.set(Some((now - SHORT_EXCHANGE, now)));
+        assert!((1..20).contains(&count_kept(&vigil, now, 1000)));
         vigil.waits_to_skip.set(0);
         (0..MOST_DOUBT).for_each(|_| vigil.learn(false));
-        assert_eq!(count_kept(&vigil, 2), if has_other_cores() { 2 } else { 0 });
+        assert_eq!(count_kept(&vigil, now, 2), 2);
+    }
+
+    #[test]
+    fn a_short_exchange_has_no_vigil() {
+        let (vigil, start) = (Vigil::default(), Instant::now());
+        for now in [start, start + SHORT_EXCHANGE + PAUSE * 2] {
+            assert_eq!([0, 1, 2].map(|half| vigil.is_due(now + SHORT_EXCHANGE * half / 2)), [false, false, true]);
+        }
     }
 
     #[test]
