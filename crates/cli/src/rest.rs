@@ -12,6 +12,8 @@ const WINDOW: Duration = Duration::from_millis(100);
 const BUSY: Duration = Duration::from_millis(1);
 /// What is given back must be faulted in again, so a program that works in spurts does not do it each time.
 const PAUSE: Duration = Duration::from_secs(5);
+/// Going through a gigabyte of gaps takes a quarter of a second, for which a request would have to wait.
+const PAUSE_PER_DELAY: u32 = 1000;
 
 thread_local! {
     static IS_WATCHING: Cell<bool> = const { Cell::new(false) };
@@ -46,7 +48,8 @@ fn await_rest() {
         if !HAS_WORKED.take() {
             return IS_WATCHING.set(false);
         }
+        let before = Instant::now();
         release_free_memory();
-        current().set_timer(Instant::now() + PAUSE, await_rest);
+        current().set_timer(before + PAUSE.max(before.elapsed() * PAUSE_PER_DELAY), await_rest);
     });
 }
