@@ -53,6 +53,8 @@ function takeOut<Item>(lists: Lists<Item>, name: string, item: Item): void {
   const at = list?.indexOf(item) ?? -1;
   if (at < 0) return;
   if (list!.length === 1) delete lists[name];
+  // V8 can drop a first item without moving the rest.
+  else if (at === 0) list!.shift();
   else list!.splice(at, 1);
 }
 
