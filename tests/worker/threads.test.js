@@ -39,6 +39,25 @@ test('process.exit ends only the worker, at once, and loses no output', async ()
   assert.deepEqual([output.length, code], [1e6, 3]);
 });
 
+test('output that had to wait arrives in order, a write at a time', async () => {
+  const body = () => {
+    for (let count = 0; count < 20_000; count++) {
+      const encoding = ['utf8', 'hex', undefined][count % 3];
+      const bytes = Buffer.from(`é ${count}`);
+      process.stdout.write(encoding ? bytes.toString(encoding) : bytes, encoding);
+    }
+  };
+  const chunks = [];
+  await once(
+    start(body, { stdout: true }).stdout.on('data', (chunk) => chunks.push(`${chunk}`)),
+    'end',
+  );
+  assert.deepEqual(
+    chunks,
+    Array.from({ length: 20_000 }, (_, count) => `é ${count}`),
+  );
+});
+
 test('terminate stops any kind of wait', async () => {
   const waits = [
     'for (;;);',

@@ -15,8 +15,8 @@ export class Line {
     this.port = port;
     port.on('message', (notice: Notice) => {
       listener(notice);
-      if (notice[0] === 'data') this.onData[notice[1]]?.(notice[2]);
-      else if (notice[0] === 'read') this.onRead[notice[1]]?.(notice[2]);
+      if (notice[0] === 'read') this.onRead[notice[1]]?.(notice[2]);
+      else if (notice[0] === 'data') for (const chunk of notice[2]) this.onData[notice[1]]?.(chunk);
     });
     port.unref();
   }

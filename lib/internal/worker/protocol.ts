@@ -37,7 +37,7 @@ export type Notice =
   | [kind: 'ask', question: Question, detail?: unknown]
   | [kind: 'answer', answer: unknown, failure?: PackedError]
   /** `null` ends the stream. */
-  | [kind: 'data', stream: StreamName, chunk: string | Uint8Array | null]
+  | [kind: 'data', stream: StreamName, chunks: (string | Uint8Array | null)[]]
   | [kind: 'read', stream: StreamName, amount: number];
 
 /** What this thread was told when it started. */

@@ -3,12 +3,19 @@
 import { Buffer } from '../buffer/buffer.ts';
 import { asBuffer } from '../buffer/memory.ts';
 import { Readable } from '../stream/readable.ts';
+import type { QueuedWrite } from '../stream/types.ts';
 import { Writable } from '../stream/writable.ts';
 import type { Line } from './line.ts';
 import type { StreamName } from './protocol.ts';
 
 /** A writer waits once this much has been sent and not read. */
 const WINDOW = 64 * 1024;
+
+function toSendable({ chunk, encoding }: QueuedWrite): string | Uint8Array {
+  if (typeof chunk === 'string' && encoding === 'utf8') return chunk;
+  // A view would take all of its buffer along, and that may be Buffer's pool.
+  return new Uint8Array(typeof chunk === 'string' ? Buffer.from(chunk, encoding as 'utf8') : (chunk as Uint8Array));
+}
 
 export function openWriter(line: Line, name: StreamName): Writable {
   let unread = 0;
@@ -22,19 +29,16 @@ export function openWriter(line: Line, name: StreamName): Writable {
   line.onRead[name] = (amount) => (unread -= amount) < WINDOW && proceed();
   return new Writable({
     decodeStrings: false,
-    write(chunk: string | Uint8Array, encoding: string, done: () => void) {
-      const isText = typeof chunk === 'string' && encoding === 'utf8';
-      // A view would take all of its buffer along, and that may be Buffer's pool.
-      const sent = isText
-        ? chunk
-        : new Uint8Array(typeof chunk === 'string' ? Buffer.from(chunk, encoding as 'utf8') : chunk);
-      line.send(['data', name, sent]);
-      if ((unread += sent.length) < WINDOW) return done();
+    writev(writes, done) {
+      const chunks = writes.map(toSendable);
+      line.send(['data', name, chunks]);
+      for (const chunk of chunks) unread += chunk.length;
+      if (unread < WINDOW) return done();
       resume = done;
       line.hold(name, true);
     },
     final(done: () => void) {
-      line.send(['data', name, null]);
+      line.send(['data', name, [null]]);
       done();
     },
   });
