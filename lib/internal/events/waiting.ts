@@ -1,7 +1,7 @@
 // `events.once` and `events.on`: events as a promise and as an async iterator.
 
 import { abortedBy, invalidArgType } from '../errors/common.ts';
-import { Fifo } from '../stream/fifo.ts';
+import { Fifo } from '../fifo.ts';
 import { validateAbortSignal, validateInteger, validateObject } from '../validators.ts';
 import { asyncIteratorPrototype } from '../values.ts';
 import { addAbortListener, kUnstoppable, type SignalLike } from './abort.ts';

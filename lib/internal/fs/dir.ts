@@ -3,6 +3,7 @@
 import * as native from 'binding:fs';
 import { defineError } from '../errors/coded.ts';
 import { invalidThis, missingArgs } from '../errors/common.ts';
+import { Fifo } from '../fifo.ts';
 import { validateFunction, validateUint32 } from '../validators.ts';
 import { type Decoding, type Path, toDecoding, toOptions, toPath } from './arguments.ts';
 import { type Callback, type Done, promised, runAs } from './forms.ts';
@@ -39,7 +40,7 @@ export class Dir {
   #entries: Dirent[] = [];
   #subfolders: Path[] = [];
   /** Asynchronous calls take turns; the first one here is running. */
-  #turns: (() => void)[] = [];
+  readonly #turns = new Fifo<() => void>();
 
   constructor(id: number, path: Path, settings: Settings) {
     if (id === undefined) throw missingArgs('handle');
@@ -82,15 +83,16 @@ export class Dir {
 
   #inTurn<T>(done: Done<T>, steps: Steps<T>): T {
     if (done === undefined) {
-      if (this.#turns.length > 0 && !this.#isClosed) throw busy();
+      if (this.#turns.size > 0 && !this.#isClosed) throw busy();
       return drive(undefined, steps);
     }
     const finish: Callback<T> = (...outcome) => {
       this.#turns.shift();
-      this.#turns[0]?.();
+      if (this.#turns.size > 0) this.#turns.first()();
       done(...outcome);
     };
-    if (this.#turns.push(() => drive(finish, steps)) === 1) this.#turns[0]();
+    this.#turns.push(() => drive(finish, steps));
+    if (this.#turns.size === 1) this.#turns.first()();
     return undefined as T;
   }
 

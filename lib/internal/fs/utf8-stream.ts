@@ -4,6 +4,7 @@ import fs from '../../node/fs.ts';
 import { Buffer } from '../buffer/buffer.ts';
 import { invalidArgType, invalidArgValue, invalidArgValueRange, invalidState } from '../errors/common.ts';
 import { EventEmitter } from '../events/emitter.ts';
+import { Fifo } from '../fifo.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { type Timeout, clearInterval, setInterval, setTimeout } from '../loop/timers.ts';
 import { dirname } from '../path/posix.ts';
@@ -69,7 +70,7 @@ export class Utf8Stream extends EventEmitter {
   #lastBatchLength = 0;
   #length = 0;
   /** What needs the descriptor takes turns; the first task here is running. */
-  #tasks: (() => void)[] = [];
+  readonly #tasks = new Fifo<() => void>();
   #isDraining = false;
   #isEnding = false;
   #isDestroyed = false;
@@ -123,7 +124,7 @@ export class Utf8Stream extends EventEmitter {
     return this.#settings.sync;
   }
   get writing(): boolean {
-    return this.#tasks.length > 0;
+    return this.#tasks.size > 0;
   }
 
   /** A step that calls the given `fs`, in the form that fits. */
@@ -139,7 +140,7 @@ export class Utf8Stream extends EventEmitter {
   #enqueue(steps: Steps<void>, finish: Finish = (error) => error && this.emit('error', error)): void {
     const next: Callback<void> = (error) => {
       this.#tasks.shift();
-      const following = this.#tasks[0];
+      const following = this.#tasks.size > 0 ? this.#tasks.first() : undefined;
       finish(error);
       following?.();
     };
@@ -152,7 +153,8 @@ export class Utf8Stream extends EventEmitter {
       }
       next(null);
     };
-    if (this.#tasks.push(start) === 1) start();
+    this.#tasks.push(start);
+    if (this.#tasks.size === 1) start();
   }
 
   /** Writes batches while more than `keep` is waiting. What cannot be written stays first in line. */

@@ -1,6 +1,7 @@
 // Promises that were rejected with no handler.
 
 import { tracing } from '../async/tracing.ts';
+import { Fifo } from '../fifo.ts';
 import defer * as inspection from '../inspect/inspect.ts';
 import { getOption } from '../options.ts';
 import { process } from '../process/process.ts';
@@ -20,7 +21,7 @@ const WARNING_TYPE = 'UnhandledPromiseRejectionWarning';
 /** These have until the ticks and microtasks run out to get a handler. */
 const waiting = new Map<Promise<unknown>, Rejection>();
 const reported = new WeakMap<Promise<unknown>, number>();
-const handledLate: [Promise<unknown>, Error][] = [];
+const handledLate = new Fifo<[Promise<unknown>, Error]>();
 let lastId = 0;
 
 export function onRejection(isHandled: boolean, promise: Promise<unknown>, reason: unknown): void {
@@ -39,7 +40,8 @@ export function onRejection(isHandled: boolean, promise: Promise<unknown>, reaso
 function reportRejections(): void {
   const newest = lastId;
   try {
-    for (let late = handledLate.shift(); late !== undefined; late = handledLate.shift()) {
+    while (handledLate.size > 0) {
+      const late = handledLate.shift();
       if (!process.emit('rejectionHandled', late[0])) emitWarning(late[1]);
     }
     for (const [promise, rejection] of waiting) {
@@ -52,7 +54,7 @@ function reportRejections(): void {
       else report(promise, rejection);
     }
   } finally {
-    if (waiting.size > 0 || handledLate.length > 0) afterTicks(reportRejections);
+    if (waiting.size > 0 || handledLate.size > 0) afterTicks(reportRejections);
   }
 }
 

@@ -1,5 +1,6 @@
 // Lines from pieces of text, and the iterator over them.
 
+import { Fifo } from '../fifo.ts';
 import { now } from '../performance/clock.ts';
 import { asyncIteratorPrototype } from '../values.ts';
 import type { Interface } from './interface.ts';
@@ -34,10 +35,10 @@ export function iterateLines(reader: Interface): AsyncIterableIterator<string> {
   let taken = 0;
   let [isOver, isHolding] = [Boolean(reader.closed), false];
   let failure: { error: unknown } | undefined;
-  const takers: PromiseWithResolvers<Step>[] = [];
+  const takers = new Fifo<PromiseWithResolvers<Step>>();
 
   function onLine(line: string): void {
-    if (takers.length > 0) return takers.shift()!.resolve({ value: line, done: false });
+    if (takers.size > 0) return takers.shift().resolve({ value: line, done: false });
     if (lines.push(line) <= MOST_WAITING || isHolding || reader.closed) return;
     isHolding = true;
     reader.pause();
@@ -45,11 +46,11 @@ export function iterateLines(reader: Interface): AsyncIterableIterator<string> {
   function finish(): Promise<Step> {
     isOver = true;
     reader.removeListener('line', onLine).removeListener('error', onError).removeListener('close', finish);
-    for (const taker of takers.splice(0)) taker.resolve({ value: undefined, done: true });
+    for (const taker of takers.takeAll()) taker.resolve({ value: undefined, done: true });
     return Promise.resolve({ value: undefined, done: true });
   }
   function onError(error: unknown): void {
-    if (takers.length > 0) takers.shift()!.reject(error);
+    if (takers.size > 0) takers.shift().reject(error);
     else failure = { error };
     void finish();
   }

@@ -1,9 +1,9 @@
 // `for await` over a stream. A chunk that is at hand costs one resolved promise.
 
+import { Fifo } from '../fifo.ts';
 import { asyncIteratorPrototype } from '../values.ts';
 import { destroy } from './abort.ts';
 import { joinErrors } from './errors.ts';
-import { Fifo } from './fifo.ts';
 import { finished } from './finished.ts';
 import defer * as sources from './from.ts';
 import { isThenable } from './probes.ts';

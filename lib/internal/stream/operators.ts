@@ -3,9 +3,9 @@
 import defer * as aborts from '../../whatwg/abort.ts';
 import { defineError } from '../errors/coded.ts';
 import { abortedBy, outOfRange } from '../errors/common.ts';
+import { Fifo } from '../fifo.ts';
 import { validateAbortSignal, validateFunction, validateInteger, validateObject } from '../validators.ts';
 import { ignore } from '../values.ts';
-import { Fifo } from './fifo.ts';
 import { finishedPromise, onAbort } from './finished.ts';
 import { readableFrom } from './from.ts';
 import { isThenable } from './probes.ts';

@@ -1,7 +1,7 @@
 // Taking a given amount from the front of a queue of buffers or strings, which must hold that much.
 
 import { Buffer } from '../buffer/buffer.ts';
-import type { Fifo } from './fifo.ts';
+import type { Fifo } from '../fifo.ts';
 
 export function takePieces<Piece extends Buffer | string>(queue: Fifo<Piece>, amount: number): Piece[] {
   const parts: Piece[] = [];

@@ -1,6 +1,6 @@
 import type { Buffer } from '../buffer/buffer.ts';
 import defer * as decoding from '../buffer/string-decoder.ts';
-import { Fifo } from './fifo.ts';
+import { Fifo } from '../fifo.ts';
 import {
   AWAITING_DRAIN,
   DATA_EMITTED,

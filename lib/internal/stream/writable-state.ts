@@ -1,5 +1,5 @@
+import { Fifo } from '../fifo.ts';
 import { ignore } from '../values.ts';
-import { Fifo } from './fifo.ts';
 import {
   BUFFER_PROCESSING,
   CORKED,

@@ -4,6 +4,7 @@ import type { AbortSignal } from '../../whatwg/abort.ts';
 import { defineError } from '../errors/coded.ts';
 import { AbortError } from '../errors/common.ts';
 import { addAbortListener } from '../events/abort.ts';
+import { Fifo } from '../fifo.ts';
 import { clearTimeout, MAX_TIMEOUT, setTimeout, type Timeout } from '../loop/timers.ts';
 import { now } from '../performance/clock.ts';
 import {
@@ -22,7 +23,7 @@ const aborted = (cause: unknown) => new AbortError(undefined, cause === undefine
 
 /** What the two have in common: the calls that wait, one timer, and the members that control them. */
 class Pacer {
-  readonly waiting: Call[] = [];
+  readonly waiting = new Fifo<Call>();
   readonly paced: (...values: unknown[]) => Promise<unknown>;
   readonly #original: Function;
   #timer: Timeout | undefined;
@@ -47,8 +48,8 @@ class Pacer {
     Object.defineProperties(paced, {
       name: { value: original.name },
       length: { value: original.length },
-      pending: { get: () => this.waiting.at(-1)?.promise ?? null },
-      pendingCount: { get: () => this.waiting.length },
+      pending: { get: () => this.waiting.last()?.promise ?? null },
+      pendingCount: { get: () => this.waiting.size },
     });
   }
 
@@ -85,7 +86,7 @@ class Pacer {
 
   #cancel(reason: unknown): void {
     this.stopTimer();
-    for (const call of this.waiting.splice(0)) call.reject(aborted(reason));
+    for (const call of this.waiting.takeAll()) call.reject(aborted(reason));
   }
 }
 
@@ -106,11 +107,12 @@ export function debounce(fn: unknown, wait: unknown, options: DebounceOptions = 
     const leads = leading && !pacer.isTiming;
     pacer.startTimer(wait, flush);
     if (leads) return void pacer.serve([call]);
-    if (rejectOnCancel) pacer.waiting.pop()?.reject(new AbortError('The debounced call was superseded'));
+    if (rejectOnCancel && pacer.waiting.size > 0)
+      pacer.waiting.shift().reject(new AbortError('The debounced call was superseded'));
     pacer.waiting.push(call);
   });
   function flush(): Promise<unknown> | undefined {
-    const calls = pacer.waiting.splice(0);
+    const calls = pacer.waiting.takeAll();
     pacer.stopTimer();
     return calls.length > 0 ? pacer.serve(calls) : undefined;
   }
@@ -137,31 +139,32 @@ export function throttle(fn: unknown, limit: unknown, interval: unknown, options
   validateOneOf(overflow, 'options.overflow', ['queue', 'drop']);
   validateBoolean(strict, 'options.strict');
   /** When each recent run stops counting against the limit. */
-  const expiries: number[] = [];
+  const expiries = new Fifo<number>();
   let activeCount = 0;
 
   const hasRoom = () => {
-    while (expiries[0] <= now()) expiries.shift();
-    return expiries.length < limit && activeCount < concurrency;
+    while (expiries.size > 0 && expiries.first() <= now()) expiries.shift();
+    return expiries.size < limit && activeCount < concurrency;
   };
   const onSettled = () => {
     activeCount--;
     startWaiting();
   };
   const start = (call: Call) => {
-    expiries.push(strict || expiries.length === 0 ? now() + interval : expiries[0]);
+    expiries.push(strict || expiries.size === 0 ? now() + interval : expiries.first());
     activeCount++;
     pacer.serve([call]).then(onSettled, onSettled);
   };
   function startWaiting(): void {
-    while (pacer.waiting.length > 0 && hasRoom()) start(pacer.waiting.shift()!);
-    if (pacer.waiting.length === 0) pacer.stopTimer();
-    else if (activeCount < concurrency) pacer.startTimer(Math.max(Math.ceil(expiries[0] - now()), 1), startWaiting);
+    while (pacer.waiting.size > 0 && hasRoom()) start(pacer.waiting.shift());
+    if (pacer.waiting.size === 0) pacer.stopTimer();
+    else if (activeCount < concurrency)
+      pacer.startTimer(Math.max(Math.ceil(expiries.first() - now()), 1), startWaiting);
   }
-  const hasImmediateCapacity = () => pacer.waiting.length === 0 && hasRoom();
+  const hasImmediateCapacity = () => pacer.waiting.size === 0 && hasRoom();
   const pacer: Pacer = new Pacer(fn, options.signal, (call) => {
     if (hasImmediateCapacity()) return start(call);
-    if (overflow === 'drop' || pacer.waiting.length >= maxPending) return call.reject(dropped());
+    if (overflow === 'drop' || pacer.waiting.size >= maxPending) return call.reject(dropped());
     pacer.waiting.push(call);
     if (!pacer.isTiming) startWaiting();
   });

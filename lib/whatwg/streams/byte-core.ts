@@ -1,7 +1,7 @@
 // A readable stream of bytes, which can fill the buffers that its reader brings.
 
 import { invalidArgValueRange, invalidStateType } from '../../internal/errors/common.ts';
-import { Fifo } from '../../internal/stream/fifo.ts';
+import { Fifo } from '../../internal/fifo.ts';
 import { typedArrayName } from '../../internal/util/types.ts';
 import { ReadableCore, type ReadRequest } from './readable-core.ts';
 

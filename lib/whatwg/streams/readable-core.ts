@@ -1,7 +1,7 @@
 // The state behind a ReadableStream, its controller and its reader. The public classes only check and forward.
 
 import { invalidStateType } from '../../internal/errors/common.ts';
-import { Fifo } from '../../internal/stream/fifo.ts';
+import { Fifo } from '../../internal/fifo.ts';
 import { ignore } from '../../internal/values.ts';
 import { attempt, MeasuredQueue, Outcome, RESOLVED, type Strategy, whenSettled } from './support.ts';
 

@@ -1,7 +1,7 @@
 // What the web streams' classes share: lazy promises, measured queues and their outward look.
 
 import { invalidArgType, invalidArgValueRange } from '../../internal/errors/common.ts';
-import { Fifo } from '../../internal/stream/fifo.ts';
+import { Fifo } from '../../internal/fifo.ts';
 import { validateFunction } from '../../internal/validators.ts';
 import { ignore } from '../../internal/values.ts';
 

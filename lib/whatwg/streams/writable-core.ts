@@ -1,7 +1,7 @@
 // The state behind a WritableStream, its controller and its writer.
 
 import { invalidStateType } from '../../internal/errors/common.ts';
-import { Fifo } from '../../internal/stream/fifo.ts';
+import { Fifo } from '../../internal/fifo.ts';
 import defer * as aborts from '../abort.ts';
 import { attempt, MeasuredQueue, Outcome, RESOLVED, type Strategy, whenSettled } from './support.ts';
 

@@ -3,7 +3,7 @@
 import * as native from 'binding:websocket';
 import { Buffer, FastBuffer } from '../../internal/buffer/buffer.ts';
 import { randomFillSync } from '../../internal/crypto/random.ts';
-import { Fifo } from '../../internal/stream/fifo.ts';
+import { Fifo } from '../../internal/fifo.ts';
 import { takeBytes } from '../../internal/stream/pieces.ts';
 
 export const CONTINUATION = 0;

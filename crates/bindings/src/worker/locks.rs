@@ -18,6 +18,8 @@ struct Request {
     thread_id: u32,
     is_shared: bool,
     is_held: bool,
+    /// Another thread's request may be ahead. This spares one thread's long queue a search.
+    may_follow_other: bool,
     owner: Remote<News>,
 }
 
@@ -81,15 +83,20 @@ pub fn request_lock(
 ) -> Option<u64> {
     ON_NEWS.set(scope, on_news);
     let (id, thread_id) = (LAST_ID.fetch_add(1, Ordering::Relaxed) + 1, current_launch().thread_id);
-    let request = Request { id, thread_id, is_shared, is_held: false, owner: NEWS.with(Mailbox::remote) };
+    let owner = NEWS.with(Mailbox::remote);
     let mut queues = queues();
     let queue = queues.entry(name).or_default();
     if only_if_free && !queue.iter().all(|other| is_shared && other.is_shared) {
         return None;
     }
-    if queue.iter().any(|other| other.thread_id != thread_id) {
+    // One that steals is at the front.
+    let mut ends = queue.front().into_iter().chain(queue.back());
+    let may_follow_other = ends.any(|end| end.thread_id != thread_id || end.may_follow_other)
+        && queue.iter().any(|other| other.thread_id != thread_id);
+    if may_follow_other {
         await_news(id);
     }
+    let request = Request { id, thread_id, is_shared, is_held: false, may_follow_other, owner };
     if steals {
         while let Some(holder) = queue.pop_front_if(|other| other.is_held) {
             tell(&holder, false);

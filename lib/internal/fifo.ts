@@ -3,6 +3,8 @@ const NO_SLOTS: never[] = [];
 const KEPT_CAPACITY = 1024;
 
 /**
+ * For any queue that may grow long: an array's `shift` moves all the other items once there are over 16,000.
+ *
  * Most queues hold one item at a time, or two when a source reads ahead, so each end has a field of its own.
  * The items between are in a ring, made on demand.
  */
@@ -17,6 +19,10 @@ export class Fifo<Item> {
   /** Only for a queue that is not empty, as are `shift` and `replaceFirst`. */
   first(): Item {
     return this.front!;
+  }
+
+  last(): Item | undefined {
+    return this.size > 1 ? this.back : this.front;
   }
 
   replaceFirst(item: Item): void {
