@@ -1,6 +1,7 @@
 // Workers and child processes. The size is a number of records, messages or bytes.
 const childProcess = require('node:child_process');
 const { once } = require('node:events');
+const { setTimeout: sleep } = require('node:timers/promises');
 const { promisify } = require('node:util');
 const { MessageChannel, Worker } = require('node:worker_threads');
 const { bytes, count, on, records, sized, together } = require('../inputs.cjs');
@@ -39,6 +40,15 @@ const piped = (work) => sized([200, 1_000_000], on(bytes, work));
 exports.sizes = [5, 1000];
 exports.cases = {
   'worker-round-trip': roundTrip(worker, post),
+  // After a pause, Linux tends to wake both threads on one core.
+  'worker-after-pause': sized([100, 1000], (size) => {
+    const trip = roundTrip(worker, post)(1);
+    return async () => {
+      await sleep(2);
+      for (let left = size; left > 1; left--) await trip();
+      return trip();
+    };
+  }),
   'worker-burst': burst(worker, post),
   'port-burst': burst(loopedPort, post),
   'worker-transfer': sized([200, 1_000_000], (size) => {
