@@ -12,6 +12,12 @@ export function recordCollections(isOn: boolean): void;
 /** Two samples for each collection since the last call: at its start and at its end. */
 export function takeCollections(): Sample[];
 
+/** The listener hears, in a later turn, the ids of the watched objects that have been collected. */
+export function onCollected(listener: (ids: number[]) => void): void;
+/** Returns a key, which is good until it is used or the object is collected. */
+export function watchObject(object: object, id: number): number;
+export function unwatchObject(key: number): void;
+
 export function setFlags(flags: string): void;
 export function versionTag(): number;
 export function isOneByte(text: string): boolean;

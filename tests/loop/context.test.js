@@ -37,6 +37,32 @@ test('hooks follow a timer from its making to its end', async () => {
   assert.deepEqual(events, ['before', 'run', 'after', 'destroy']);
 });
 
+test('a collected promise or resource is destroyed once, and a kept one is not', () => {
+  const body = async () => {
+    const { AsyncResource, createHook } = require('node:async_hooks');
+    const ends = new Map();
+    let isCounting = true;
+    createHook({
+      init: (id) => isCounting && ends.set(id, 0),
+      destroy: (id) => ends.has(id) && ends.set(id, ends.get(id) + 1),
+    }).enable();
+    globalThis.kept = [Promise.resolve(), new AsyncResource('kept')];
+    (() => {
+      new AsyncResource('ended').emitDestroy();
+      for (let count = 0; count < 50_000; count++) void (count % 2 ? Promise.resolve() : new AsyncResource('dropped'));
+    })();
+    isCounting = false;
+    for (let turn = 0; turn < 3; turn++) {
+      await new Promise(setImmediate);
+      globalThis.gc();
+    }
+    const [promise, resource, ...others] = ends.values();
+    console.log(promise, resource, others.length, ...new Set(others));
+  };
+  const { stdout, stderr } = program(body, ['--expose-gc']);
+  assert.equal(stdout, '0 0 50001 1\n', stderr);
+});
+
 test('a tracing channel reports each stage of a failed promise', async () => {
   const channel = diagnostics.tracingChannel('rondo-test');
   const stages = ['start', 'end', 'error', 'asyncStart', 'asyncEnd'];

@@ -28,6 +28,7 @@ pub mod moulds;
 mod object_cache;
 pub mod plain;
 mod platform;
+pub mod roots;
 mod runtime;
 mod sandbox;
 mod short;

@@ -4,11 +4,11 @@
 use std::cell::RefCell;
 use std::hash::BuildHasher;
 
+use rondo_engine::roots::Root;
 use rondo_engine::{Scope, v8};
 use rustc_hash::FxBuildHasher;
 
 use crate::abi::{Items, Outcome, Require, UNTIL_NUL};
-use crate::roots::Root;
 
 /// A prime, as a name's place follows from its address.
 const PLACES: usize = 509;

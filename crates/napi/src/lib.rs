@@ -18,7 +18,6 @@ mod lifecycle;
 mod numbers;
 mod objects;
 mod references;
-mod roots;
 mod scopes;
 mod strings;
 mod symbols;

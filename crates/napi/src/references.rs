@@ -5,6 +5,7 @@
 use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
 
+use rondo_engine::roots::{Collection, Root};
 use rondo_engine::{Scope, Value, v8};
 use rondo_reactor::Phase;
 use slotmap::{DefaultKey, Key as _, KeyData, SlotMap};
@@ -12,7 +13,6 @@ use slotmap::{DefaultKey, Key as _, KeyData, SlotMap};
 use crate::abi::{Data, Finalize, Handle, Out, Outcome, Require, Status, expect};
 use crate::env::Env;
 use crate::objects::to_object;
-use crate::roots::{Collection, Root};
 
 type Id = NonZeroUsize;
 

@@ -37,7 +37,9 @@ export class AsyncResource {
     if (type === '' && isHeard('init')) throw invalidType(type);
     const id = nextAsyncId();
     announce(type, (this[kActivity] = { id, trigger, resource: this }));
-    if (isHeard('destroy') && !(options as ResourceOptions).requireManualDestroy) endWhenCollected(this[kActivity]);
+    if (isHeard('destroy') && !(options as ResourceOptions).requireManualDestroy) {
+      this[kActivity].watch = endWhenCollected(this[kActivity]);
+    }
   }
 
   runInAsyncScope<Values extends unknown[], Result>(

@@ -1,5 +1,6 @@
 // The identity of async resources, which of them is running, and the hooks that hear of it.
 
+import * as heap from 'binding:heap';
 import { Immediate } from '../loop/immediates.ts';
 import { lastResort } from '../loop/uncaught.ts';
 import { process } from '../process/process.ts';
@@ -12,6 +13,8 @@ export interface Activity {
   readonly trigger: number;
   readonly resource: object;
   task?: Task;
+  /** What `endWhenCollected` returned, if the resource can end sooner. */
+  watch?: number | undefined;
 }
 
 /** V8's record of a stack, which a debugger shows below that of whatever the task runs. */
@@ -38,7 +41,7 @@ const running: Activity[] = [];
 const endedIds: number[] = [];
 let areIdsWanted = false;
 let makeTask: TaskMaker | undefined;
-let collector: FinalizationRegistry<number> | undefined;
+let hearsOfCollections = false;
 /** Replaced rather than changed, so that a hook may enable and disable others. */
 let enabled: readonly Listeners[] = [];
 let ofAll = callbacksOf(enabled);
@@ -187,15 +190,18 @@ export function tellEnds(): void {
   endedIds.length = 0;
 }
 
-/** A promise cannot end sooner, so it is spared the cost of a token to unregister by. */
-export function endWhenCollected({ id, resource }: Activity): void {
-  collector ??= new FinalizationRegistry((ended) => tell(ofAll.destroy, ended));
-  collector.register(resource, id, resource instanceof Promise ? undefined : resource);
+export function endWhenCollected({ id, resource }: Activity): number {
+  if (!hearsOfCollections) heap.onCollected((ids) => ids.forEach((ended) => tell(ofAll.destroy, ended)));
+  hearsOfCollections = true;
+  return heap.watchObject(resource, id);
 }
 
-export function endNow({ id, resource }: Activity): void {
-  collector?.unregister(resource);
-  announceEnd(id);
+export function endNow(activity: Activity): void {
+  if (activity.watch !== undefined) {
+    heap.unwatchObject(activity.watch);
+    activity.watch = undefined;
+  }
+  announceEnd(activity.id);
 }
 
 export function open(type: string, resource: object): void {

@@ -1,5 +1,7 @@
 //! V8's heap and flags, for `node:v8`, and its promise hooks.
 
+mod collected;
+
 use std::cell::{Cell, RefCell};
 
 use rondo_engine::{Scope, Subsystem, binding, observe_collections, subsystem};
@@ -11,6 +13,9 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
     "heap",
     [
         code_statistics,
+        collected::on_collected,
+        collected::unwatch_object,
+        collected::watch_object,
         heap_snapshot,
         is_one_byte,
         record_collections,

@@ -1,15 +1,14 @@
 //! V8's global handles, through the crate's C glue. Its own `Global` and `Weak` cost several allocations, a
-//! hash table and atomic counts, which an addon would pay for each object that it wraps.
+//! hash table and atomic counts, which is much for each object that an addon wraps, or each promise.
 
+use std::ffi::c_void;
 use std::ptr::NonNull;
 
-use rondo_engine::{Scope, Value, v8};
-
-use crate::abi::Data;
+use crate::{Scope, Value};
 
 /// A `v8::WeakCallbackInfo`.
 #[repr(transparent)]
-pub struct Collection(Data);
+pub struct Collection(*mut c_void);
 
 type Slot = NonNull<v8::Data>;
 
