@@ -12,11 +12,11 @@ export function recordCollections(isOn: boolean): void;
 /** Two samples for each collection since the last call: at its start and at its end. */
 export function takeCollections(): Sample[];
 
-/** The listener hears, in a later turn, the ids of the watched objects that have been collected. */
-export function onCollected(listener: (ids: number[]) => void): void;
-/** Returns a key, which is good until it is used or the object is collected. */
-export function watchObject(object: object, id: number): number;
-export function unwatchObject(key: number): void;
+/** internal/watchlist.ts explains these four. */
+export function onCollected(listener: (list: number, ids: number[]) => void): void;
+export function watchObject(list: number, object: object, id: number): number;
+export function unwatchObject(key: number): number | undefined;
+export function takeCollected(list: number): number[] | undefined;
 
 export function setFlags(flags: string): void;
 export function versionTag(): number;

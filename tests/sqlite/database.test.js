@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const { DatabaseSync, backup, constants } = require('node:sqlite');
 const { test } = require('node:test');
+const { outputOf, program } = require('../support/programs.js');
 const { scratch } = require('../support/scratch.js');
 
 function withTable(path = ':memory:') {
@@ -113,4 +114,38 @@ test('rows follow their columns, whatever the names and however the table change
   assert.deepEqual(database.prepare('SELECT 0 AS a, k AS a FROM t').all().at(-1), { __proto__: null, a: 5 });
   const many = 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) SELECT i FROM n';
   for (const count of [255, 256, 257, 512]) assert.equal(database.prepare(many).all(count).length, count);
+});
+
+test('forgotten statements and databases are freed while a loop runs, and kept ones are not', (t) => {
+  const body = () => {
+    const { DatabaseSync } = require('node:sqlite');
+    const database = new DatabaseSync(process.argv[1]);
+    database.exec('CREATE TABLE t (v); INSERT INTO t VALUES (1), (2)');
+    const kept = database.prepare('SELECT count(*) AS n FROM t');
+    // A statement that is half read, or an open transaction, holds a lock until it is freed.
+    const forgetters = [
+      () => void database.prepare('SELECT * FROM t').iterate().next(),
+      () => void new DatabaseSync(process.argv[1]).exec('BEGIN IMMEDIATE'),
+    ];
+    for (const forget of forgetters) {
+      forget();
+      globalThis.gc();
+      new DatabaseSync(process.argv[1]).exec('INSERT INTO t VALUES (3)');
+    }
+    console.log(kept.get().n);
+  };
+  assert.equal(outputOf(['--expose-gc', '-e', `(${body})()`, scratch(t)('db')]), '4\n');
+});
+
+test('a function that is defined again lets go of the old one, and of no other', () => {
+  const body = async () => {
+    const database = new (require('node:sqlite').DatabaseSync)(':memory:');
+    const define = (body) => (database.function('f', body), new WeakRef(body));
+    const [old] = [define(() => 'old'), define((value) => value), define(() => 'new')];
+    await new Promise(setImmediate);
+    globalThis.gc();
+    console.log(old.deref(), ...Object.values(database.prepare("SELECT f(), f('other')").get()));
+  };
+  const { stdout, stderr } = program(body, ['--expose-gc']);
+  assert.equal(stdout, 'undefined new other\n', stderr);
 });

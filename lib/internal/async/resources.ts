@@ -1,10 +1,10 @@
 // The identity of async resources, which of them is running, and the hooks that hear of it.
 
-import * as heap from 'binding:heap';
 import { Immediate } from '../loop/immediates.ts';
 import { lastResort } from '../loop/uncaught.ts';
 import { process } from '../process/process.ts';
 import { isStackOverflow } from '../values.ts';
+import { Watchlist } from '../watchlist.ts';
 import { enterStore, findFrame } from './frames.ts';
 import { nextAsyncId, tracing } from './tracing.ts';
 
@@ -41,7 +41,7 @@ const running: Activity[] = [];
 const endedIds: number[] = [];
 let areIdsWanted = false;
 let makeTask: TaskMaker | undefined;
-let hearsOfCollections = false;
+const unended = new Watchlist((id) => tell(ofAll.destroy, id));
 /** Replaced rather than changed, so that a hook may enable and disable others. */
 let enabled: readonly Listeners[] = [];
 let ofAll = callbacksOf(enabled);
@@ -191,14 +191,12 @@ export function tellEnds(): void {
 }
 
 export function endWhenCollected({ id, resource }: Activity): number {
-  if (!hearsOfCollections) heap.onCollected((ids) => ids.forEach((ended) => tell(ofAll.destroy, ended)));
-  hearsOfCollections = true;
-  return heap.watchObject(resource, id);
+  return unended.add(resource, id);
 }
 
 export function endNow(activity: Activity): void {
   if (activity.watch !== undefined) {
-    heap.unwatchObject(activity.watch);
+    unended.remove(activity.watch);
     activity.watch = undefined;
   }
   announceEnd(activity.id);

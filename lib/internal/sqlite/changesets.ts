@@ -5,10 +5,9 @@ import { illegalConstructor, optionsOf, required, wrongState } from './arguments
 import { constants } from './constants.ts';
 import { Link } from './link.ts';
 
-const forgotten = new FinalizationRegistry<[number, number]>((ids) => native.endSession(...ids));
-
 export class Session {
   readonly #link: Link;
+  readonly #watch: number;
   #id: number | undefined;
 
   constructor(link: Link, options: unknown) {
@@ -17,7 +16,7 @@ export class Session {
     const table = option('table', 'a string');
     this.#link = link;
     this.#id = link.call(native.beginSession, option('db', 'a string') ?? 'main', table);
-    forgotten.register(this, [link.id, this.#id], this);
+    this.#watch = link.freeWith(this, native.endSession, this.#id);
   }
 
   #openId(): number {
@@ -38,7 +37,7 @@ export class Session {
     this.#link.checkIdle('session cannot be closed');
     native.endSession(this.#link.id, this.#openId());
     this.#id = undefined;
-    forgotten.unregister(this);
+    this.#link.spare(this.#watch);
   }
 
   [Symbol.dispose](): void {

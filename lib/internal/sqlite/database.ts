@@ -20,8 +20,9 @@ const DEFAULT_MANNERS: Manners = {
 };
 
 function toManners(options: unknown, defaults: Manners): Manners {
-  const option = optionsOf(options);
   const manners = { ...defaults };
+  if (options === undefined) return manners;
+  const option = optionsOf(options);
   for (const name of Object.keys(manners) as (keyof Manners)[])
     manners[name] = option(name, 'a boolean') ?? manners[name];
   return manners;

@@ -38,16 +38,13 @@ function define(
     if (!takesBigints) for (const value of values) checkFitsNumber(value as native.Cell);
     return slot(values, phase, group);
   };
-  link.call(
-    native.defineFunction,
-    name,
-    kind,
-    link.slots.push(checked) - 1,
-    isVariadic ? -1 : arity,
-    isDeterministic,
-    isDirectOnly,
-    takesBigints,
-  );
+  const count = isVariadic ? -1 : arity;
+  // A function that is defined again takes the slot of the old one.
+  const signature = `${count} ${name}`;
+  const place = link.slotsOfFunctions.get(signature) ?? link.slots.length;
+  link.call(native.defineFunction, name, kind, place, count, isDeterministic, isDirectOnly, takesBigints);
+  link.slots[place] = checked;
+  link.slotsOfFunctions.set(signature, place);
 }
 
 export function defineScalar(link: Link, name: string, options: unknown, given: unknown): void {

@@ -1,6 +1,7 @@
 // An open connection, and the way of SQLite's calls back into the script.
 
 import * as native from 'binding:sqlite';
+import { Watchlist } from '../watchlist.ts';
 import { wrongState } from './arguments.ts';
 
 export type Slot = (values: unknown[], phase: native.Phase, group: number) => unknown;
@@ -27,13 +28,32 @@ function onCall(slot: number, phase: native.Phase, group: number, values: unknow
   }
 }
 
-const forgotten = new FinalizationRegistry<number>((id) => native.close(id));
+/** Something of SQLite's that is freed when its object is collected. It must not lead back to that object. */
+interface Part {
+  readonly connection: { id: number };
+  readonly free: (connection: number, part: number) => void;
+  readonly id: number;
+}
+
+const parts = new Map<number, Part>();
+let lastPart = 0;
+const forgotten = new Watchlist((number) => {
+  const { connection, free, id } = parts.get(number)!;
+  parts.delete(number);
+  free(connection.id, id);
+  if (free === native.close) connection.id = 0;
+});
 
 export class Link {
   readonly id: number;
   isOpen = true;
+  /** The id is 0 once it is closed, since another connection may then get it. */
+  readonly #connection: { id: number };
+  readonly #watch: number;
   /** Kept here and not in Rust, so that a callback that refers to its database does not keep it alive. */
   readonly slots: (Slot | undefined)[] = [];
+  /** By name and number of arguments. */
+  readonly slotsOfFunctions = new Map<string, number>();
   /** How many callbacks are running. */
   depth = 0;
   /** SQLite allows its authorizer no use of the connection. */
@@ -44,7 +64,20 @@ export class Link {
   constructor(id: number) {
     this.id = id;
     native.connect(onCall);
-    forgotten.register(this, id, this);
+    this.#connection = { id };
+    this.#watch = this.freeWith(this, native.close, id);
+  }
+
+  /** Frees a part once `owner` is collected. Returns a key for `spare`. */
+  freeWith(owner: object, free: Part['free'], id: number): number {
+    // SQLite may be using a part during a callback.
+    if (active === undefined) forgotten.catchUp();
+    parts.set(++lastPart, { connection: this.#connection, free, id });
+    return forgotten.add(owner, lastPart);
+  }
+
+  spare(key: number): void {
+    parts.delete(forgotten.remove(key)!);
   }
 
   /** Makes a call that may call back. What a callback threw comes out of it, in place of SQLite's error. */
@@ -74,7 +107,8 @@ export class Link {
   close(): void {
     this.checkIdle('database cannot be closed');
     this.isOpen = false;
-    forgotten.unregister(this);
+    this.#connection.id = 0;
+    this.spare(this.#watch);
     native.close(this.id);
   }
 }

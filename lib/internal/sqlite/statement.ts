@@ -29,8 +29,6 @@ const COUNTERS = new Map(
   }),
 );
 
-const forgotten = new FinalizationRegistry<[number, number]>((ids) => native.finalize(...ids));
-
 function toStorable(value: unknown, index: number): native.Storable {
   if (typeof value === 'boolean') return value ? 1n : 0n;
   if (!isStorable(value)) throw wrongType(`Provided value cannot be bound to SQLite parameter ${index + 1}.`);
@@ -41,6 +39,7 @@ function toStorable(value: unknown, index: number): native.Storable {
 export class Statement {
   readonly #link: Link;
   readonly #id: number;
+  readonly #watch: number;
   readonly #manners: Manners;
   readonly #parameters: (string | undefined)[];
   readonly #isPositional: boolean;
@@ -58,10 +57,11 @@ export class Statement {
     this.#link = link;
     [this.#id, this.#parameters] = prepared;
     this.#isPositional = this.#parameters.every((name) => name === undefined);
-    this.#nulls = Array.from(this.#parameters, () => null);
+    this.#nulls = this.#parameters.map(() => null);
     this.#manners = manners;
-    forgotten.register(this, [link.id, this.#id], this);
-    Object.defineProperties(this, Statement.#texts);
+    this.#watch = link.freeWith(this, native.finalize, this.#id);
+    Object.defineProperty(this, 'sourceSQL', Statement.#texts.sourceSQL);
+    Object.defineProperty(this, 'expandedSQL', Statement.#texts.expandedSQL);
   }
 
   /** Shared, since V8 keeps an object with getters of its own as a slow dictionary. */
@@ -239,7 +239,7 @@ export class Statement {
   close(): void {
     this.#call(native.finalize);
     this.#isFinalized = true;
-    forgotten.unregister(this);
+    this.#link.spare(this.#watch);
   }
 
   [Symbol.dispose](): void {

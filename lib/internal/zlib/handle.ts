@@ -1,10 +1,11 @@
 import * as native from 'binding:zlib';
 import { setImmediate } from '../loop/immediates.ts';
+import { Watchlist } from '../watchlist.ts';
 import { constants } from './constants.ts';
 import { type Plan, toError } from './plan.ts';
 import { LARGEST_INLINE_OUTPUT } from './whole.ts';
 
-let abandoned: FinalizationRegistry<number> | undefined;
+const abandoned = new Watchlist((id) => native.close(id));
 
 /** A codec that keeps its state between pieces of input. Packages know it as `stream._handle`. */
 export class CodecHandle {
@@ -12,12 +13,14 @@ export class CodecHandle {
   /** After `writeSync`: the room and the input that were left. */
   readonly leftOver = [0, 0];
   private id: number;
+  private readonly watch: number;
   private unflushed = 0;
 
   constructor(plan: Plan) {
     this.plan = plan;
+    abandoned.catchUp();
     this.id = native.open(plan.settings);
-    (abandoned ??= new FinalizationRegistry(native.close)).register(this, this.id, this);
+    this.watch = abandoned.add(this, this.id);
   }
 
   /** Calls back in a later turn of the loop, with a bounded amount of output. */
@@ -67,7 +70,8 @@ export class CodecHandle {
   }
 
   close(): void {
-    abandoned!.unregister(this);
+    if (this.id === 0) return;
+    abandoned.remove(this.watch);
     native.close(this.id);
     this.id = 0;
   }

@@ -14,6 +14,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
     [
         code_statistics,
         collected::on_collected,
+        collected::take_collected,
         collected::unwatch_object,
         collected::watch_object,
         heap_snapshot,
