@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const timers = require('node:timers/promises');
+const { program } = require('../support/programs.js');
 const { seeded } = require('../support/random.js');
 
 test('ticks and microtasks run between callbacks', async () => {
@@ -72,4 +73,22 @@ test('a signal ends promised timers', async () => {
     for await (const reason of timers.setInterval(1, 'enough', { signal })) controller.abort(reason);
   }, /AbortError/);
   await sleeping;
+});
+
+test('a long script that clears immediates does not keep them, and the others run in order', () => {
+  const body = () => {
+    const ran = [];
+    for (let count = 0; count < 3e6; count++) {
+      const immediate = setImmediate(() => ran.push(count));
+      if (count % 999 > 0) clearImmediate(immediate);
+    }
+    setImmediate(() =>
+      console.log(
+        ran.length,
+        ran.every((count, index) => count === index * 999),
+      ),
+    );
+  };
+  const { stdout, stderr } = program(body, ['--max-old-space-size=64']);
+  assert.equal(stdout, '3004 true\n', stderr);
 });

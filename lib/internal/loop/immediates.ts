@@ -8,6 +8,8 @@ import { callOn, hasTicks, invoke, runBetweenCallbacks } from './ticks.ts';
 
 const kHolds = Symbol('holds');
 const kContext = Symbol('context');
+/** So many cleared immediates may stay in the queue, beyond one for each other. */
+const TOLERATED_CLEARS = 1024;
 
 const queue = {
   first: null as Immediate | null,
@@ -16,6 +18,7 @@ const queue = {
   running: null as Immediate | null,
   /** The immediates that keep the loop alive. */
   holders: 0,
+  clearsToSweep: TOLERATED_CLEARS,
   isConnected: false,
   isRequested: false,
 };
@@ -29,6 +32,12 @@ function requestCheck(): void {
   if (!queue.isConnected) native.connectImmediates(runImmediates);
   queue.isRequested = queue.isConnected = true;
   native.requestCheck();
+}
+
+function append(immediate: Immediate): void {
+  if (queue.last === null) queue.first = immediate;
+  else queue.last._idleNext = immediate;
+  queue.last = immediate;
 }
 
 export class Immediate {
@@ -47,9 +56,7 @@ export class Immediate {
     this[kHolds] = true;
     this[kContext] = getContext();
     queue.holders++;
-    if (queue.last === null) queue.first = this;
-    else queue.last._idleNext = this;
-    queue.last = this;
+    append(this);
     requestCheck();
     if (tracing.isOn) tracing.open('Immediate', this);
   }
@@ -122,12 +129,27 @@ export function setImmediate<Values extends unknown[]>(
   return new Immediate(callback, values.length === 0 ? undefined : values);
 }
 
-/** It stays in the queue, which passes over it. */
+function dropCleared(): void {
+  let next = queue.first;
+  queue.first = queue.last = null;
+  queue.clearsToSweep = TOLERATED_CLEARS;
+  while (next !== null) {
+    const immediate = next;
+    next = immediate._idleNext;
+    immediate._idleNext = null;
+    if (immediate._destroyed && !immediate[kHolds]) continue;
+    append(immediate);
+    queue.clearsToSweep++;
+  }
+}
+
+/** It stays in the queue, which passes over it, unless a long script clears very many. */
 export function clearImmediate(immediate: Immediate | null | undefined): void {
   if (immediate?.[kHolds] === undefined || immediate._destroyed) return;
   immediate._destroyed = true;
   immediate._onImmediate = null;
   immediate._argv = immediate[kContext] = undefined;
   release(immediate);
+  if (--queue.clearsToSweep === 0) dropCleared();
   if (tracing.isOn) tracing.close(immediate);
 }
