@@ -25,6 +25,10 @@ exports.sizes = [10, 2000];
 exports.cases = {
   insert: onTable(({ fill }) => fill),
   get: query('SELECT * FROM items WHERE id = :id', (find, rows) => sum(rows.map(({ id }) => find.get({ id }).price))),
+  prepare: onTable(({ database, rows }) => {
+    const priceOf = ({ id }) => database.prepare('SELECT * FROM items WHERE id = ?').get(id).price;
+    return () => sum(rows.map(priceOf));
+  }),
   all: query('SELECT * FROM items', (list) => list.all().at(-1)),
   iterate: query('SELECT * FROM items', (list) => sum(Array.from(list.iterate(), ({ price }) => price))),
 };
