@@ -41,8 +41,12 @@ const forgotten = new Watchlist((number) => {
   const { connection, free, id } = parts.get(number)!;
   parts.delete(number);
   free(connection.id, id);
-  if (free === native.close) connection.id = 0;
 });
+
+function disconnect(connection: Part['connection']): void {
+  native.close(connection.id);
+  connection.id = 0;
+}
 
 export class Link {
   readonly id: number;
@@ -64,8 +68,8 @@ export class Link {
   constructor(id: number) {
     this.id = id;
     native.connect(onCall);
-    this.#connection = { id };
-    this.#watch = this.freeWith(this, native.close, id);
+    const connection = (this.#connection = { id });
+    this.#watch = this.freeWith(this, () => disconnect(connection), id);
   }
 
   /** Frees a part once `owner` is collected. Returns a key for `spare`. */
@@ -107,8 +111,7 @@ export class Link {
   close(): void {
     this.checkIdle('database cannot be closed');
     this.isOpen = false;
-    this.#connection.id = 0;
     this.spare(this.#watch);
-    native.close(this.id);
+    disconnect(this.#connection);
   }
 }
