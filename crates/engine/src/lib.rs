@@ -23,6 +23,8 @@ mod host;
 mod into_js;
 mod layout;
 mod lazy;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod main_stack;
 pub mod members;
 pub mod moulds;
 mod object_cache;

@@ -19,7 +19,10 @@ impl Runtime {
         if let Some(snapshot) = setup().library.snapshot() {
             parameters = parameters.snapshot_blob(snapshot.into());
         }
-        let mut isolate = v8::Isolate::new(parameters);
+        let mut isolate = cfg_select! {
+            all(target_os = "linux", target_env = "gnu") => { crate::main_stack::unasked(|| v8::Isolate::new(parameters)) }
+            _ => { v8::Isolate::new(parameters) }
+        };
         isolate.set_microtasks_policy(v8::MicrotasksPolicy::Explicit);
         isolate.set_oom_error_handler(crate::heap::on_out_of_memory);
         isolate.add_message_listener(door::on_message);
