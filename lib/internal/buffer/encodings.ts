@@ -25,14 +25,15 @@ const CODES = new Map<unknown, number>([
   ['binary', LATIN1],
 ]);
 
+const lookUp = (name: unknown) => CODES.get(name) ?? CODES.get(`${name}`.toLowerCase()) ?? UNKNOWN;
+
 /** The number of an encoding, in any letter case; `UNKNOWN` if there is none. */
 export function encodingCode(name: unknown): number {
   // Comparisons with a constant name fold away in optimised code; a look-up does not.
   if (name === 'utf8' || name === 'utf-8') return UTF8;
   if (name === 'base64') return BASE64;
   if (name === 'hex') return HEX;
-  if (name === 'latin1') return LATIN1;
-  return CODES.get(name) ?? CODES.get(`${name}`.toLowerCase()) ?? UNKNOWN;
+  return name === 'latin1' ? LATIN1 : lookUp(name);
 }
 
 export function knownEncodingCode(name: unknown): number {

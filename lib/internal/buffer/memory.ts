@@ -30,8 +30,7 @@ let pool = new FastBuffer();
 let poolLength = 0;
 let used = 0;
 
-function makeRoom(size: number): void {
-  if (size <= poolLength - used) return;
+function renewPool(): void {
   const memory = new ArrayBuffer(pooling.settings.poolSize);
   native.forbidDetaching(memory);
   pool = new FastBuffer(memory);
@@ -61,7 +60,7 @@ export function isPoolMemory(memory: ArrayBuffer): boolean {
 /** `Buffer.allocUnsafe` without the check of `size`. */
 export function allocate(size: number): Buffer {
   if (size < 1 || size >= pooling.settings.poolSize >>> 1) return new FastBuffer(size);
-  makeRoom(size);
+  if (size > poolLength - used) renewPool();
   return takeFromPool(partOf(pool, used, size | 0));
 }
 
@@ -139,7 +138,7 @@ export function fromText(text: string, encoding: number): Buffer {
   // Writing straight into the pool, with room for the worst case, saves measuring the text first.
   const room = text.length * 12 < largest ? text.length * 3 : encodedLength(text, encoding);
   if (room < largest) {
-    makeRoom(room);
+    if (room > poolLength - used) renewPool();
     const written = native.writeView(text, pool, used, encoding);
     if (typeof written !== 'number') return takeFromPool(written);
     return written === 0 ? new FastBuffer() : takeFromPool(partOf(pool, used, written));

@@ -120,8 +120,7 @@ pub fn copy_digest_state(scope: &mut Scope, state: Option<State>) -> Result<Stat
 #[binding]
 pub fn hash<'s>(scope: &mut Scope<'s, '_>, id: u32, data: Value<'s>, length: u32, encoding: i32) -> Result<Value<'s>> {
     let whole = |digester: &mut Digester| {
-        digester.start(algorithm(id)?, None)?;
-        with_bytes(scope, data, |bytes| digester.absorb(bytes))?;
+        with_bytes(scope, data, |bytes| digester.start_with_all(algorithm(id)?, None, bytes))?;
         digester.finish(length as usize, |bytes| output(scope, bytes, encoding))
     };
     ONE_SHOT.with_borrow_mut(whole).map_err(|failure| failure.throw(scope))?
@@ -138,8 +137,8 @@ pub fn hash_text<'s>(
     encoding: i32,
 ) -> Result<Value<'s>> {
     let whole = |digester: &mut Digester| {
-        digester.start(algorithm(id)?, key.map(str::as_bytes))?;
-        with_text_bytes(scope, text, text_encoding.into(), |bytes| digester.absorb(bytes))?;
+        let start = |bytes: &[u8]| digester.start_with_all(algorithm(id)?, key.map(str::as_bytes), bytes);
+        with_text_bytes(scope, text, text_encoding.into(), start)?;
         digester.finish(0, |bytes| output(scope, bytes, encoding))
     };
     ONE_SHOT.with_borrow_mut(whole).map_err(|failure| failure.throw(scope))?
@@ -157,8 +156,7 @@ pub fn hash_later<'s>(
 ) -> Result<Option<Vec<u8>>> {
     let whole = move |data: &[u8]| {
         let mut digester = Digester::default();
-        digester.start(algorithm(id)?, key.as_deref())?;
-        digester.absorb(data)?;
+        digester.start_with_all(algorithm(id)?, key.as_deref(), data)?;
         digester.finish(length as usize, <[u8]>::to_vec)
     };
     if done.is_none() {

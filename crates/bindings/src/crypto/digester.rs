@@ -5,6 +5,7 @@
 
 use hmac::{Hmac, KeyInit, Mac};
 use sha1::Sha1;
+use sha2::digest::{self, FixedOutput};
 use sha2::{Digest, Sha256};
 
 use super::Outcome;
@@ -78,9 +79,27 @@ impl Drop for Keyed {
     }
 }
 
+/// A result that was had before it was asked for, unless its length is 0.
+#[derive(Default)]
+struct Early {
+    bytes: [u8; 32],
+    length: usize,
+}
+
+impl Early {
+    #[inline(never)]
+    fn compute<State: digest::Update + FixedOutput>(&mut self, start: impl FnOnce() -> State, data: &[u8]) {
+        let mut state = start();
+        state.update(data);
+        self.length = State::output_size();
+        state.finalize_into((&mut self.bytes[..State::output_size()]).try_into().expect("it has that size"));
+    }
+}
+
 #[derive(Default)]
 pub struct Digester {
     running: Running,
+    early: Early,
     contexts: Option<openssl::Contexts>,
     keyed: Option<Keyed>,
 }
@@ -128,6 +147,20 @@ impl Digester {
         Ok(())
     }
 
+    /// Starts, and absorbs all that there will be. That spares the crates' hashes three copies of their state.
+    #[inline]
+    pub fn start_with_all(&mut self, algorithm: &'static Algorithm, key: Option<&[u8]>, data: &[u8]) -> Outcome {
+        let keyed = key.and_then(|key| self.keyed.as_ref().filter(|keyed| keyed.is_for(algorithm, key)));
+        match (algorithm, key, keyed.map(|keyed| &keyed.prepared)) {
+            (Algorithm::Sha1, None, _) => self.early.compute(Sha1::new, data),
+            (Algorithm::Sha256, None, _) => self.early.compute(Sha256::new, data),
+            (.., Some(Running::HmacSha1(prepared))) => self.early.compute(|| prepared.clone(), data),
+            (.., Some(Running::HmacSha256(prepared))) => self.early.compute(|| prepared.clone(), data),
+            _ => return self.start(algorithm, key).and_then(|()| self.absorb(data)),
+        }
+        Ok(())
+    }
+
     #[inline]
     pub fn absorb(&mut self, data: &[u8]) -> Outcome {
         match &mut self.running {
@@ -143,6 +176,9 @@ impl Digester {
     /// Lends `take` the result. Only an extendable hash heeds `length`.
     #[inline]
     pub fn finish<R>(&mut self, length: usize, take: impl FnOnce(&[u8]) -> R) -> Outcome<R> {
+        if self.early.length > 0 {
+            return Ok(take(&self.early.bytes[..std::mem::take(&mut self.early.length)]));
+        }
         Ok(match std::mem::take(&mut self.running) {
             Running::InOpenSsl => self.contexts()?.finish(length, take)?,
             Running::Sha1(hash) => take(&hash.finalize()),
@@ -155,6 +191,6 @@ impl Digester {
     pub fn duplicate(&self) -> Outcome<Self> {
         let in_use = self.contexts.as_ref().filter(|_| matches!(self.running, Running::InOpenSsl));
         let contexts = in_use.map(openssl::Contexts::duplicate).transpose()?;
-        Ok(Self { running: self.running.clone(), contexts, keyed: None })
+        Ok(Self { running: self.running.clone(), contexts, early: Early::default(), keyed: None })
     }
 }
