@@ -10,5 +10,7 @@ fn main() {
     if let Ok(folder) = std::env::var("DEP_RONDO_V8_RPATH") {
         // The first is where scripts/package.js puts the libraries.
         println!("cargo::rustc-link-arg=-Wl,-rpath,$ORIGIN/../lib/rondo:{folder}");
+        // See the engine's `interposed.rs`.
+        println!("cargo::rustc-link-arg-bins=-Wl,--export-dynamic-symbol=*UnscaledCycleClock9FrequencyEv");
     }
 }

@@ -15,6 +15,16 @@ test('the binary takes V8 from its supply, and nothing of Node or libuv', () => 
   assert.doesNotMatch(fs.readFileSync('/proc/self/maps', 'utf8'), /libuv/);
 });
 
+const usesSharedV8 = fs.readFileSync('/proc/self/maps', 'utf8').includes('libabsl_');
+
+test("the shared V8 finds the binary's stand-ins", { skip: !usesSharedV8 || process.arch !== 'x64' }, () => {
+  const listing = execFileSync('nm', ['--dynamic', '--defined-only', '--demangle', process.execPath], {
+    encoding: 'utf8',
+  });
+  assert.match(listing, /UnscaledCycleClock::Frequency/);
+  assert.match(listing, /pthread_getattr_np/);
+});
+
 test('Intl has its data', () => {
   assert.equal(new Intl.NumberFormat('de').format(1234.5), '1.234,5');
   assert.equal(new Intl.DateTimeFormat('es', { month: 'long', timeZone: 'UTC' }).format(0), 'enero');

@@ -25,6 +25,7 @@ pub fn link() -> Result {
     let libraries = trim_libraries(&prefix)?;
     compile_glue(&prefix)?;
     locate_hidden(&libraries.join(V8_LIBRARY))?;
+    name_cycle_frequency(&prefix)?;
     // The build script that makes the snapshot cannot be given an rpath, and under `cargo check` this is the
     // one folder that it loads libraries from.
     let links = Path::new(&env::var("OUT_DIR")?).ancestors().nth(3).ok_or("OUT_DIR is too short")?.join("deps");
@@ -93,6 +94,16 @@ fn locate_hidden(path: &Path) -> Result {
         let address = library.symbol_by_name(name).ok_or(format!("V8's library lacks {name}"))?.address() as i64;
         println!("cargo::rustc-env={name}={}", address - *anchor.get_or_insert(address));
     }
+    Ok(())
+}
+
+/// Tells `interposed.rs` the name of a function of Abseil's, which holds the date of its release.
+fn name_cycle_frequency(prefix: &Path) -> Result {
+    let bytes = fs::read(prefix.join("lib/libabsl_base.so"))?;
+    let exports = trim::Library::parse(&*bytes)?.exports()?;
+    let export = exports.iter().find(|export| export.name().ends_with(b"18UnscaledCycleClock9FrequencyEv"));
+    let name = export.ok_or("Abseil lacks UnscaledCycleClock::Frequency")?.name();
+    println!("cargo::rustc-env=CYCLE_FREQUENCY_SYMBOL={}", str::from_utf8(name)?);
     Ok(())
 }
 

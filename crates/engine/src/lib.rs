@@ -20,11 +20,11 @@ mod heap;
 mod heap_pages;
 mod hidden;
 mod host;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod interposed;
 mod into_js;
 mod layout;
 mod lazy;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod main_stack;
 pub mod members;
 pub mod moulds;
 mod object_cache;

@@ -20,7 +20,7 @@ impl Runtime {
             parameters = parameters.snapshot_blob(snapshot.into());
         }
         let mut isolate = cfg_select! {
-            all(target_os = "linux", target_env = "gnu") => { crate::main_stack::unasked(|| v8::Isolate::new(parameters)) }
+            all(target_os = "linux", target_env = "gnu") => { crate::interposed::with_stack_unasked(|| v8::Isolate::new(parameters)) }
             _ => { v8::Isolate::new(parameters) }
         };
         isolate.set_microtasks_policy(v8::MicrotasksPolicy::Explicit);

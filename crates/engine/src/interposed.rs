@@ -1,7 +1,4 @@
-//! Spares the first isolate a reading of all of `/proc/self/maps`.
-//!
-//! glibc reads that to answer `pthread_getattr_np` for the main thread, and V8 then ignores the answer in favour of
-//! `__libc_stack_end`, as it does if the call fails. So for that one question, it fails.
+//! Stands in for two functions that V8 reaches, which take long over an answer that hardly matters.
 
 use std::cell::Cell;
 use std::ffi::c_int;
@@ -12,8 +9,9 @@ thread_local! {
     static REFUSES_NEXT: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs `make_isolate`, within which V8 asks where this thread's stack starts.
-pub(crate) fn unasked<T>(make_isolate: impl FnOnce() -> T) -> T {
+/// A new isolate asks where its thread's stack starts. For the main thread glibc reads all of `/proc/self/maps`, and V8
+/// then takes `__libc_stack_end` instead, as it does if the call fails. So that one call fails.
+pub(crate) fn with_stack_unasked<T>(make_isolate: impl FnOnce() -> T) -> T {
     // SAFETY: neither call has conditions.
     REFUSES_NEXT.set(unsafe { libc::gettid() == libc::getpid() });
     let isolate = make_isolate();
@@ -33,4 +31,13 @@ unsafe extern "C" fn pthread_getattr_np(thread: pthread_t, attributes: *mut pthr
             std::mem::transmute(libc::dlsym(libc::RTLD_NEXT, c"pthread_getattr_np".as_ptr()));
         original.map_or(libc::ENOSYS, |original| original(thread, attributes))
     }
+}
+
+/// Abseil's `UnscaledCycleClock::Frequency`. The first thread to wait for one of V8's mutexes would measure it, by
+/// sleeping for 3 ms, or up to 255 on a busy machine. It only says how often a waiter's priority is read again.
+#[cfg(target_arch = "x86_64")]
+#[cfg_attr(shared_v8, unsafe(export_name = env!("CYCLE_FREQUENCY_SYMBOL")))]
+#[cfg_attr(not(shared_v8), unsafe(export_name = "_ZN4absl13base_internal18UnscaledCycleClock9FrequencyEv"))]
+extern "C" fn cycles_per_second() -> f64 {
+    3e9
 }
