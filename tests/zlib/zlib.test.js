@@ -204,3 +204,11 @@ test("a header has zlib's bytes for its level, whatever the size of the input", 
     }
   }
 });
+
+test('a parameter of -1 keeps its default', () => {
+  const input = sample(2000);
+  const params = { [constants.BROTLI_PARAM_QUALITY]: -1 };
+  assert.deepEqual(zlib.brotliCompressSync(input, { params }), zlib.brotliCompressSync(input));
+  const level = { [constants.ZSTD_c_compressionLevel]: -1 };
+  assert.deepEqual(zlib.zstdCompressSync(input, { params: level }), zlib.zstdCompressSync(input));
+});

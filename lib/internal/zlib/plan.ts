@@ -104,6 +104,9 @@ function zlibParameters(mode: number, options: ZlibOptions, hasOptions: boolean)
   ];
 }
 
+/** As in Node, a parameter with this value keeps its default. */
+const UNSET = -1;
+
 function keyedParameters(params: ZlibOptions['params'], highestKey: number, badKey: (key: string) => Error): number[] {
   const given = new Map<number, number>();
   for (const [name, value] of Object.entries(params ?? {})) {
@@ -113,7 +116,7 @@ function keyedParameters(params: ZlibOptions['params'], highestKey: number, badK
       throw invalidArgType('options.params[key]', 'number', value);
     given.set(key, Number(value));
   }
-  return [...given].flat();
+  return [...given].filter(([, value]) => value !== UNSET).flat();
 }
 
 function parametersOf(mode: number, options: ZlibOptions): number[] {
@@ -130,7 +133,10 @@ export const deflates = (mode: number) => mode === c.DEFLATE || mode === c.GZIP 
 
 function smallInputOf(mode: number, params: Record<string, unknown> = {}): number {
   // At their higher levels these two are slow even to start.
-  if (mode === c.BROTLI_ENCODE) return Number(params?.[c.BROTLI_PARAM_QUALITY]) <= 4 ? SMALL_TO_COMPRESS : -1;
+  if (mode === c.BROTLI_ENCODE) {
+    const quality = Number(params?.[c.BROTLI_PARAM_QUALITY]);
+    return quality <= 4 && quality !== UNSET ? SMALL_TO_COMPRESS : -1;
+  }
   if (mode === c.ZSTD_COMPRESS) return Number(params?.[c.ZSTD_c_compressionLevel] ?? 0) <= 5 ? SMALL_TO_COMPRESS : -1;
   return deflates(mode) ? SMALL_TO_COMPRESS : SMALL_TO_DECOMPRESS;
 }
