@@ -30,13 +30,13 @@ thread_local! {
 
 pub(crate) fn allocator() -> v8::UniqueRef<v8::Allocator> {
     unsafe extern "C" fn allocate(_: &(), length: usize) -> *mut c_void {
-        count(length);
+        count_young_memory(length);
         // SAFETY: V8 checks for null.
         let block = unsafe { if SKIPS_ZEROING.take() { libc::malloc(length) } else { libc::calloc(length, 1) } };
         if length <= LARGEST_DENSE { advise_on_block(block, length) } else { block }
     }
     unsafe extern "C" fn allocate_uninitialized(_: &(), length: usize) -> *mut c_void {
-        count(length);
+        count_young_memory(length);
         // SAFETY: as above.
         advise_on_block(unsafe { libc::malloc(length) }, length)
     }
@@ -76,9 +76,9 @@ pub(crate) unsafe fn unzeroed<'s>(scope: &crate::Scope<'s, '_>, length: usize) -
     buffer
 }
 
-/// Takes a new buffer's length from the budget.
+/// Takes from the budget the length of a new buffer, or of other memory that is freed when a young object dies.
 #[inline]
-pub(crate) fn count(length: usize) {
+pub fn count_young_memory(length: usize) {
     let left = LEFT.replace(LEFT.get().saturating_sub(length));
     if left > 0 && left <= length {
         // An interrupt is served where V8 itself may collect.

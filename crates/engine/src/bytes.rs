@@ -177,7 +177,7 @@ impl<'s> IntoJs<'s> for Vec<u8> {
         if self.is_empty() {
             return Ok(v8::ArrayBuffer::new(scope, 0).into());
         }
-        buffer_memory::count(self.len());
+        buffer_memory::count_young_memory(self.len());
         let store = v8::ArrayBuffer::new_backing_store_from_boxed_slice(self.into_boxed_slice());
         Ok(v8::ArrayBuffer::with_backing_store(scope, &store.make_shared()).into())
     }

@@ -28,6 +28,7 @@ const UNLEARNT_TYPE: u16 = u16::MAX;
 pub(crate) mod offset {
     pub const MAP_INSTANCE_WORDS: usize = 8;
     pub const MAP_INSTANCE_TYPE: usize = 12;
+    pub const MAP_FLAGS: usize = 14;
     /// In the upper six bits.
     pub const MAP_ELEMENTS_KIND: usize = 15;
     pub const ODDBALL_KIND: usize = 40;
@@ -177,6 +178,15 @@ pub fn small_integer(value: Value) -> Option<i32> {
 #[inline]
 pub fn is_string(value: Value) -> bool {
     Tagged::of(value).string_type().is_some()
+}
+
+#[inline]
+pub fn is_function(value: Value) -> bool {
+    const CALLABLE: u8 = 2;
+    let value = Tagged::of(value);
+    // SAFETY: every object starts with its map.
+    value.small_integer().is_none()
+        && unsafe { value.field::<Tagged>(0).field::<u8>(offset::MAP_FLAGS) } & CALLABLE != 0
 }
 
 #[inline]

@@ -41,7 +41,7 @@ mod utf8_length;
 mod versions;
 pub mod young;
 
-pub use buffer_memory::collect_garbage;
+pub use buffer_memory::{collect_garbage, count_young_memory};
 pub use bytes::PinnedBytes;
 pub use callback::{Callback, Hook, spawn_blocking};
 pub use declare::{Binding, Subsystem};
@@ -52,7 +52,7 @@ pub use heap::{BufferMemory, Limits, after_collections, observe_collections};
 pub use heap_pages::release_spare_pages;
 pub use host::Library;
 pub use into_js::{Arguments, IntoJs, Null};
-pub use layout::{CallScope, Frame};
+pub use layout::{CallScope, Frame, is_function};
 pub use platform::{Setup, initialize, initialize_with, run_posted_tasks};
 pub use rondo_engine_macros::binding;
 pub use runtime::{Runtime, create_code_cache, create_snapshot};

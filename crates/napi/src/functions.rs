@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use rondo_engine::{Frame, Scope, Value, v8};
+use rondo_engine::{Frame, Scope, Value, is_function, v8};
 
 use crate::abi::{Data, Handle, Items, Out, Outcome, Require, Status, expect};
 use crate::env::Env;
@@ -85,7 +85,7 @@ pub fn call<'s>(
         /// The crate's way has V8 look up the isolate and the context.
         #[link_name = "_ZN2v88Function4CallEPNS_7IsolateENS_5LocalINS_7ContextEEENS3_INS_5ValueEEEiPS7_"]
         fn call_function<'s>(
-            function: v8::Local<v8::Function>,
+            function: Value,
             isolate: v8::UnsafeRawIsolatePtr,
             context: v8::Local<v8::Context>,
             receiver: Value,
@@ -93,7 +93,7 @@ pub fn call<'s>(
             arguments: *const Value,
         ) -> Handle<'s>;
     }
-    let function = expect::<v8::Function>(function, Status::InvalidArg)?;
+    let function = function.filter(|&function| is_function(function)).given()?;
     let (receiver, count) = (receiver.given()?, i32::try_from(arguments.len()).ok().given()?);
     // SAFETY: the handles are live, and V8 returns one of the open scope, or null.
     let value = unsafe {

@@ -19,7 +19,7 @@ fn type_of(value: Value) -> i32 {
         _ => Some(3),
     });
     common.unwrap_or_else(|| match value {
-        _ if value.is_function() => 7,
+        _ if rondo_engine::is_function(value) => 7,
         _ if value.is_external() => 8,
         _ if value.is_object() => 6,
         _ if value.is_symbol() => 5,
