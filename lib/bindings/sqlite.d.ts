@@ -34,7 +34,11 @@ export function serialize(id: number, schema: string): Uint8Array;
 export function deserialize(id: number, schema: string, bytes: Uint8Array): void;
 export function errorFor(code: number, message?: string): Error;
 
-export function prepare(id: number, sql: string): [statement: number, parameters: (string | undefined)[]] | undefined;
+export function prepare(
+  id: number,
+  sql: string,
+  mayReuse: boolean,
+): [statement: number, parameters: (string | undefined)[]] | undefined;
 export function finalize(id: number, statement: number): void;
 export function reset(id: number, statement: number): void;
 /** Gives the last inserted row's id. */

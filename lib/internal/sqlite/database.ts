@@ -6,11 +6,10 @@ import { optionsOf, required, toLocation, wrongState } from './arguments.ts';
 import { Session, applyChangeset } from './changesets.ts';
 import { LIMITS } from './constants.ts';
 import { defineAggregate, defineScalar, toAuthorizer } from './functions.ts';
-import { Link, kLink } from './link.ts';
+import { AUTHORIZER_SLOT, Link, kLink } from './link.ts';
 import { type Manners, Statement } from './statement.ts';
 import { SQLTagStore } from './tag-store.ts';
 
-const AUTHORIZER_SLOT = 0;
 const NO_LIMIT = 2 ** 31 - 1;
 const DEFAULT_MANNERS: Manners = {
   readBigInts: false,

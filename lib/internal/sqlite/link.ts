@@ -9,6 +9,7 @@ export type Slot = (values: unknown[], phase: native.Phase, group: number) => un
 /** The method of a database that gives its connection, or throws if it is closed. */
 export const kLink = Symbol('link');
 
+export const AUTHORIZER_SLOT = 0;
 const FAILED = Symbol('failed');
 
 /** The connection whose call is on top of the stack. */
@@ -35,11 +36,18 @@ interface Part {
   readonly id: number;
 }
 
-const parts = new Map<number, Part>();
-let lastPart = 0;
-const forgotten = new Watchlist((number) => {
-  const { connection, free, id } = parts.get(number)!;
-  parts.delete(number);
+const parts: (Part | undefined)[] = [];
+const vacancies: number[] = [];
+
+function takePart(place: number): Part {
+  const part = parts[place]!;
+  parts[place] = undefined;
+  vacancies.push(place);
+  return part;
+}
+
+const forgotten = new Watchlist((place) => {
+  const { connection, free, id } = takePart(place);
   free(connection.id, id);
 });
 
@@ -76,12 +84,13 @@ export class Link {
   freeWith(owner: object, free: Part['free'], id: number): number {
     // SQLite may be using a part during a callback.
     if (active === undefined) forgotten.catchUp();
-    parts.set(++lastPart, { connection: this.#connection, free, id });
-    return forgotten.add(owner, lastPart);
+    const place = vacancies.pop() ?? parts.length;
+    parts[place] = { connection: this.#connection, free, id };
+    return forgotten.add(owner, place);
   }
 
   spare(key: number): void {
-    parts.delete(forgotten.remove(key)!);
+    takePart(forgotten.remove(key)!);
   }
 
   /** Makes a call that may call back. What a callback threw comes out of it, in place of SQLite's error. */
@@ -101,6 +110,11 @@ export class Link {
       active = outer;
       this.failure = outerFailure;
     }
+  }
+
+  /** An authorizer hears of each compilation, and what a callback interrupts may be changing the schema. */
+  mayReuseStatements(): boolean {
+    return this.depth === 0 && this.slots[AUTHORIZER_SLOT] === undefined;
   }
 
   /** For what would free something that SQLite may be using. */

@@ -52,7 +52,7 @@ export class Statement {
 
   constructor(link: Link, sql: string, manners: Manners) {
     if (!(link instanceof Link)) throw illegalConstructor();
-    const prepared = link.call(native.prepare, sql);
+    const prepared = link.call(native.prepare, sql, link.mayReuseStatements());
     if (prepared === undefined) throw wrongValue('The SQL query contains no statements.');
     this.#link = link;
     [this.#id, this.#parameters] = prepared;

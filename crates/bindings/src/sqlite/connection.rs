@@ -9,6 +9,7 @@ use rondo_reactor::{Id, Table};
 use rusqlite::ffi::{self, SQLITE_OK, sqlite3, sqlite3_session};
 
 use super::callbacks::HAS_OVERFLOWED;
+use super::shelf::{Shelf, is_only_transaction};
 use super::values::Bytes;
 
 // rusqlite does not declare this one.
@@ -19,11 +20,13 @@ unsafe extern "C" {
 pub struct Connection {
     pub raw: *mut sqlite3,
     pub statements: Table<super::statement::Statement>,
+    pub shelf: Shelf,
     pub sessions: Table<*mut sqlite3_session>,
 }
 
 impl Drop for Connection {
     fn drop(&mut self) {
+        self.shelf.empty();
         // SAFETY: each is live and ours. A connection that a backup still uses is freed after that.
         unsafe {
             self.statements.iter().for_each(|(_, statement)| _ = ffi::sqlite3_finalize(statement.raw));
@@ -37,15 +40,23 @@ thread_local! {
     static CONNECTIONS: RefCell<Table<Connection>> = const { RefCell::new(Table::new()) };
 }
 
-/// `body` must not call SQLite, which may call JavaScript.
+/// `body` must not make SQLite call JavaScript.
 #[inline]
 pub fn with_connection<T>(id: Id, body: impl FnOnce(&mut Connection) -> Option<T>) -> Result<T> {
     let found = CONNECTIONS.with_borrow_mut(|connections| body(connections.get_mut(id)?));
     found.ok_or_else(|| Error::new(ErrorClass::Error, "ERR_INVALID_STATE", "database is not open"))
 }
 
-/// Live until the binding that asked for it returns.
+/// Live until the binding that asked for it returns. That may change anything, so the shelf is emptied.
 pub fn raw(id: Id) -> Result<*mut sqlite3> {
+    with_connection(id, |connection| {
+        connection.shelf.empty();
+        Some(connection.raw)
+    })
+}
+
+/// As [`raw`], for a binding that changes neither the schema nor a setting.
+pub fn raw_harmlessly(id: Id) -> Result<*mut sqlite3> {
     with_connection(id, |connection| Some(connection.raw))
 }
 
@@ -102,7 +113,8 @@ pub fn connect_to(scope: &mut Scope, path: Vec<u8>, is_read_only: bool) -> Resul
     let path = c_string(path)?;
     let access =
         if is_read_only { ffi::SQLITE_OPEN_READONLY } else { ffi::SQLITE_OPEN_READWRITE | ffi::SQLITE_OPEN_CREATE };
-    let mut connection = Connection { raw: null_mut(), statements: Table::new(), sessions: Table::new() };
+    let mut connection =
+        Connection { raw: null_mut(), statements: Table::new(), shelf: Shelf::default(), sessions: Table::new() };
     // SAFETY: the pointers are valid. A failure too leaves a connection to close, which dropping does.
     let code = unsafe {
         ffi::sqlite3_open_v2(path.as_ptr(), &mut connection.raw, access | ffi::SQLITE_OPEN_URI, std::ptr::null())
@@ -148,7 +160,8 @@ pub fn limit(id: Id, which: i32, value: i32) -> Result<i32> {
 
 #[binding]
 pub fn execute(scope: &mut Scope, id: Id, sql: String) -> Result {
-    let (connection, sql) = (raw(id)?, c_string(sql)?);
+    let connection = if is_only_transaction(&sql) { raw_harmlessly(id) } else { raw(id) }?;
+    let sql = c_string(sql)?;
     // SAFETY: the connection is live, and the rest is optional.
     check(scope, connection, unsafe { ffi::sqlite3_exec(connection, sql.as_ptr(), None, null_mut(), null_mut()) })
 }
@@ -156,7 +169,7 @@ pub fn execute(scope: &mut Scope, id: Id, sql: String) -> Result {
 #[binding]
 pub fn is_in_transaction(id: Id) -> Result<bool> {
     // SAFETY: the connection is live.
-    Ok(unsafe { ffi::sqlite3_get_autocommit(raw(id)?) } == 0)
+    Ok(unsafe { ffi::sqlite3_get_autocommit(raw_harmlessly(id)?) } == 0)
 }
 
 #[binding]

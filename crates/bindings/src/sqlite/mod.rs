@@ -9,7 +9,9 @@ mod backup;
 mod callbacks;
 mod changesets;
 mod connection;
+mod preparing;
 mod rows;
+mod shelf;
 mod statement;
 mod values;
 
@@ -45,8 +47,8 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         statement::columns,
         statement::counter,
         statement::fetch,
-        statement::finalize,
-        statement::prepare,
+        preparing::finalize,
+        preparing::prepare,
         statement::reset,
         statement::run,
         statement::text,

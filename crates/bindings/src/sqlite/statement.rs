@@ -1,6 +1,5 @@
-//! Prepared statements.
+//! Running a prepared statement, and asking about it.
 
-use std::ptr::null_mut;
 use std::rc::Rc;
 
 use rondo_engine::{Error, Result, Scope, Value, binding, moulds, plain};
@@ -9,14 +8,20 @@ use rusqlite::ffi::{self, SQLITE_ROW, SQLITE_TRANSIENT, sqlite3, sqlite3_stmt};
 use smallvec::SmallVec;
 use v8::{Array, Local};
 
-use super::connection::{check, copy_text, raw, with_connection};
+use super::connection::{check, copy_text, raw_harmlessly, with_connection};
+use super::preparing::note_changes;
 use super::rows;
+use super::shelf::Ticket;
 use super::values::{Datum, from_sqlite, integer, with_datum};
 
 pub struct Statement {
     pub raw: *mut sqlite3_stmt,
     /// That of its rows, and how often SQLite had compiled it anew when that was taken.
-    signature: Option<(Rc<str>, i32)>,
+    pub signature: Option<(Rc<str>, i32)>,
+    pub is_harmless: bool,
+    /// How often SQLite had compiled it anew after its last step.
+    pub recompilations: i32,
+    pub ticket: Option<Ticket>,
 }
 
 /// Both are live until the binding that asked for them returns.
@@ -26,10 +31,10 @@ fn find(id: Id, statement: Id) -> Result<(*mut sqlite3, *mut sqlite3_stmt)> {
 }
 
 /// Holds a connection's lock, so that each of SQLite's calls meanwhile takes it without an atomic operation.
-struct Locked(*mut ffi::sqlite3_mutex);
+pub struct Locked(*mut ffi::sqlite3_mutex);
 
 impl Locked {
-    fn new(connection: *mut sqlite3) -> Self {
+    pub fn new(connection: *mut sqlite3) -> Self {
         // SAFETY: the connection is live, and outlasts the binding that holds this.
         unsafe {
             let mutex = ffi::sqlite3_db_mutex(connection);
@@ -43,36 +48,6 @@ impl Drop for Locked {
     fn drop(&mut self) {
         // SAFETY: this thread entered it.
         unsafe { ffi::sqlite3_mutex_leave(self.0) }
-    }
-}
-
-/// The statement's id and its parameters' names, or nothing if `sql` holds no statement.
-#[binding]
-pub fn prepare(scope: &mut Scope, id: Id, sql: &str) -> Result<Option<(Id, Vec<Option<String>>)>> {
-    let (connection, mut statement) = (raw(id)?, null_mut());
-    let length = i32::try_from(sql.len()).unwrap_or(i32::MAX);
-    // SAFETY: the connection is live, and `sql` has at least `length` bytes.
-    check(scope, connection, unsafe {
-        ffi::sqlite3_prepare_v2(connection, sql.as_ptr().cast(), length, &mut statement, null_mut())
-    })?;
-    if statement.is_null() {
-        return Ok(None);
-    }
-    // SAFETY: the statement is live, and each name is a C string or null.
-    let names = unsafe {
-        (1..=ffi::sqlite3_bind_parameter_count(statement))
-            .map(|index| copy_text(ffi::sqlite3_bind_parameter_name(statement, index)))
-            .collect()
-    };
-    let statement = Statement { raw: statement, signature: None };
-    with_connection(id, |connection| Some(Some((connection.statements.insert(statement), names))))
-}
-
-#[binding]
-pub fn finalize(id: Id, statement: Id) {
-    if let Ok(statement) = with_connection(id, |connection| connection.statements.remove(statement)) {
-        // SAFETY: the statement was live, and can no longer be found.
-        unsafe { ffi::sqlite3_finalize(statement.raw) };
     }
 }
 
@@ -131,11 +106,11 @@ fn bind<'s>(
 pub fn run<'s>(
     scope: &mut Scope<'s, '_>,
     id: Id,
-    statement: Id,
+    statement_id: Id,
     values: Local<'s, Array>,
     as_bigint: bool,
 ) -> Result<Value<'s>> {
-    let (connection, statement) = find(id, statement)?;
+    let (connection, statement) = find(id, statement_id)?;
     let _locked = Locked::new(connection);
     bind(scope, (connection, statement), values)?;
     // SAFETY: both are live. A statement that changes rows does so in its first step.
@@ -143,7 +118,9 @@ pub fn run<'s>(
         ffi::sqlite3_step(statement);
         (ffi::sqlite3_reset(statement), ffi::sqlite3_last_insert_rowid(connection))
     };
-    check(scope, connection, code)?;
+    let outcome = check(scope, connection, code);
+    note_changes(id, statement_id, code);
+    outcome?;
     integer(scope, row, as_bigint)
 }
 
@@ -151,13 +128,13 @@ pub fn run<'s>(
 #[binding(fast)]
 pub fn changes(id: Id) -> f64 {
     // SAFETY: the connection is live.
-    raw(id).map_or(0.0, |connection| unsafe { ffi::sqlite3_changes64(connection) } as f64)
+    raw_harmlessly(id).map_or(0.0, |connection| unsafe { ffi::sqlite3_changes64(connection) } as f64)
 }
 
 /// Ask after a step, as that is when SQLite compiles a statement anew, perhaps with other columns.
 fn signature(id: Id, statement: Id) -> Result<Rc<str>> {
     with_connection(id, |connection| {
-        let Statement { raw, signature } = connection.statements.get_mut(statement)?;
+        let Statement { raw, signature, .. } = connection.statements.get_mut(statement)?;
         // SAFETY: the statement is live, and each name is a C string or null.
         unsafe {
             let revision = ffi::sqlite3_stmt_status(*raw, ffi::SQLITE_STMTSTATUS_REPREPARE, 0);
@@ -211,8 +188,9 @@ pub fn fetch<'s>(
         }
         if rows.len() < most as usize || is_last { ffi::sqlite3_reset(statement) } else { ffi::SQLITE_OK }
     };
-    check(scope, connection, code)?;
-    Ok(moulds::list(scope, &rows))
+    let outcome = check(scope, connection, code);
+    note_changes(id, statement_id, code);
+    outcome.map(|()| moulds::list(scope, &rows))
 }
 
 /// For each: its name, the column, table and schema that it comes from, and its declared type.
