@@ -334,3 +334,5 @@ for (const [name, length] of Object.entries(OPERATOR_ARITIES)) {
   Object.defineProperties(value, { name: { value: name }, length: { value: length } });
   Object.defineProperty(prototype, name, { value, writable: true, configurable: true });
 }
+
+export const plainPush = ReadableMembers.prototype.push;

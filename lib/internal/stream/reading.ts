@@ -56,15 +56,26 @@ function deliver(stream: Readable, state: ReadableState, chunk: unknown): void {
   else stream.emit('data', chunk);
 }
 
+/** Whether a push of `chunk` would only `pass` it. */
+export function isPassable(stream: Readable, state: ReadableState, chunk: unknown): boolean {
+  const { flags } = state;
+  if ((flags & PASSING_GATE) !== PASSING || state.length !== 0 || stream._events.data === undefined) return false;
+  return (flags & OBJECT_MODE) !== 0 ? chunk !== null : isPlainBuffer(chunk) && chunk.length > 0;
+}
+
+export function pass(stream: Readable, state: ReadableState, chunk: unknown): void {
+  deliver(stream, state, chunk);
+  scheduleRefill(stream, state);
+}
+
 export function pushChunk(stream: Readable, state: ReadableState, chunk: unknown, encoding?: string): boolean {
   const { flags } = state;
+  if (isPassable(stream, state, chunk)) {
+    pass(stream, state, chunk);
+    return state.hasRoom();
+  }
   if (chunk === null || ((flags & OBJECT_MODE) === 0 && (!isPlainBuffer(chunk) || chunk.length === 0))) {
     return pushUnusual(stream, state, chunk, encoding);
-  }
-  if ((flags & PASSING_GATE) === PASSING && state.length === 0 && stream._events.data !== undefined) {
-    deliver(stream, state, chunk);
-    scheduleRefill(stream, state);
-    return state.hasRoom();
   }
   if ((flags & UNUSUAL_PUSH) !== 0) return pushUnusual(stream, state, chunk, encoding);
   state.flags = flags & ~READING;

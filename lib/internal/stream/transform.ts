@@ -4,6 +4,8 @@ import { nextTick } from '../loop/ticks.ts';
 import { ignore } from '../values.ts';
 import { Duplex } from './duplex.ts';
 import { ENDED, RELAYING } from './flags.ts';
+import { plainPush } from './readable.ts';
+import { isPassable, pass } from './reading.ts';
 import { chosenHighWaterMark } from './side-state.ts';
 import type { Callback, TransformCallback, TransformOptions } from './types.ts';
 import { onWritten } from './writing.ts';
@@ -27,8 +29,13 @@ class Relay {
 function passOn(stream: Transform, relay: Relay, error: Error | null | undefined, output: unknown): void {
   const { callback, lengthBefore } = relay;
   if (error) return callback(error);
-  if (output !== undefined && output !== null) stream.push(output);
-  const { flags, length, highWaterMark } = stream._readableState;
+  const state = stream._readableState;
+  if (output !== undefined && output !== null) {
+    // Apart from the pushes of sources, V8 compiles each for the way that it takes.
+    if (stream.push === plainPush && isPassable(stream, state, output)) pass(stream, state, output);
+    else stream.push(output);
+  }
+  const { flags, length, highWaterMark } = state;
   const input = stream._writableState;
   // A `push(null)` gets time to take effect before the next chunk comes.
   if ((flags & ENDED) !== 0) nextTick(callback);
