@@ -11,8 +11,10 @@ use rondo_reactor::sys::memory::advise_on_block;
 
 use crate::hidden;
 
-/// The limits of how many bytes of new buffers bring on a scavenge. The upper one keeps clear of V8's own mark.
-const LEAST_BUDGET: f64 = (4 << 20) as f64;
+/// How many bytes of new buffers bring on a scavenge. It starts low, since each page costs a fault when first used.
+const FIRST_BUDGET: f64 = (1 << 20) as f64;
+const USUAL_BUDGET: f64 = (4 << 20) as f64;
+/// This keeps clear of V8's own mark.
 const MOST_BUDGET: f64 = (48 << 20) as f64;
 /// A scavenge is too dear unless it comes after this many bytes for each second that it takes.
 const BYTES_PER_SECOND: f64 = 40e9;
@@ -21,9 +23,9 @@ const LARGEST_DENSE: usize = 128 << 20;
 
 thread_local! {
     static ISOLATE: RefCell<Option<v8::IsolateHandle>> = const { RefCell::new(None) };
-    static BUDGET: Cell<f64> = const { Cell::new(LEAST_BUDGET) };
+    static BUDGET: Cell<f64> = const { Cell::new(FIRST_BUDGET) };
     /// What is left of the budget. At zero, a scavenge has been asked for.
-    static LEFT: Cell<usize> = const { Cell::new(LEAST_BUDGET as usize) };
+    static LEFT: Cell<usize> = const { Cell::new(FIRST_BUDGET as usize) };
     static IS_MARKING: Cell<bool> = const { Cell::new(false) };
     static SKIPS_ZEROING: Cell<bool> = const { Cell::new(false) };
 }
@@ -87,7 +89,7 @@ pub fn count_young_memory(length: usize) {
 }
 
 fn renew_budget(factor: f64) {
-    BUDGET.set((BUDGET.get() * factor).clamp(LEAST_BUDGET, MOST_BUDGET));
+    BUDGET.set((BUDGET.get() * factor).min(MOST_BUDGET));
     LEFT.set(BUDGET.get() as usize);
 }
 
@@ -99,7 +101,8 @@ unsafe extern "C" fn on_budget_spent(isolate: v8::UnsafeRawIsolatePtr, _: *mut c
     let start = Instant::now();
     // SAFETY: the isolate runs on this thread, and is serving an interrupt.
     unsafe { collect(isolate, NEW_SPACE) };
-    renew_budget(if start.elapsed().as_secs_f64() * BYTES_PER_SECOND > BUDGET.get() { 1.125 } else { 0.96 });
+    let wanted = USUAL_BUDGET.max(start.elapsed().as_secs_f64() * BYTES_PER_SECOND);
+    renew_budget(if wanted > BUDGET.get() { 1.125 } else { 0.96 });
 }
 
 /// Collects the whole heap, keeps the freed pages, and lets it grow as a new one may. V8 also drops the pending work of
