@@ -11,7 +11,7 @@ pub fn versions() -> Vec<(&'static str, String)> {
     // SAFETY: these take no pointers, and return numbers or constant data.
     let (brotli, nghttp2, zlib) = unsafe {
         let nghttp2 = CStr::from_ptr((*libnghttp2_sys::nghttp2_version(0)).version_str);
-        (compu_brotli_sys::BrotliEncoderVersion(), nghttp2, CStr::from_ptr(libz_rs_sys::zlibVersion()))
+        (rondo_brotli::BrotliEncoderVersion(), nghttp2, CStr::from_ptr(libz_rs_sys::zlibVersion()))
     };
     let zstd = zstd_safe::version_number();
     let mut versions = vec![

@@ -6,7 +6,7 @@ use std::ffi::CStr;
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
-use compu_brotli_sys as b;
+use rondo_brotli as b;
 
 use super::codec::{Codec, Failure, Settings, Step};
 
