@@ -34,7 +34,7 @@ function refuseValue(value: number | bigint, width: number, isSigned: boolean): 
   throw outOfRange('value', width > 4 ? wide : `>= ${isSigned ? -(2 ** bits) : 0} and <= ${2 ** bits - 1}`, value);
 }
 
-// A function for each order of bytes, since V8's middle tier inlines only those under 100 bytes of bytecode.
+// A function for each order of bytes, since V8's middle tier inlines only short ones.
 const loadLittle = (bytes: Uint8Array, at: number) =>
   bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
 const loadBig = (bytes: Uint8Array, at: number) =>
