@@ -29,6 +29,18 @@ function reportLater(error: unknown): void {
   nextTick(reportUncaught, error, false);
 }
 
+function tell(subscriber: Subscriber, message: unknown, name: ChannelName): void {
+  try {
+    subscriber(message, name);
+  } catch (error) {
+    reportLater(error);
+  }
+}
+
+function tellEach(subscribers: readonly Subscriber[], message: unknown, name: ChannelName): void {
+  for (const subscriber of subscribers) tell(subscriber, message, name);
+}
+
 /** Runs its steps, the last first, when disposed of. */
 export class Scope {
   readonly #steps: (() => void)[];
@@ -85,15 +97,9 @@ export class Channel {
   }
 
   publish(message?: unknown): void {
-    if (!this.#isHeard) return;
-    for (let index = 0, all = this.#subscribers; index < all.length; index++) {
-      const subscriber = all[index];
-      try {
-        subscriber(message, this.name);
-      } catch (error) {
-        reportLater(error);
-      }
-    }
+    const all = this.#subscribers;
+    if (all.length === 1) tell(all[0], message, this.name);
+    else if (all.length > 1) tellEach(all, message, this.name);
   }
 
   /** Enters every bound store and publishes; disposing of the result leaves the stores. */
