@@ -1,7 +1,7 @@
 //! Compiles Brotli's search for matches again, with a hint to unroll its loop over a bucket.
 //!
-//! Clang does that unasked. GCC does it for no flag, and then compresses 5 to 9% slower at quality 4. The linker takes all of
-//! this object, and so has no need of the library's own.
+//! Clang does that unasked. GCC does it for no flag, and then compresses 5 to 9% slower at quality 4. The linker
+//! takes all of this object, and so has no need of the library's own.
 
 #[path = "../engine/build/crate_folder.rs"]
 mod crate_folder;

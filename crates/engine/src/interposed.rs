@@ -2,8 +2,17 @@
 
 use std::cell::Cell;
 use std::ffi::c_int;
+use std::sync::LazyLock;
 
 use libc::{pthread_attr_t, pthread_t};
+
+type GetAttributes = unsafe extern "C" fn(pthread_t, *mut pthread_attr_t) -> c_int;
+
+/// The first isolate's call finds it. Later, `dlsym` could wait for an addon that is loading and waits for the caller.
+static ORIGINAL: LazyLock<Option<GetAttributes>> = LazyLock::new(|| {
+    // SAFETY: the next function of this name is glibc's.
+    unsafe { std::mem::transmute(libc::dlsym(libc::RTLD_NEXT, c"pthread_getattr_np".as_ptr())) }
+});
 
 thread_local! {
     static REFUSES_NEXT: Cell<bool> = const { Cell::new(false) };
@@ -21,15 +30,10 @@ pub(crate) fn with_stack_unasked<T>(make_isolate: impl FnOnce() -> T) -> T {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn pthread_getattr_np(thread: pthread_t, attributes: *mut pthread_attr_t) -> c_int {
-    type Original = unsafe extern "C" fn(pthread_t, *mut pthread_attr_t) -> c_int;
-    if REFUSES_NEXT.take() {
-        return libc::ENOTSUP;
-    }
-    // SAFETY: the next function of this name is glibc's, and the arguments are the caller's.
-    unsafe {
-        let original: Option<Original> =
-            std::mem::transmute(libc::dlsym(libc::RTLD_NEXT, c"pthread_getattr_np".as_ptr()));
-        original.map_or(libc::ENOSYS, |original| original(thread, attributes))
+    match *ORIGINAL {
+        // SAFETY: the arguments are the caller's.
+        Some(original) if !REFUSES_NEXT.take() => unsafe { original(thread, attributes) },
+        _ => libc::ENOTSUP,
     }
 }
 

@@ -38,7 +38,7 @@ pub fn initialize_with(setup: Setup, flags: &[String], background_threads: u32) 
     v8::V8::set_flags_from_string("--rehash-snapshot --no-freeze-flags-after-init --js-source-phase-imports");
     // The library's hot paths are chains of small functions, which outgrow V8's budget of 920.
     v8::V8::set_flags_from_string("--max-inlined-bytecode-size-cumulative=3000");
-    // A loop that the middle tier has inlined no longer counts towards the top tier. Most with a body are over this size.
+    // A loop that the middle tier has inlined no longer counts towards the top tier. Most loops are over this size.
     v8::V8::set_flags_from_string("--max-maglev-inlined-bytecode-size=60");
     // With V8's 4 KiB, even a script of one line wakes the baseline compiler.
     v8::V8::set_flags_from_string("--baseline-batch-compilation-threshold=24576");

@@ -19,9 +19,10 @@ impl Runtime {
         if let Some(snapshot) = setup().library.snapshot() {
             parameters = parameters.snapshot_blob(snapshot.into());
         }
+        let make_isolate = || v8::Isolate::new(parameters);
         let mut isolate = cfg_select! {
-            all(target_os = "linux", target_env = "gnu") => { crate::interposed::with_stack_unasked(|| v8::Isolate::new(parameters)) }
-            _ => { v8::Isolate::new(parameters) }
+            all(target_os = "linux", target_env = "gnu") => { crate::interposed::with_stack_unasked(make_isolate) }
+            _ => { make_isolate() }
         };
         isolate.set_microtasks_policy(v8::MicrotasksPolicy::Explicit);
         isolate.set_oom_error_handler(crate::heap::on_out_of_memory);
