@@ -66,9 +66,10 @@ struct Keyed {
 
 impl Keyed {
     /// Takes the same time wherever the keys differ.
-    fn is_for(&self, algorithm: &Algorithm, key: &[u8]) -> bool {
+    fn prepared_for(&self, algorithm: &Algorithm, key: &[u8]) -> Option<&Running> {
         let differences = self.key.iter().zip(key).fold(0, |all, (one, other)| all | (one ^ other));
-        std::ptr::eq(self.algorithm, algorithm) && self.key.len() == key.len() && std::hint::black_box(differences) == 0
+        let is_same_key = self.key.len() == key.len() && std::hint::black_box(differences) == 0;
+        (std::ptr::eq(self.algorithm, algorithm) && is_same_key).then_some(&self.prepared)
     }
 }
 
@@ -129,8 +130,8 @@ impl Digester {
     }
 
     fn start_hmac(&mut self, algorithm: &'static Algorithm, key: &[u8]) -> Outcome {
-        if let Some(keyed) = self.keyed.as_ref().filter(|keyed| keyed.is_for(algorithm, key)) {
-            self.running = keyed.prepared.clone();
+        if let Some(prepared) = self.keyed.as_ref().and_then(|keyed| keyed.prepared_for(algorithm, key)) {
+            self.running = prepared.clone();
             return if let Algorithm::Fetched(_) = algorithm { self.contexts()?.start_hmac(None) } else { Ok(()) };
         }
         self.keyed = None;
@@ -150,8 +151,7 @@ impl Digester {
     /// Starts, and absorbs all that there will be. That spares the crates' hashes three copies of their state.
     #[inline]
     pub fn start_with_all(&mut self, algorithm: &'static Algorithm, key: Option<&[u8]>, data: &[u8]) -> Outcome {
-        let keyed = key.and_then(|key| self.keyed.as_ref().filter(|keyed| keyed.is_for(algorithm, key)));
-        match (algorithm, key, keyed.map(|keyed| &keyed.prepared)) {
+        match (algorithm, key, key.and_then(|key| self.keyed.as_ref()?.prepared_for(algorithm, key))) {
             (Algorithm::Sha1, None, _) => self.early.compute(Sha1::new, data),
             (Algorithm::Sha256, None, _) => self.early.compute(Sha256::new, data),
             (.., Some(Running::HmacSha1(prepared))) => self.early.compute(|| prepared.clone(), data),
