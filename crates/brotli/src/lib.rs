@@ -1,3 +1,3 @@
-//! Google's Brotli library. See the build script for the one change.
+//! Google's Brotli library. See the build script for the changes.
 
 pub use compu_brotli_sys::*;
