@@ -1,5 +1,7 @@
 //! Resolution for `require`.
 
+use std::collections::HashSet;
+
 use ada_url::Url;
 
 use crate::failure::{Deprecation, Result, fail_at};
@@ -153,5 +155,8 @@ pub fn lexed_exports(source: &str) -> (Vec<String>, Vec<String>) {
     let Ok(found) = merve::parse_commonjs(&padded[LEXER_PADDING.len()..][..=source.len()]) else {
         return Default::default();
     };
-    (found.exports().map(|it| it.name.into()).collect(), found.reexports().map(|it| it.name.into()).collect())
+    // See the build script.
+    let mut seen = HashSet::new();
+    let names = found.exports().map(|it| it.name).filter(|name| seen.insert(*name));
+    (names.map(String::from).collect(), found.reexports().map(|it| it.name.into()).collect())
 }

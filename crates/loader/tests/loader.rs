@@ -169,3 +169,9 @@ fn the_lexer_sees_only_its_source() {
     assert_eq!(rondo_loader::lexed_exports(source), (vec!["a".into()], vec!["b".into()]));
     assert_eq!(rondo_loader::lexed_exports(&"(".repeat(100_000)), (vec![], vec![]));
 }
+
+#[test]
+fn a_repeated_export_is_listed_once() {
+    let source = r"exports.b = exports.a = void 0; exports.a = 1; exports['\u0062'] = 2;";
+    assert_eq!(rondo_loader::lexed_exports(source).0, ["b", "a"]);
+}
