@@ -110,3 +110,28 @@ test('HTTPParser serves packages that parse messages themselves', () => {
   parser.remove();
   parser.close();
 });
+
+test('a very long line of requests is served in order, and looks like any other', async (t) => {
+  const total = 34_000;
+  const paths = [];
+  const server = await serve(t, (req, res) => res.end(void paths.push(req.url)));
+  const agent = agentFor(t, { maxSockets: 1 });
+  const ask = (index) =>
+    new Promise((resolve) => {
+      const options = { host: '127.0.0.1', port: server.address().port, path: `/${index}`, agent };
+      http.get(options, (res) => res.resume().on('end', resolve));
+    });
+  const answers = Array.from({ length: total - 1 }, (_, index) => ask(index));
+  await answers[10];
+  answers.push(ask(total - 1));
+  await answers[20];
+  await once(server, 'request');
+  const [waiting] = Object.values(agent.requests);
+  assert.deepEqual(
+    waiting.map((request) => request.path),
+    Array.from({ length: total - 22 }, (_, index) => `/${index + 22}`),
+  );
+  await Promise.all(answers);
+  assert.ok(paths.length === total && paths.every((path, index) => path === `/${index}`));
+  assert.deepEqual(Object.keys(agent.requests), []);
+});

@@ -9,6 +9,7 @@ import { getOption } from '../options.ts';
 import { process } from '../process/process.ts';
 import { debuglog } from '../util/debuglog.ts';
 import { validateNumber, validateOneOf, validateString } from '../validators.ts';
+import { append, firstOf, type Lists, takeFirst, takeOut } from './agent-lists.ts';
 import type { RequestOptions } from './client-options.ts';
 import type { ClientRequest } from './client-request.ts';
 import { intern } from './fields.ts';
@@ -30,7 +31,6 @@ export interface AgentOptions extends RequestOptions {
 }
 
 export type OnSocket = (error: Error | null, socket?: HttpSocket) => void;
-type Lists<Item> = Record<string, Item[] | undefined>;
 
 export const kProxy = Symbol('proxy');
 const kWaiting = Symbol('waiting');
@@ -46,16 +46,6 @@ let latestKey = '';
 /** V8 looks up a string that was just joined far more slowly than one that has served as a key. */
 function asKey(name: string): string {
   return name === latestKey ? latestKey : (latestKey = name);
-}
-
-function takeOut<Item>(lists: Lists<Item>, name: string, item: Item): void {
-  const list = lists[name];
-  const at = list?.indexOf(item) ?? -1;
-  if (at < 0) return;
-  if (list!.length === 1) delete lists[name];
-  // V8 can drop a first item without moving the rest.
-  else if (at === 0) list!.shift();
-  else list!.splice(at, 1);
 }
 
 function hostForTls(request: ClientRequest, options: RequestOptions): string {
@@ -127,9 +117,9 @@ function onIdleError(this: HttpSocket): void {
 function onFree(this: Agent, socket: Pooled, options: RequestOptions): void {
   if (!socket.writable) return void socket.destroy();
   const name = options._agentKey ?? this.getName(options);
-  const next: Waiting | undefined = this.requests[name]?.[0];
+  const next: Waiting | undefined = firstOf(this.requests, name);
   if (next !== undefined) {
-    takeOut(this.requests, name, next);
+    takeFirst(this.requests, name);
     const hasServed = (socket._httpMessage as ClientRequest | null)?._ended;
     if (hasServed && socket.timeout && resetsTimeouts(this)) socket.setTimeout(0);
     return inContext(next[kWaiting]?.context, () => handOver(this, next, socket));
@@ -171,9 +161,9 @@ function track(agent: Agent, socket: HttpSocket, options: RequestOptions): void 
 
 /** A request of this origin, or else of one that has no socket to wait for. */
 function nextInLine(agent: Agent, name: string): Waiting | undefined {
-  const own = agent.requests[name]?.[0];
+  const own = firstOf(agent.requests, name);
   if (own !== undefined || !agent[kHasQueued]) return own;
-  for (const other in agent.requests) if (!agent.sockets[other]?.length) return agent.requests[other]![0];
+  for (const other in agent.requests) if (!agent.sockets[other]?.length) return firstOf(agent.requests, other);
   return undefined;
 }
 
@@ -240,7 +230,7 @@ class AgentMembers extends EventEmitter {
       });
     } else {
       (request as Waiting)[kWaiting] = { options, context: getContext() };
-      (this.requests[name] ??= []).push(request);
+      append(this.requests, name, request);
       this[kHasQueued] = true;
       // Idle sockets of other origins must not keep this request waiting.
       if (busy.length === 0) Object.values(this.freeSockets)[0]?.[0]?.destroy();
