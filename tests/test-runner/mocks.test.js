@@ -33,3 +33,18 @@ test('mocked timers fire in order as the clock is moved', async (t) => {
   assert.deepStrictEqual(fired, ['soon', 'beat', 'beat', 'late', 'beat']);
   assert.deepStrictEqual([await slept, Date.now(), new Date().getTime()], ['woke', 1060, 1060]);
 });
+
+test('many mocked timers fire by time and then by age, without those cleared', (t) => {
+  t.mock.timers.enable();
+  const planned = Array.from({ length: 500 }, (_, index) => ({ index, delay: 1 + ((index * 7919) % 37) }));
+  const fired = [];
+  const pending = planned.map((plan) => setTimeout(() => fired.push(plan), plan.delay));
+  for (let index = 0; index < pending.length; index += 3) clearTimeout(pending[index]);
+  t.mock.timers.runAll();
+  const kept = planned.filter(({ index }) => index % 3 !== 0);
+  assert.deepStrictEqual(
+    fired,
+    kept.sort((one, other) => one.delay - other.delay),
+  );
+  assert.strictEqual(Date.now(), 37);
+});

@@ -2,6 +2,8 @@
 // queue. Only the lanes need sorting, in a binary heap. A lane is an array rather than a linked list,
 // which the garbage collector could only follow one link at a time.
 
+import { place, remove } from './due-heap.ts';
+
 export const kSlot = Symbol('slot');
 export const kLane = Symbol('lane');
 
@@ -93,31 +95,11 @@ export function leave(timer: Waiter): void {
 export function retime(lane: Lane, due: number): void {
   lane.due = due;
   lane.turn = turns++;
-  place(lane, lane.position);
+  place(heap, lane, lane.position);
 }
 
 /** Forgets an empty lane. */
 export function close(lane: Lane): void {
   byDuration.delete(lane.duration);
-  const moved = heap.pop()!;
-  if (moved !== lane) place(moved, lane.position);
-}
-
-function precedes(one: Lane, other: Lane): boolean {
-  return one.due < other.due || (one.due === other.due && one.turn < other.turn);
-}
-
-/** Moves the gap at `gap` up or down the heap until `lane` fits in it. */
-function place(lane: Lane, gap: number): void {
-  for (;;) {
-    let neighbour = (gap - 1) >> 1;
-    if (gap === 0 || !precedes(lane, heap[neighbour])) {
-      neighbour = 2 * gap + 1;
-      if (neighbour + 1 < heap.length && precedes(heap[neighbour + 1], heap[neighbour])) neighbour++;
-      if (neighbour >= heap.length || !precedes(heap[neighbour], lane)) break;
-    }
-    (heap[gap] = heap[neighbour]).position = gap;
-    gap = neighbour;
-  }
-  (heap[gap] = lane).position = gap;
+  remove(heap, lane);
 }

@@ -1,16 +1,20 @@
 // A clock that moves only when told to, and its timers.
 
+import { place, remove } from '../../loop/due-heap.ts';
+
 export class MockTimer {
   readonly id: number;
   readonly fire: () => void;
   readonly delay: number;
   readonly repeats: boolean;
   readonly #clock: Clock;
+  readonly turn: number;
   due = 0;
+  position = 0;
 
   constructor(clock: Clock, id: number, fire: () => void, delay: number, repeats: boolean) {
     this.#clock = clock;
-    this.id = id;
+    this.id = this.turn = id;
     this.fire = fire;
     this.delay = delay;
     this.repeats = repeats;
@@ -45,8 +49,7 @@ export class MockTimer {
 
 export class Clock {
   now: number;
-  /** The next to fire is last. */
-  readonly #queue: MockTimer[] = [];
+  readonly #heap: MockTimer[] = [];
   #lastId = 0;
 
   constructor(now: number) {
@@ -54,41 +57,28 @@ export class Clock {
   }
 
   get lastDue(): number {
-    return this.#queue[0]?.due ?? this.now;
+    return this.#heap.reduce((last, { due }) => Math.max(last, due), this.now);
   }
 
   add(callback: Function, delay: number, values: unknown[], repeats = false): MockTimer {
     return new MockTimer(this, ++this.#lastId, () => callback(...values), delay, repeats).refresh();
   }
 
-  /** Where a timer is, or belongs, in the queue. */
-  #placeOf({ due, id }: MockTimer): number {
-    let [low, high] = [0, this.#queue.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      const other = this.#queue[middle];
-      if ((other.due - due || other.id - id) > 0) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
-
   cancel(timer: MockTimer): void {
-    const place = this.#placeOf(timer);
-    if (this.#queue[place] === timer) this.#queue.splice(place, 1);
+    if (this.#heap[timer.position] === timer) remove(this.#heap, timer);
   }
 
   schedule(timer: MockTimer, due: number): void {
     this.cancel(timer);
     timer.due = due;
-    this.#queue.splice(this.#placeOf(timer), 0, timer);
+    place(this.#heap, timer, this.#heap.push(timer) - 1);
   }
 
   advance(time: number): void {
     this.now += time;
-    for (let timer = this.#queue.at(-1); timer !== undefined && timer.due <= this.now; timer = this.#queue.at(-1)) {
+    for (let timer = this.#heap[0]; timer !== undefined && timer.due <= this.now; timer = this.#heap[0]) {
       if (timer.repeats) this.schedule(timer, timer.due + Math.max(timer.delay, 1));
-      else this.#queue.pop();
+      else this.cancel(timer);
       timer.fire();
     }
   }
