@@ -10,6 +10,8 @@ export function domainToUnicode(domain: string): string;
 export function percentDecode(input: string | Uint8Array): ArrayBuffer;
 /** The fields of a query, decoded and joined. `places` gets their count, and then where each ends. */
 export function decodeForm(query: string, mostPairs: number, places: Int32Array): string;
+/** The object for `querystring.parse`, or else as `decodeForm`. */
+export function decodeQuery(query: string, mostPairs: number, places: Int32Array): Record<string, string> | string;
 /** A name or value of `application/x-www-form-urlencoded`. */
 export function decodeField(text: string): string;
 export function encodeField(text: string, isLegacy: boolean): string;

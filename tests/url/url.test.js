@@ -162,3 +162,25 @@ test('a domain that is no host converts to nothing', () => {
   const domains = ['español.com', 'A', 'a b', '[', ''];
   assert.deepEqual(domains.map(url.domainToASCII), ['xn--espaol-zwa.com', 'a', '', '', '']);
 });
+
+test('a query is the same object however often its names recur', () => {
+  const { below } = seeded('query');
+  const names = ['a', 'b', 'page', '', '0', '7x', '__proto__', 'é', 'Ã©', 'a\0b', 'a&', '\x01a', 'n'.repeat(120), '€'];
+  const values = ['', '1', 'two words', 'naïve', '€', 'v'.repeat(9000)];
+  for (let round = 0; round < 150; round++) {
+    const chosen = Array.from({ length: 1 + below(4) }, () => names[below(names.length)]);
+    if (round % 20 === 0) chosen.push(...Array.from({ length: 10 + below(8) }, (_, index) => `k${index}`));
+    for (let again = 0; again < 30; again++) {
+      const pairs = chosen.map((name) => [name, values[below(values.length)]]);
+      const expected = Object.create(null);
+      for (const [name, value] of pairs) expected[name] = name in expected ? [expected[name], value].flat() : value;
+      const written = (text) => text.replace(/[& ]/g, encodeURIComponent);
+      const parsed = querystring.parse(pairs.map((pair) => pair.map(written).join('=')).join('&'));
+      assert.deepEqual(parsed, expected);
+      assert.deepEqual(Object.keys(parsed), Object.keys(expected));
+      // What a program does to one result must not show in the next.
+      if (again > 15) Object.assign(parsed, { [chosen[0]]: again % 3 ? 'text' : again / 2, extra: true });
+      if (again % 7 === 0) Object.freeze(parsed);
+    }
+  }
+});

@@ -140,6 +140,15 @@ fn admit(shape: Shape, index: usize, value: Value) -> Option<i32> {
     fits.then_some(kind)
 }
 
+/// An empty object, and the keys that it is to have.
+pub type Beginning<'s> = (v8::Local<'s, v8::Object>, Vec<v8::Local<'s, v8::String>>);
+
+/// An object without a prototype. Made so from the start, it would be a dictionary.
+pub fn bare_object<'s>(scope: &Scope<'s, '_>) -> Option<v8::Local<'s, v8::Object>> {
+    let object = v8::Object::new(scope);
+    object.set_prototype(scope, v8::null(scope).into()).map(|_| object)
+}
+
 /// An object with these values. `signature` is any bytes that stand for its keys and its prototype. Where it is new,
 /// `begin` gives an empty object with that prototype, and the keys.
 #[inline]
@@ -147,7 +156,7 @@ pub fn record<'s>(
     scope: &mut Scope<'s, '_>,
     signature: &[u8],
     values: &[Value],
-    begin: impl FnOnce(&mut Scope<'s, '_>) -> Option<(v8::Local<'s, v8::Object>, Vec<v8::Local<'s, v8::String>>)>,
+    begin: impl FnOnce(&mut Scope<'s, '_>) -> Option<Beginning<'s>>,
 ) -> Option<Value<'s>> {
     RECORDS.with_borrow(|moulds| moulds.get(signature)?.cast(scope, values)).or_else(|| {
         let (object, keys) = begin(scope)?;

@@ -89,12 +89,12 @@ function add(parsed: Query, name: string, value: string, isFirst = false): void 
   else parsed[name] = [earlier, value];
 }
 
-let isPrimed = false;
+let namesPrimed = 0;
 
 /** An inline cache that has only ever seen one name misses on every fresh copy of it. Many names make it generic. */
-function prime(): void {
-  isPrimed = true;
-  for (let index = 0; index < 24; index++) add(Object.create(null), `name${index}`, '');
+function emptyQuery(): Query {
+  for (; namesPrimed < 24; namesPrimed++) add(Object.create(null), `name${namesPrimed}`, '');
+  return Object.create(null);
 }
 
 interface ParseOptions {
@@ -103,26 +103,30 @@ interface ParseOptions {
 }
 
 /** Empty pairs are skipped, but count towards `maxPairs`. */
-function addUsual(parsed: Query, query: string, maxPairs: number): void {
+function parseUsual(query: string, maxPairs: number): Query {
   const places = placesFor(query, maxPairs);
-  const decoded = native.decodeForm(query, maxPairs, places);
+  const decoded = native.decodeQuery(query, maxPairs, places);
+  return typeof decoded === 'string' ? gather(decoded, places) : decoded;
+}
+
+function gather(decoded: string, places: Int32Array): Query {
+  const parsed = emptyQuery();
   for (let index = 0, start = 0, count = places[0]; index < count; index += 2) {
     const middle = places[index + 1];
     add(parsed, decoded.slice(start, middle), decoded.slice(middle, (start = places[index + 2])), index === 0);
   }
+  return parsed;
 }
 
 function parse(query?: unknown, between?: string, equals?: string, options?: ParseOptions): Query {
-  const parsed: Query = Object.create(null);
-  if (typeof query !== 'string' || query === '') return parsed;
+  if (typeof query !== 'string' || query === '') return Object.create(null);
   const maxKeys = typeof options?.maxKeys === 'number' ? options.maxKeys : DEFAULT_MAX_KEYS;
   const chosen = typeof options?.decodeURIComponent === 'function' ? options.decodeURIComponent : querystring.unescape;
   const maxPairs = maxKeys > 0 ? maxKeys : query.length;
-  if (!isPrimed) prime();
   if (chosen === unescape && (!between || between === '&') && (!equals || equals === '=')) {
-    addUsual(parsed, query, maxPairs < query.length ? Math.ceil(maxPairs) : query.length);
-    return parsed;
+    return parseUsual(query, maxPairs < query.length ? Math.ceil(maxPairs) : query.length);
   }
+  const parsed = emptyQuery();
   const decode = chosen === unescape ? native.decodeField : decodeWith(chosen);
   const fields = parseCustom(query, String(between || '&'), String(equals || '='), maxPairs, decode);
   for (let at = 0; at < fields.length; at += 2) add(parsed, fields[at], fields[at + 1]);

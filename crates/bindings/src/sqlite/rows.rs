@@ -10,11 +10,8 @@ pub fn signature_of(names: impl Iterator<Item = String>) -> String {
 #[inline]
 pub fn record<'s>(scope: &mut Scope<'s, '_>, signature: &str, values: &[Value]) -> Result<Value<'s>> {
     let record = moulds::record(scope, signature.as_bytes(), values, |scope| {
-        // Made with no prototype from the start, it would be a dictionary.
-        let object = v8::Object::new(scope);
-        object.set_prototype(scope, v8::null(scope).into())?;
         Some((
-            object,
+            moulds::bare_object(scope)?,
             signature.split_terminator('\0').skip(1).map(|name| v8::String::new(scope, name)).collect::<Option<_>>()?,
         ))
     });

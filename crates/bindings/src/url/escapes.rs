@@ -133,13 +133,25 @@ pub fn decode_form<'s>(
     most_pairs: u32,
     places: &mut [u32],
 ) -> Result<Value<'s>> {
+    with_form(scope, query, most_pairs, places, |scope, fields, _| Latin1(fields).into_js(scope))
+}
+
+/// As [`decode_form`], but fields of one byte a character go to `finish`, with where each ends.
+#[inline]
+pub fn with_form<'s>(
+    scope: &mut Scope<'s, '_>,
+    query: v8::Local<v8::String>,
+    most_pairs: u32,
+    places: &mut [u32],
+    finish: impl FnOnce(&mut Scope<'s, '_>, &[u8], &[u32]) -> Result<Value<'s>>,
+) -> Result<Value<'s>> {
     with_room::<u8, _>(query.length(), |room| {
         let length = with_characters(scope, query, |characters| match characters {
             ValueViewData::OneByte(latin1) => split(latin1, most_pairs, room, places),
             ValueViewData::TwoByte(_) => None,
         });
         match length {
-            Some(length) => Latin1(&room[..length]).into_js(scope),
+            Some(length) => finish(scope, &room[..length], &places[1..=places[0] as usize]),
             None => decode_wide_form(scope, query, most_pairs, places),
         }
     })

@@ -3,6 +3,7 @@
 mod escapes;
 mod parse;
 mod plain;
+mod query;
 
 use rondo_engine::{Subsystem, subsystem};
 
@@ -18,5 +19,6 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         escapes::decode_form,
         escapes::decode_field,
         escapes::encode_field,
+        query::decode_query,
     ]
 );
