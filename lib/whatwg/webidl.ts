@@ -2,6 +2,7 @@
 
 import { invalidArgType } from '../internal/errors/common.ts';
 import defer * as inspection from '../internal/inspect/inspect.ts';
+import { keepFast } from '../internal/lazy.ts';
 
 export interface InspectionOptions {
   depth?: number | null;
@@ -15,9 +16,9 @@ export function defineInterface(Class: { prototype: object; name: string }, tag 
   for (const key of Object.getOwnPropertyNames(prototype)) {
     if (key !== 'constructor') Object.defineProperty(prototype, key, { enumerable: true });
   }
-  for (const key of Object.getOwnPropertyNames(Class)) {
-    if (typeof Reflect.get(Class, key) === 'function') Object.defineProperty(Class, key, { enumerable: true });
-  }
+  const statics = Object.getOwnPropertyNames(Class).filter((key) => typeof Reflect.get(Class, key) === 'function');
+  for (const key of statics) Object.defineProperty(Class, key, { enumerable: true });
+  if (statics.length > 0) keepFast(Class);
   Object.defineProperty(prototype, Symbol.toStringTag, { value: tag, configurable: true });
 }
 
