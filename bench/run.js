@@ -9,9 +9,11 @@ const { parseArgs } = require('node:util');
 const { growsTooFast, Report } = require('./report.js');
 const { findRuntimes } = require('./runtimes.js');
 
-/** Closer to Node than this, on either side, one round cannot tell which is faster. */
-const NOISE = 1.25;
-const ROUNDS_WHEN_CLOSE = 3;
+/** Without so large a lead over Node, it takes so many rounds to tell which is faster. */
+const ROUNDS_BY_LEAD = [
+  [1.25, 3],
+  [1.08, 11],
+];
 
 /**
  * A suite lists jobs: `{ name, sample(runtime) }`, or `{ name, sampleTogether(runtimes) }` for a sample of each. A
@@ -22,13 +24,20 @@ const suites = ['features', 'programs', 'loading', 'servers'].map((name) => requ
 
 const median = (figures) => figures.toSorted((one, other) => one - other)[figures.length >> 1];
 
-/** Rows with a figure for each runtime. One that failed, or whose result differs from Node's, has the reason instead. */
+/**
+ * Rows with a figure for each runtime. One that failed, or whose result differs from Node's, has the reason instead.
+ * The machine's speed changes between rounds, so a figure is Node's median times the median ratio to Node in a round.
+ */
 function summarise(samples) {
-  const [expected] = samples.get('node');
+  const ofNode = samples.get('node');
+  const [expected] = ofNode;
   const figureOf = (taken, index) => {
     if (taken.includes(undefined)) return 'failed';
     if (expected && taken.some(({ result }) => result !== expected.result)) return 'differs';
-    return median(taken.map(({ rows }) => rows[index].figure));
+    const figures = taken.map(({ rows }) => rows[index].figure);
+    const bases = ofNode.map((sample) => sample?.rows[index].figure);
+    if (!bases.every(Boolean)) return median(figures);
+    return median(bases) * median(figures.map((figure, round) => figure / bases[round]));
   };
   const model = [...samples.values()].flat().find(Boolean);
   return model?.rows.map((row, index) => ({
@@ -46,10 +55,11 @@ async function compare(job, runtimes, rounds) {
     }
   };
   for (let round = 0; round < rounds; round++) await sampleEach(runtimes);
-  const isClose = ({ figures: { node, ours } }) => node / ours < NOISE && ours / node < NOISE;
-  if (!job.isLong && summarise(samples)?.some(isClose)) {
-    const rivals = runtimes.filter(({ name }) => name === 'node' || name === 'ours');
-    for (let round = rounds; round < ROUNDS_WHEN_CLOSE; round++) await sampleEach(rivals);
+  const rivals = runtimes.filter(({ name }) => name === 'node' || name === 'ours');
+  const leadOf = ({ figures: { node, ours }, higherIsBetter }) => (higherIsBetter ? ours / node : node / ours);
+  for (const [lead, wanted] of job.isLong ? [] : ROUNDS_BY_LEAD) {
+    if (!summarise(samples)?.some((row) => leadOf(row) < lead)) break;
+    while (samples.get('node').length < wanted) await sampleEach(rivals);
   }
   return summarise(samples) ?? [{ name: job.name, unit: '', figures: { node: 'failed', ours: 'failed' } }];
 }
