@@ -1,5 +1,6 @@
 // AbortController and AbortSignal.
 
+import { setStackLimit } from '../internal/errors/coded.ts';
 import { illegalConstructor, invalidThis, wrongType } from '../internal/errors/common.ts';
 import { clearTimeout, setTimeout } from '../internal/loop/timers.ts';
 import { kInspect, kPermit } from '../internal/symbols.ts';
@@ -97,9 +98,9 @@ export function createAbortSignal(): AbortSignal {
 /** As in Node, it has no frames: capturing them would be most of the cost of an abort. */
 function defaultReason(): Error {
   const limit = Error.stackTraceLimit;
-  Reflect.set(Error, 'stackTraceLimit', 0);
+  setStackLimit(0);
   const reason = new exceptions.DOMException('This operation was aborted', 'AbortError');
-  Reflect.set(Error, 'stackTraceLimit', limit);
+  setStackLimit(limit);
   return reason;
 }
 

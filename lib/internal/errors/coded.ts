@@ -13,12 +13,19 @@ const { construct } = Reflect;
 // Every thread loads this module before any script runs.
 Object.defineProperty(Error, 'prepareStackTrace', { value: prepareStackTrace, writable: true, configurable: true });
 
+/** Does nothing if a program has frozen `Error`. `Reflect.set` would be a call into V8's runtime. */
+export function setStackLimit(limit: number | undefined): void {
+  try {
+    Error.stackTraceLimit = limit!;
+  } catch {}
+}
+
 export function errorWithoutStack(Class: ErrorClass, message: string): Error {
   const limit = Error.stackTraceLimit;
   // With a limit of 0, V8 would still decode the first frame.
-  const canSkipCapture = Reflect.set(Error, 'stackTraceLimit', undefined);
+  setStackLimit(undefined);
   const error = new Class(message);
-  if (canSkipCapture) Error.stackTraceLimit = limit;
+  setStackLimit(limit);
   return error;
 }
 

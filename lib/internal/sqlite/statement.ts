@@ -190,7 +190,7 @@ export class Statement {
       isOver = true;
       return native.stepOf(null);
     };
-    return { __proto__: Iterator.prototype, next, return: finish };
+    return Object.assign(Object.create(Iterator.prototype), { next, return: finish });
   }
 
   columns(): object[] {

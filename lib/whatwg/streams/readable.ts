@@ -26,7 +26,9 @@ function createCore(underlying: unknown, givenStrategy: unknown): ReadableCore {
   const source = asDictionary(underlying, 'source', false);
   const { type, autoAllocateChunkSize } = source;
   const strategy = readStrategy(givenStrategy, type === undefined ? 1 : 0);
-  const [cancel, pull, start] = ['cancel', 'pull', 'start'].map((name) => methodOf(source, name, 'source'));
+  const cancel = methodOf(source, 'cancel', 'source');
+  const pull = methodOf(source, 'pull', 'source');
+  const start = methodOf(source, 'start', 'source');
   let core, controller;
   if (type === undefined) {
     core = new ValueCore(strategy);
