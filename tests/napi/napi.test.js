@@ -147,3 +147,15 @@ test('an addon that needs more than Node-API is refused by name', () => {
   }
   assert.throws(() => app.require('junk.node'), { code: 'ERR_DLOPEN_FAILED' });
 });
+
+test('an addon calls back any kind of function, to any depth, and after a throw', () => {
+  const one = () => 1;
+  for (const callback of [new Proxy(one, {}), one.bind(null), require('node:vm').runInNewContext('() => 1')]) {
+    assert.throws(() => addon.call(() => addon.call(() => assert.fail('innermost'))), /innermost/);
+    assert.equal(addon.call(callback), 1);
+  }
+  const descend = () => addon.call(descend);
+  assert.throws(descend, RangeError);
+  assert.throws(() => addon.call(class {}), TypeError);
+  assert.equal(addon.call(one), 1);
+});

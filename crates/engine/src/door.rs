@@ -4,7 +4,7 @@
 use std::cell::{Cell, RefCell};
 
 use crate::stop::{is_stopping, stop_current};
-use crate::{Arguments, Error, Hook, PinnedBytes, Result, Scope, Subsystem, Value, binding, subsystem};
+use crate::{Arguments, Error, Hook, PinnedBytes, Result, Scope, Subsystem, Value, binding, hidden, subsystem};
 
 pub(crate) static SYSTEM_ERROR: Hook = Hook::new();
 static RUN_TICKS: Hook = Hook::new();
@@ -62,6 +62,25 @@ pub fn call<'s>(
 ) -> Result<Value<'s>> {
     let arguments = arguments.into_values(scope)?;
     function.call(scope, v8::undefined(scope).into(), arguments.as_ref()).ok_or(Error::Thrown)
+}
+
+/// Calls back in the current context, for a fifth less than the API takes. `None` if it threw.
+///
+/// # Safety
+/// JavaScript has called the native code that does this, and no exception is on its way. `function` is one.
+#[inline]
+pub unsafe fn call_from_native<'s>(
+    scope: &Scope<'s, '_>,
+    function: Value,
+    receiver: Value,
+    arguments: &[Value],
+) -> Option<Value<'s>> {
+    let handle = |value: Value| std::ptr::from_ref(&*value).cast();
+    // SAFETY: the API's handles are V8's own. What its scopes see to matters only to an outermost call.
+    unsafe {
+        let (isolate, first) = (scope.as_raw_isolate_ptr(), arguments.as_ptr().cast());
+        std::mem::transmute(hidden::call(isolate, handle(function), handle(receiver), first, arguments.len()))
+    }
 }
 
 /// V8 has already passed a thrown error to [`on_message`]; one made in Rust goes the same way.

@@ -15,6 +15,8 @@ unsafe extern "C" {
     pub fn find_heap(heap: *mut *mut c_void, isolate: UnsafeRawIsolatePtr);
 }
 
+type Handle = *const Tagged;
+
 macro_rules! hidden {
     ($($(#[$doc:meta])* $symbol:literal fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
         $(#[$doc])*
@@ -46,6 +48,10 @@ hidden! {
     /// An isolate is its own `Factory`. The result is a handle, or null with an exception for too great a length.
     "_ZN2v88internal11FactoryBaseINS0_7FactoryEE19NewRawOneByteStringEjNS0_14AllocationTypeENS0_14AllocationHintE"
     fn new_raw_string(factory: UnsafeRawIsolatePtr, length: u32, space: u8, hint: u8) -> *mut Tagged;
+
+    /// What is left of `Function::Call` without its scopes and timers.
+    "_ZN2v88internal9Execution4CallEPNS0_7IsolateENS0_12DirectHandleINS0_6ObjectEEES6_NS_4base6VectorIKS6_EE"
+    fn call(isolate: UnsafeRawIsolatePtr, function: Handle, receiver: Handle, arguments: *const Handle, count: usize) -> Handle;
 
     "_ZN2v88internal22SerializerDeserializer25IterateStartupObjectCacheEPNS0_7IsolateEPNS0_11RootVisitorE"
     fn visit_object_cache(isolate: UnsafeRawIsolatePtr, visitor: *mut c_void);

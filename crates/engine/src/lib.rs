@@ -45,7 +45,7 @@ pub use buffer_memory::{collect_garbage, count_young_memory};
 pub use bytes::PinnedBytes;
 pub use callback::{Callback, Hook, spawn_blocking};
 pub use declare::{Binding, Subsystem};
-pub use door::{call, enter, is_running};
+pub use door::{call, call_from_native, enter, is_running};
 pub use error::{Error, ErrorClass, Result, SystemError, throw_from_fast_call};
 pub use from_js::FromJs;
 pub use heap::{BufferMemory, Limits, after_collections, observe_collections};

@@ -31,6 +31,8 @@ pub struct Env {
     pub exception: RefCell<Option<v8::Global<v8::Value>>>,
     pub instance_data: Cell<Option<Finalizer>>,
     pub open_callback_scopes: Cell<usize>,
+    /// Whether JavaScript has called the addon, and waits for it.
+    pub is_called_by_script: Cell<bool>,
 }
 
 thread_local! {
@@ -77,6 +79,7 @@ impl Env {
             exception: RefCell::default(),
             instance_data: Cell::default(),
             open_callback_scopes: Cell::default(),
+            is_called_by_script: Cell::default(),
         }))
     }
 
@@ -136,12 +139,14 @@ impl Env {
         Err(outcome.err().filter(|status| *status != Status::GenericFailure).unwrap_or(Status::PendingException))
     }
 
-    /// Calls the addon, and throws the exception that it leaves pending.
+    /// Calls the addon for a script, and throws the exception that it leaves pending.
     #[inline]
     pub fn call_addon<T>(&self, call: impl FnOnce() -> T) -> Result<T> {
         self.note(Status::Success);
         DEPTH.set(DEPTH.get() + 1);
+        let was_called = self.is_called_by_script.replace(true);
         let outcome = call();
+        self.is_called_by_script.set(was_called);
         DEPTH.set(DEPTH.get() - 1);
         if self.exception.borrow().is_none() {
             return Ok(outcome);

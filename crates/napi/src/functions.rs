@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use rondo_engine::{Frame, Scope, Value, is_function, v8};
+use rondo_engine::{Frame, Scope, Value, call_from_native, is_function, v8};
 
 use crate::abi::{Data, Handle, Items, Out, Outcome, Require, Status, expect};
 use crate::env::Env;
@@ -95,9 +95,13 @@ pub fn call<'s>(
     }
     let function = function.filter(|&function| is_function(function)).given()?;
     let (receiver, count) = (receiver.given()?, i32::try_from(arguments.len()).ok().given()?);
-    // SAFETY: the handles are live, and V8 returns one of the open scope, or null.
+    // SAFETY: the handles are live, and V8 returns one of the open scope, or null. An addon's exception waits in `env`.
     let value = unsafe {
-        call_function(function, scope.as_raw_isolate_ptr(), env.context, receiver, count, arguments.as_ptr())
+        if env.is_called_by_script.get() {
+            call_from_native(scope, function, receiver, arguments)
+        } else {
+            call_function(function, scope.as_raw_isolate_ptr(), env.context, receiver, count, arguments.as_ptr())
+        }
     };
     value.made().map(|value| result.offer(Some(value)))
 }
