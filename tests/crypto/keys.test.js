@@ -172,3 +172,38 @@ test('a certificate shows its fields, and one name cannot pose as two', () => {
     code: 'ERR_OSSL_PEM_NO_START_LINE',
   });
 });
+
+test('an Ed25519 signature is the one that OpenSSL makes', () => {
+  const key = Buffer.concat([Buffer.from('302e020100300506032b657004220420', 'hex'), Buffer.alloc(32, 7)]);
+  assert.equal(
+    crypto.sign(null, message, { key, format: 'der', type: 'pkcs8' }).toString('hex'),
+    '9e46ad095242486ab68b0b6664ade0909c98e02de019d98810c448d7e58d4319' +
+      'c8ae941a474f6ef64ea9dd22106c5c52196e4728f9a3464737bbac84df2fab0a',
+  );
+});
+
+test('no EdDSA signature verifies with a point of small order', async () => {
+  const encode = (number, size) => Buffer.from(number.toString(16).padStart(size * 2, '0'), 'hex').reverse();
+  const decode = (bytes) => BigInt(`0x${Buffer.from(bytes).reverse().toString('hex')}`);
+  const keyOf = (crv, x) =>
+    crypto.createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv, x: x.toString('base64url') } });
+
+  // With the neutral point for a key, the base point and 1 would sign anything.
+  const universal = Buffer.concat([Buffer.from(`58${'66'.repeat(31)}`, 'hex'), encode(1n, 32)]);
+  for (const y of [1n, 1n | (1n << 255n), 2n ** 255n - 18n]) {
+    assert.equal(crypto.verify(null, message, keyOf('Ed25519', encode(y, 32)), universal), false);
+    const webKey = await crypto.subtle.importKey('raw', encode(y, 32), 'Ed25519', false, ['verify']);
+    assert.equal(await crypto.subtle.verify('Ed25519', webKey, universal, message), false);
+  }
+  for (let byte = 0; byte < 16; byte++)
+    assert.equal(crypto.verify(null, Buffer.of(byte), keyOf('Ed448', encode(0n, 57)), Buffer.alloc(114)), false);
+
+  // The owner of a sound key signs with a nonce of 0.
+  const { d, x } = pairs.ed25519.privateKey.export({ format: 'jwk' });
+  const sha512 = (...parts) => crypto.hash('sha512', Buffer.concat(parts), 'buffer');
+  const secret = (decode(sha512(Buffer.from(d, 'base64url'))) & (2n ** 254n - 8n)) | (2n ** 254n);
+  const challenge = decode(sha512(encode(1n, 32), Buffer.from(x, 'base64url'), message));
+  const order = 2n ** 252n + 27742317777372353535851937790883648493n;
+  const signature = Buffer.concat([encode(1n, 32), encode((challenge * secret) % order, 32)]);
+  assert.equal(crypto.verify(null, message, pairs.ed25519.publicKey, signature), false);
+});

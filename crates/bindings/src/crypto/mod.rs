@@ -5,6 +5,7 @@ mod cipher;
 mod derivation;
 mod digest;
 mod digester;
+mod eddsa;
 mod exchange;
 mod failure;
 mod ffi;

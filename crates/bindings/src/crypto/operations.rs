@@ -3,12 +3,12 @@
 use openssl::ecdsa::EcdsaSig;
 use rondo_engine::{Callback, Result, Scope, binding};
 
-use super::Outcome;
 use super::failure::{run, run_on};
 use super::ffi::key::Key;
 use super::ffi::operations;
 use super::ffi::params::Params;
 use super::numbers::big;
+use super::{Outcome, eddsa};
 use crate::owned::Owned;
 
 #[binding]
@@ -34,7 +34,13 @@ pub fn sign(
     done: Option<Callback>,
 ) -> Result<Option<Vec<u8>>> {
     let key = key.clone();
-    run_on(scope, done, data, move |data| operations::sign(&key, digest.as_deref(), &params, data))
+    run_on(scope, done, data, move |data| {
+        let digest = digest.as_deref();
+        match eddsa::is_plain_ed25519(&key, digest, &params) {
+            true => eddsa::sign(&key, data),
+            false => operations::sign(&key, digest, &params, data),
+        }
+    })
 }
 
 #[binding]
@@ -48,7 +54,14 @@ pub fn verify(
     done: Option<Callback>,
 ) -> Result<Option<bool>> {
     let key = key.clone();
-    run_on(scope, done, data, move |data| operations::verify(&key, digest.as_deref(), &params, data, &signature))
+    run_on(scope, done, data, move |data| {
+        let digest = digest.as_deref();
+        let fits = match eddsa::is_plain_ed25519(&key, digest, &params) {
+            true => eddsa::verify(&key, data, &signature)?,
+            false => operations::verify(&key, digest, &params, data, &signature)?,
+        };
+        Ok(fits && !eddsa::has_weak_point(&key, &signature)?)
+    })
 }
 
 #[binding]

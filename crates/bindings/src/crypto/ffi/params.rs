@@ -74,9 +74,13 @@ impl<'s> FromJs<'s, '_> for Params {
 }
 
 impl Params {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// An algorithm that has no settings refuses even an empty list.
     pub(super) fn apply_to(&self, context: *mut EVP_PKEY_CTX) -> Outcome {
-        if self.0.is_empty() {
+        if self.is_empty() {
             return Ok(());
         }
         // SAFETY: callers in this module pass a live context.
