@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use rondo_reactor::sys::memory::{HUGE_PAGE, prefer_huge_pages};
+use rondo_reactor::sys::memory::{HUGE_PAGE, are_huge_pages_lent_out, prefer_huge_pages};
 
 const HEAP_PAGE: usize = 256 << 10;
 /// The snapshot fills this many pages. Of as many more, a small program leaves most untouched.
@@ -44,6 +44,9 @@ static CARVER: Mutex<Carver> = Mutex::new(Carver { pages_given: 0, rest: 0..0, r
 
 /// Call this before V8 is initialised.
 pub(crate) fn install(platform: &v8::Platform) {
+    if are_huge_pages_lent_out() {
+        CARVER.lock().unwrap_or_else(PoisonError::into_inner).resumes_at = 2 * FIRST_PAGES;
+    }
     // SAFETY: both objects begin with a pointer to their method table, laid out as v8-platform.h declares it.
     // No other thread uses the allocator yet, and the copy is never freed.
     unsafe {

@@ -15,6 +15,15 @@ pub fn prefer_huge_pages(address: usize, length: usize) {
     let _ = (address, length);
 }
 
+/// Whether the kernel hands free huge pages back to a hypervisor, as under Firecracker or WSL. A new one then takes
+/// milliseconds to fetch, while a few megabytes of small pages are at hand.
+pub fn are_huge_pages_lent_out() -> bool {
+    /// Until a driver asks for reports, the setting is above any order of pages.
+    const HUGE_ORDER: u32 = 9;
+    let setting = std::fs::read_to_string("/sys/module/page_reporting/parameters/page_reporting_order");
+    setting.is_ok_and(|order| order.trim_end().parse().is_ok_and(|order: u32| order <= HUGE_ORDER))
+}
+
 /// Asks for huge pages in a large block that `malloc` has just given. Its start keeps small ones, since a program may
 /// use little of it. So does a block within the heap, which would keep the advice when it is freed.
 #[inline]
