@@ -54,6 +54,7 @@ test('querystring groups repeats, limits keys, and leaves prototypes alone', () 
   assert.deepEqual({ ...querystring.parse('a=1&&a=x+y&b&c==') }, { a: ['1', 'x y'], b: '', c: '=' });
   assert.deepEqual({ ...querystring.parse('a:1;b:%41', ';', ':') }, { a: '1', b: 'A' });
   assert.deepEqual(Object.keys(querystring.parse('__proto__=1')), ['__proto__']);
+  assert.equal(querystring.stringify({ __proto__: { inherited: 1 }, own: 2 }), 'own=2');
   assert.equal(querystring.parse('a&'.repeat(5000)).a.length, 1000);
   assert.equal(querystring.stringify({ a: [1, 'x y'], b: null, é: "'" }), "a=1&a=x%20y&b=&%C3%A9='");
 });

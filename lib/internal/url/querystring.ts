@@ -9,6 +9,7 @@ export type Query = Record<string, string | string[]>;
 type Convert = (text: string) => string;
 
 const malformed = defineError(URIError, 'ERR_INVALID_URI', 'URI malformed');
+const { hasOwnProperty } = Object.prototype;
 const DEFAULT_MAX_KEYS = 1000;
 const SURROGATE_AND_NEXT = /[\ud800-\udfff](.?)/gs;
 
@@ -50,7 +51,9 @@ function stringify(
   const encode = typeof options?.encodeURIComponent === 'function' ? options.encodeURIComponent : querystring.escape;
   let query = '';
   const separator = between || '&';
-  for (const key of Object.keys(object)) {
+  // In this form V8 knows where each value is, and need not search for its key.
+  for (const key in object) {
+    if (!hasOwnProperty.call(object, key)) continue;
     const value: unknown = (object as Query)[key];
     const lead = `${encode(key)}${equals || '='}`;
     const isList = Array.isArray(value);
