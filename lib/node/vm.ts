@@ -1,5 +1,12 @@
 import { getOption } from '../internal/options.ts';
-import { DONT_CONTEXTIFY, contextify, globalOf, isContext, measureMemory } from '../internal/vm/context.ts';
+import {
+  DONT_CONTEXTIFY,
+  contextify,
+  globalOf,
+  isContext,
+  measureMemory,
+  SCRIPT_KEYS,
+} from '../internal/vm/context.ts';
 import { USE_MAIN_CONTEXT_DEFAULT_LOADER } from '../internal/vm/imports.ts';
 import defer * as modules from '../internal/vm/module.ts';
 import { Script, compileFunction, kCompilesIn } from '../internal/vm/script.ts';
@@ -22,7 +29,7 @@ function runInContext(code: unknown, contextifiedObject: unknown, options?: unkn
 }
 
 function runInNewContext(code: unknown, contextObject?: unknown, options?: unknown): unknown {
-  return runInContext(code, contextify(contextObject, asObject(options) || undefined, 'context'), options);
+  return runInContext(code, contextify(contextObject, asObject(options) || undefined, SCRIPT_KEYS), options);
 }
 
 function runInThisContext(code: unknown, options?: unknown): unknown {

@@ -40,34 +40,37 @@ export function globalOf(object: unknown, name = 'contextifiedObject', kind = 'v
   return globals.get(object as object)!;
 }
 
-/** `prefix` is what the caller's options have before `name`, `origin` and `codeGeneration`. */
-function makeContext(object: unknown, options: Options, prefix: string): object {
-  const key = (name: string) => (prefix ? prefix + name[0]!.toUpperCase() + name.slice(1) : name);
-  for (const name of [key('name'), key('origin')])
-    if (options[name] !== undefined) validateString(options[name], `options.${name}`);
-  const generationName = `options.${key('codeGeneration')}`;
-  const { [key('codeGeneration')]: generation = {}, microtaskMode, importModuleDynamically } = options;
+const OWN_KEYS = { name: 'name', origin: 'origin', generation: 'codeGeneration' };
+/** What a context's options are called when they come among a script's. */
+export const SCRIPT_KEYS = { name: 'contextName', origin: 'contextOrigin', generation: 'contextCodeGeneration' };
+
+function makeContext(object: unknown, options: Options, keys: typeof OWN_KEYS): object {
+  const { [keys.name]: name, [keys.origin]: origin, [keys.generation]: generation = {} } = options;
+  if (name !== undefined) validateString(name, `options.${keys.name}`);
+  if (origin !== undefined) validateString(origin, `options.${keys.origin}`);
+  const generationName = `options.${keys.generation}`;
+  const { microtaskMode, importModuleDynamically } = options;
   validateObject(generation, generationName);
   const { strings = true, wasm = true } = generation as Options;
   validateBoolean(strings, `${generationName}.strings`);
   validateBoolean(wasm, `${generationName}.wasm`);
   validateOneOf(microtaskMode, 'options.microtaskMode', ['afterEvaluate', undefined]);
-  const tag = tagFor(prefix ? undefined : importModuleDynamically, () => contextified);
+  const tag = tagFor(keys === OWN_KEYS ? importModuleDynamically : undefined, () => contextified);
 
   if (contextCount++ === 0) native.formatStacksWith(formatStack);
   const sandbox = object === DONT_CONTEXTIFY ? undefined : (object as object);
   const global = native.createContext(sandbox, strings, wasm, microtaskMode !== undefined);
   const contextified = sandbox ?? global;
   globals.set(contextified, global);
-  settings.onContextCreated?.(global, (options[key('name')] as string | undefined) ?? `VM Context ${contextCount}`);
+  settings.onContextCreated?.(global, name ?? `VM Context ${contextCount}`);
   importers.set(global, importers.get(tag)!);
   return contextified;
 }
 
-export function contextify(object: unknown = {}, options: unknown = {}, prefix = ''): object {
+export function contextify(object: unknown = {}, options: unknown = {}, keys = OWN_KEYS): object {
   if (object !== DONT_CONTEXTIFY && isContext(object)) return object as object;
   validateObject(options, 'options');
-  return makeContext(object, options as Options, prefix);
+  return makeContext(object, options as Options, keys);
 }
 
 export function measureMemory(options: unknown = {}): Promise<object> {

@@ -13,7 +13,7 @@ import {
   validateStringArray,
   validateUint32,
 } from '../validators.ts';
-import { type Options, contextify, globalOf, isContext } from './context.ts';
+import { type Options, contextify, globalOf, isContext, SCRIPT_KEYS } from './context.ts';
 import { tagFor } from './imports.ts';
 
 /** Lets `runInContext` compile in the context, so that a syntax error is that context's. */
@@ -96,7 +96,7 @@ export class Script {
   }
 
   runInNewContext(contextObject?: unknown, options?: unknown): unknown {
-    const context = contextify(contextObject, options || undefined, 'context');
+    const context = contextify(contextObject, options || undefined, SCRIPT_KEYS);
     return this.runInContext(context, options);
   }
 
