@@ -164,6 +164,11 @@ pub fn record<'s>(
     })
 }
 
+/// Whether an object with this signature has been made by [`record`], and is still remembered.
+pub fn is_known(signature: &[u8]) -> bool {
+    RECORDS.with_borrow(|moulds| moulds.contains_key(signature))
+}
+
 #[cold]
 fn make_model<'s>(
     scope: &mut Scope<'s, '_>,

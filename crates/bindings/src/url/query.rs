@@ -83,7 +83,8 @@ fn is_frequent(signature: &[u8]) -> bool {
 
 #[cold]
 fn begin<'s>(scope: &mut Scope<'s, '_>, signature: &[u8]) -> Option<moulds::Beginning<'s>> {
-    is_frequent(signature).then_some(())?;
+    // A mould that only lacked room must still give its map, or the caller's optimised code would be thrown away.
+    (moulds::is_known(signature) || is_frequent(signature)).then_some(())?;
     let (mut names, mut rest) = (SmallVec::<[&[u8]; MOST_NAMES]>::new(), &signature[1..]);
     while let Some(&size) = rest.split_off_first() {
         let name = rest.split_off(..usize::from(size))?;
