@@ -73,3 +73,17 @@ test('a value is refused for a control character or a wide one, wherever it stan
     }
   }
 });
+
+test('a head arrives whole, however many and long its fields are', async (t) => {
+  const { below } = seeded('heads');
+  let fields;
+  const server = await serve(t, (request, response) => response.writeHead(204, fields).end());
+  for (let round = 0; round < 300; round++) {
+    // Text that was cut from a wide string stays wide.
+    const value = () => (below(200) ? 'é-'.repeat(1 + below(round % 3 ? 8 : 60)) : `漢${'w'.repeat(20)}`.slice(1));
+    fields = Array.from({ length: round % 50 }, (_, index) => [`x-${index}`, value()]);
+    const lines = fields.map(([name, text]) => `${name}: ${text}\r\n`).join('');
+    const answer = await exchange(server, `GET / HTTP/1.1\r\nHost: h\r\n${CLOSE}\r\n`);
+    assert.equal(answer, `HTTP/1.1 204 No Content\r\n${lines}${CLOSE}\r\n`);
+  }
+});

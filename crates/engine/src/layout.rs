@@ -206,31 +206,33 @@ pub unsafe fn flat_characters<'a>(text: v8::Local<v8::String>) -> Option<ValueVi
     Tagged::of(text.into()).flat_characters()
 }
 
-/// A longer rope, or one of more pieces, is better flattened, once and for all, by V8.
-const SHORT_ROPE: usize = 256;
-const MOST_PIECES: usize = 12;
+/// How many left halves may wait while a right one is copied. A rope that was made by appending needs one.
+const DEEPEST_ROPE: usize = 12;
 
 /// A piece is copied from its end in strides. The last reads into its string's header, and writes over what is to come.
 type Stride = [MaybeUninit<u8>; offset::STRING_BODY];
-const STRIDE: usize = size_of::<Stride>();
-pub type RopeRoom = MaybeUninit<[u8; STRIDE + SHORT_ROPE]>;
+pub const STRIDE: usize = size_of::<Stride>();
 
-/// Copies a short one-byte rope of a few pieces to `room`. V8 would allocate a string to join them in.
-pub fn join_rope<'a>(text: v8::Local<v8::String>, room: &'a mut RopeRoom) -> Option<&'a [u8]> {
+/// Copies a one-byte rope to `room`, after a [`STRIDE`] that it may spoil. V8 would allocate a string to join it in.
+pub fn join_rope<'a>(
+    text: v8::Local<v8::String>,
+    room: &'a mut [MaybeUninit<u8>],
+    most_pieces: usize,
+) -> Option<&'a [u8]> {
     let mut piece = Tagged::of(text.into());
-    let mut waiting = [MaybeUninit::uninit(); MOST_PIECES];
+    let mut waiting = [MaybeUninit::uninit(); DEEPEST_ROPE];
     let (mut depth, mut joints) = (0, 0);
     // SAFETY: each field is read from a string whose type says that it has it. The pieces add up to the rope's length,
     // and fill that much of `room`; a stride begins less than its own length before the piece and its place.
     unsafe {
-        let length = Some(piece.length()).filter(|&length| length <= SHORT_ROPE)?;
+        let length = Some(piece.length()).filter(|&length| STRIDE + length <= room.len())?;
         let mut end = room.as_mut_ptr().cast::<u8>().add(STRIDE + length);
         loop {
             let kind = piece.string_type().unwrap_unchecked();
             let characters = match kind & (shape::MASK | shape::ONE_BYTE) {
                 shape::ONE_BYTE => from_raw_parts(piece.place(offset::STRING_BODY), piece.length()),
                 _ if kind & shape::MASK == shape::ROPE => {
-                    joints = Some(joints + 1).filter(|&joints| joints < MOST_PIECES)?;
+                    joints = Some(joints + 1).filter(|&joints| joints < most_pieces)?;
                     waiting.get_mut(depth)?.write(piece.field(offset::STRING_BODY));
                     (piece, depth) = (piece.field(offset::STRING_REST), depth + 1);
                     continue;

@@ -7,15 +7,21 @@ use v8::{ValueView, ValueViewData};
 use crate::layout::offset;
 use crate::{Error, FromJs, IntoJs, Result, Scope, Value, handles, hidden, layout, short, simd, young};
 
+/// A longer rope, or one of more pieces, is better flattened, once and for all, by V8.
+const SHORT_ROPE: usize = 256;
+const FEW_PIECES: usize = 12;
+/// Latin-1 is the text of protocols, such as a head of some thirty fields, which is made to be written once.
+const PIECES_OF_A_HEAD: usize = 96;
+
 /// Lends `work` a string's characters. `work` must not use V8, which could move them.
 #[inline]
 pub fn with_characters<R>(scope: &mut Scope, text: v8::Local<v8::String>, work: impl FnOnce(ValueViewData) -> R) -> R {
-    let mut room = MaybeUninit::uninit();
+    let mut room = [MaybeUninit::uninit(); layout::STRIDE + SHORT_ROPE];
     let view;
     // SAFETY: `work` cannot reach V8 while `scope` is borrowed.
     let characters = match unsafe { layout::flat_characters(text) } {
         Some(characters) => characters,
-        None => match layout::join_rope(text, &mut room) {
+        None => match layout::join_rope(text, &mut room, FEW_PIECES) {
             Some(joined) => ValueViewData::OneByte(joined),
             None => {
                 view = ValueView::new(scope, text);
@@ -26,13 +32,21 @@ pub fn with_characters<R>(scope: &mut Scope, text: v8::Local<v8::String>, work: 
     work(characters)
 }
 
+#[inline]
+fn join_if_rope<'a>(
+    text: v8::Local<v8::String>,
+    room: &'a mut [MaybeUninit<u8>],
+    most_pieces: usize,
+) -> Option<&'a [u8]> {
+    // SAFETY: the characters are not used.
+    unsafe { layout::flat_characters(text) }.is_none().then(|| layout::join_rope(text, room, most_pieces))?
+}
+
 /// An equal string that is in one piece, if this is a short rope.
 #[inline]
 pub fn flatten<'s>(scope: &mut Scope<'s, '_>, text: v8::Local<'s, v8::String>) -> v8::Local<'s, v8::String> {
-    let mut room = MaybeUninit::uninit();
-    // SAFETY: the characters are not used.
-    let joined = unsafe { layout::flat_characters(text) }.is_none().then(|| layout::join_rope(text, &mut room));
-    let copy = joined.flatten().and_then(|joined| young::string(scope, joined));
+    let mut room = [MaybeUninit::uninit(); layout::STRIDE + SHORT_ROPE];
+    let copy = join_if_rope(text, &mut room, FEW_PIECES).and_then(|joined| young::string(scope, joined));
     // SAFETY: it is a string.
     copy.map_or(text, |copy| unsafe { v8::Local::cast_unchecked(copy) })
 }
@@ -90,6 +104,10 @@ impl<'s, 'a> FromJs<'s, 'a> for Latin1<'a> {
     #[inline]
     fn from_js(scope: &mut Scope<'s, '_>, value: Value<'s>, storage: &'a mut TextStorage) -> Result<Self> {
         let string = v8::Local::<v8::String>::from_js(scope, value, &mut ())?;
+        if let Some(length) = join_if_rope(string, &mut storage.short, PIECES_OF_A_HEAD).map(<[u8]>::len) {
+            // SAFETY: that is where the pieces were written.
+            return Ok(Self(unsafe { storage.short[layout::STRIDE..][..length].assume_init_ref() }));
+        }
         Ok(Self(with_characters(scope, string, |characters| match characters {
             ValueViewData::OneByte(latin1) => short::copy(latin1, storage.room(latin1.len())),
             ValueViewData::TwoByte(units) => {
