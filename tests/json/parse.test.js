@@ -204,3 +204,12 @@ test('a script that an inspector runs in the middle of a parse may parse too', (
   };
   assert.equal(inProcess(check), '0\n');
 });
+
+test('a Buffer is read as the text that it converts to', () => {
+  const parse = (members) => JSON.parse(Object.assign(Buffer.from('["é"]'), members));
+  assert.deepEqual(parse({}), ['é']);
+  assert.equal(parse({ toString: () => '1' }), 1);
+  assert.equal(parse({ [Symbol.toPrimitive]: () => '2' }), 2);
+  assert.equal(parse({ toString: null, valueOf: () => 3 }), 3);
+  assert.equal(JSON.parse(Uint8Array.of(52)), 52);
+});

@@ -1,6 +1,7 @@
 // `JSON.parse`. A program that parses much gets a quicker way for objects whose keys recur; V8 does the rest,
 // and reports every error. The engine makes this module pass for native code: it shows no source and no frames.
 
+import { BufferMethods } from '../buffer/methods.ts';
 import defer * as building from './build.ts';
 import { apply, parseByV8 } from './originals.ts';
 
@@ -34,10 +35,24 @@ function attempt(text: string): unknown {
   }
 }
 
+type Convertible = ArrayBufferView & Record<symbol, unknown>;
+
+const { isView } = ArrayBuffer;
+const { toPrimitive } = Symbol;
+const bufferToString = BufferMethods.prototype.toString;
+
+/** A body often comes as a Buffer, and V8's own conversion looks for these two members without a cache. */
+function textOf(source: unknown): string {
+  if (typeof source === 'string') return source;
+  const isPlainBuffer =
+    isView(source) && (source as Convertible)[toPrimitive] === undefined && source.toString === bufferToString;
+  return isPlainBuffer ? bufferToString.call(source) : `${source}`;
+}
+
 const methods = {
   parse(source: string, reviver?: unknown): unknown {
     if (typeof reviver === 'function') return apply(parseByV8, this, [source, reviver]);
-    const text = `${source}`;
+    const text = textOf(source);
     if (isWorthTrying(text)) {
       const value = attempt(text);
       pauseLeft = pause = value === undefined ? (pause * 2 + 1) & LONGEST_PAUSE : 0;
