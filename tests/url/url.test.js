@@ -2,6 +2,7 @@ const assert = require('node:assert/strict');
 const querystring = require('node:querystring');
 const { test } = require('node:test');
 const url = require('node:url');
+const { outputOf } = require('../support/programs.js');
 const { seeded } = require('../support/random.js');
 
 process.noDeprecation = true;
@@ -57,6 +58,16 @@ test('querystring groups repeats, limits keys, and leaves prototypes alone', () 
   assert.equal(querystring.stringify({ __proto__: { inherited: 1 }, own: 2 }), 'own=2');
   assert.equal(querystring.parse('a&'.repeat(5000)).a.length, 1000);
   assert.equal(querystring.stringify({ a: [1, 'x y'], b: null, é: "'" }), "a=1&a=x%20y&b=&%C3%A9='");
+});
+
+test('queries whose names recur keep one shape, also where the young space runs out', () => {
+  const program = `
+    const parse = (id) => require('node:querystring').parse('a=' + id + '&b=');
+    const model = Array.from({ length: 100 }, parse).pop();
+    let others = 0;
+    for (let id = 0; id < 2e5; id++) others += !%HaveSameMap(parse('x'.repeat(id % 31)), model);
+    others`;
+  assert.equal(outputOf(['--allow-natives-syntax', '-p', program]), '0\n');
 });
 
 test('the legacy parser', () => {
