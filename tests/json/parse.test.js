@@ -86,6 +86,22 @@ test('random texts, sound and damaged, give what V8 gives', () => {
   }
 });
 
+test('records whose layout is known are still checked at every character', () => {
+  warmUp();
+  const records = [0, 7, 99_999_999, 100_000_000].map((id) => ({ id, 'a-key-of-just-the-longest-fit': { id: 'é' } }));
+  for (const [indent, last] of [0, 1, 8].flatMap((indent) => ['e', '名'].map((last) => [indent, last]))) {
+    const text = JSON.stringify([...records, last.repeat(40)], null, indent);
+    for (let at = 0; at < text.length - 40; at++) {
+      parseOften(text, at === 0 ? 100 : 33);
+      const damage = DAMAGE[at % DAMAGE.length];
+      for (const each of [0, 1].map((cut) => text.slice(0, at) + damage + text.slice(at + cut))) {
+        assert.deepEqual(outcome(JSON.parse, each), outcome(parseByV8, each), each);
+        parseOften(text, 3);
+      }
+    }
+  }
+});
+
 test('texts beyond each limit', () => {
   warmUp();
   const wide = JSON.stringify(Object.fromEntries(Array.from({ length: 150 }, (_, at) => [`k${at}`, at])));

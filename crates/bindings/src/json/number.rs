@@ -11,6 +11,21 @@ pub enum Number {
 const EXACT_DIGITS: usize = 15;
 const LONGEST: usize = 40;
 
+/// A whole number of up to eight digits with no sign, as most are, and the place after it.
+#[inline(always)]
+pub fn read_small_integer<U: Unit>(text: &[U], start: usize) -> Option<(usize, usize)> {
+    let window: &[U; 9] = text.get(start..)?.first_chunk()?;
+    let mut sum = 0;
+    for (count, &unit) in window.iter().enumerate() {
+        match u8::try_from(unit.into()).ok()? {
+            digit @ b'0'..=b'9' if count == 0 || sum != 0 => sum = sum * 10 + usize::from(digit - b'0'),
+            b',' | b'}' | b']' | ..=b' ' => return Some((sum, start + count)),
+            _ => break,
+        }
+    }
+    None
+}
+
 /// A number and the place after it. `None` if it is malformed or very long.
 #[inline(always)]
 pub fn read_number<U: Unit>(text: &[U], start: usize) -> Option<(Number, usize)> {

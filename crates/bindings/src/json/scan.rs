@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::escapes::skip_string;
-use super::number::{Number, read_number};
+use super::number::{Number, read_number, read_small_integer};
 use super::shapes::{MOST_KEYS, NodeId, ROOT, Shapes};
-use super::unit::{Specials, Unit, byte_at};
+use super::unit::{Specials, Unit, byte_at, with_block};
 
 /// The inside of each string that is long or has an escape, and whether it has one.
 pub type Spans = Vec<(Range<usize>, bool)>;
@@ -113,18 +113,21 @@ impl<'a, U: Unit> Scanner<'a, U> {
 
     #[inline(always)]
     fn string(&mut self, start: usize) -> Option<usize> {
-        let mut length = Specials::new(self.text, start).next(start) - start;
-        let has_escape = byte_at(self.text, start + length) != b'"';
-        if has_escape {
-            length = skip_string(self.text, start + length)? - 1 - start;
+        let length = with_block(self.text, start, Specials::marks).trailing_zeros() as usize;
+        if length > LONGEST_COPIED || byte_at(self.text, start + length) != b'"' {
+            return self.long_string(start);
         }
-        if length <= LONGEST_COPIED && !has_escape {
-            self.write(word(Tag::ShortString, start << 4 | length))?;
-        } else {
-            self.write(word(Tag::LongString, self.strings.len()))?;
-            self.strings.push((start..start + length, has_escape));
-        }
-        Some(start + length + 1)
+        self.write(word(Tag::ShortString, start << 4 | length)).map(|()| start + length + 1)
+    }
+
+    #[inline(never)]
+    fn long_string(&mut self, start: usize) -> Option<usize> {
+        let special = Specials::new(self.text, start).next(start);
+        let has_escape = byte_at(self.text, special) != b'"';
+        let end = if has_escape { skip_string(self.text, special)? - 1 } else { special };
+        self.write(word(Tag::LongString, self.strings.len()))?;
+        self.strings.push((start..end, has_escape));
+        Some(end + 1)
     }
 
     /// Takes back what was written for a value.
@@ -138,6 +141,14 @@ impl<'a, U: Unit> Scanner<'a, U> {
 
     #[inline(always)]
     fn number(&mut self, at: usize) -> Option<usize> {
+        match read_small_integer(self.text, at) {
+            Some((small, end)) => self.write(word(Tag::SmallInteger, small)).map(|()| end),
+            None => self.any_number(at),
+        }
+    }
+
+    #[inline(never)]
+    fn any_number(&mut self, at: usize) -> Option<usize> {
         let (number, end) = read_number(self.text, at)?;
         match number {
             Number::Integer(small) if small << 3 >> 3 == small => self.write(small << 3 | Tag::SmallInteger as i32)?,
@@ -185,17 +196,26 @@ impl<'a, U: Unit> Scanner<'a, U> {
         let (text, before) = (self.text, self.written);
         self.write(0)?;
         let (mut node, mut guess) = (ROOT, self.shapes.nodes[owner].inner);
-        let mut step = next_key(text, start + 1, true)?;
-        while let Step::Key(at) = step {
-            let Some((child, length)) = self.shapes.follow(node, guess, text.get(at..)?) else { break };
-            match node {
-                _ if child == guess => {}
-                ROOT => self.shapes.nodes[owner].inner = child,
-                _ => self.shapes.nodes[node].next = child,
+        let mut at = start + 1;
+        let step = loop {
+            if let Some(value) = self.shapes.nodes[guess].lead.skip(text, at) {
+                (node, at) = (guess, value);
+            } else {
+                let step = next_key(text, at, node == ROOT)?;
+                let Step::Key(key) = step else { break step };
+                let Some((child, length)) = self.shapes.follow(node, guess, text.get(key..)?) else { break step };
+                match node {
+                    _ if child == guess => {}
+                    ROOT => self.shapes.nodes[owner].inner = child,
+                    _ => self.shapes.nodes[node].next = child,
+                }
+                let value = token(text, expect(text, key + length, b':')?).1;
+                self.shapes.nodes[child].lead.learn(text, at..value);
+                (node, at) = (child, value);
             }
-            (node, guess) = (child, self.shapes.nodes[child].next);
-            step = next_key(text, self.value(expect(text, at + length, b':')?, node, depth)?, false)?;
-        }
+            guess = self.shapes.nodes[node].next;
+            at = self.value(at, node, depth)?;
+        };
         let (end, shape) = match (step, self.shapes.nodes[node].shape) {
             (Step::End(end), Some(shape)) => (end, shape),
             _ => match self.strange_rest(start, step, node, depth)? {

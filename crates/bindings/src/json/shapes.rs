@@ -1,10 +1,12 @@
 //! The sequences of keys that a program's JSON keeps having, as a trie that predicts each next key.
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use rustc_hash::FxHasher;
+use wide::u8x16;
 
-use super::unit::Unit;
+use super::unit::{BLOCK, Unit};
 
 /// A shape is worth compiling once it has been seen this often, and a long object counts for more.
 const SIGHTINGS: u32 = 32;
@@ -19,8 +21,42 @@ pub const MOST_KEYS: usize = 100;
 pub type NodeId = usize;
 pub const ROOT: NodeId = 0;
 
+/// What last came between a value and the one before it, or the opening brace: a key with its punctuation and blanks.
+#[derive(Clone, Copy, Default)]
+pub struct Lead {
+    bytes: [u8x16; 2],
+    /// 0 until one is learnt that fits.
+    length: usize,
+}
+
+impl Lead {
+    /// The place after it, if the text has it at `at`.
+    #[inline(always)]
+    pub fn skip<U: Unit>(&self, text: &[U], at: usize) -> Option<usize> {
+        let [first, second] = (self.length > 0).then(|| Self::blocks(text, at))??;
+        let same = first.simd_eq(self.bytes[0]).to_bitmask() | second.simd_eq(self.bytes[1]).to_bitmask() << BLOCK;
+        (self.length <= same.trailing_ones() as usize).then_some(at + self.length)
+    }
+
+    /// `span` is ASCII.
+    #[inline(always)]
+    pub fn learn<U: Unit>(&mut self, text: &[U], span: Range<usize>) {
+        if span.len() <= 2 * BLOCK
+            && let Some(bytes) = Self::blocks(text, span.start)
+        {
+            *self = Self { bytes, length: span.len() };
+        }
+    }
+
+    #[inline(always)]
+    fn blocks<U: Unit>(text: &[U], at: usize) -> Option<[u8x16; 2]> {
+        Some(text.get(at..at + 2 * BLOCK)?.as_chunks().0.first_chunk()?.map(U::narrowed))
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Node {
+    pub lead: Lead,
     /// With its closing quote.
     key: Box<[u8]>,
     /// Its first 16 bytes, and which bits of them it has.

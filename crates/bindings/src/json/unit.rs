@@ -66,12 +66,12 @@ pub struct Specials<'a, U> {
 impl<'a, U: Unit> Specials<'a, U> {
     #[inline(always)]
     pub fn new(text: &'a [U], from: usize) -> Self {
-        Self { text, block: from, marks: Self::marks(text, from) }
+        Self { text, block: from, marks: with_block(text, from, Self::marks) }
     }
 
     #[inline(always)]
-    fn marks(text: &[U], at: usize) -> u32 {
-        let bytes = with_block(text, at, |block| U::narrowed(*block));
+    pub fn marks(block: &[U; BLOCK]) -> u32 {
+        let bytes = U::narrowed(*block);
         let is = |byte| bytes.simd_eq(u8x16::splat(byte));
         (is(b'"') | is(b'\\') | bytes.min(u8x16::splat(0x1f)).simd_eq(bytes)).to_bitmask()
     }
@@ -82,7 +82,7 @@ impl<'a, U: Unit> Specials<'a, U> {
         loop {
             while self.marks == 0 {
                 self.block += BLOCK;
-                self.marks = Self::marks(self.text, self.block);
+                self.marks = with_block(self.text, self.block, Self::marks);
             }
             let place = self.block + self.marks.trailing_zeros() as usize;
             self.marks &= self.marks - 1;
