@@ -24,10 +24,10 @@ macro_rules! hidden {
             #[cfg(not(shared_v8))]
             unsafe extern "C" {
                 #[link_name = $symbol]
-                fn function($($argument: $type),*) $(-> $result)?;
+                fn linked($($argument: $type),*) $(-> $result)?;
             }
             #[cfg(shared_v8)]
-            let function: unsafe extern "C" fn($($type),*) $(-> $result)? = {
+            let linked: unsafe extern "C" fn($($type),*) $(-> $result)? = {
                 const DISTANCE: isize = match isize::from_str_radix(env!($symbol), 10) {
                     Ok(distance) => distance,
                     Err(_) => panic!("the build gives a number"),
@@ -36,7 +36,7 @@ macro_rules! hidden {
                 unsafe { std::mem::transmute((find_heap as *const u8).wrapping_offset(DISTANCE)) }
             };
             // SAFETY: left to the caller.
-            unsafe { function($($argument),*) }
+            unsafe { linked($($argument),*) }
         }
     )*};
 }
