@@ -17,6 +17,7 @@ export function lacksSymbols(object: object): boolean;
 export function constructorName(object: object): string;
 export function externalAddress(external: object): string;
 export function sameBytes(one: ArrayBufferView, other: ArrayBufferView): boolean;
+export function stripEscapes(text: string): string;
 export function columnCount(text: string): number;
 
 export type Frame = [

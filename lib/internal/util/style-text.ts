@@ -40,6 +40,8 @@ function isStream(value: unknown): boolean {
   );
 }
 
+const isWanted = (stream?: object) => stream === undefined || wantsColor(stream);
+
 export function styleText(
   format: unknown,
   text: unknown,
@@ -52,13 +54,12 @@ export function styleText(
   const stream = validateStream ? (options?.stream ?? process.stdout) : undefined;
   if (validateStream && !isStream(stream))
     throw invalidArgType('stream', ['ReadableStream', 'WritableStream', 'Stream'], stream);
-  const isWanted = () => !validateStream || wantsColor(stream);
   if (!Array.isArray(format)) {
     const codes = format === 'none' ? undefined : codesOf(format);
-    return codes && isWanted() ? sequenceOf(codes[0]) + resume(text, codes) + sequenceOf(codes[1]) : text;
+    return codes && isWanted(stream) ? sequenceOf(codes[0]) + resume(text, codes) + sequenceOf(codes[1]) : text;
   }
   const styles = format.filter((name) => name !== 'none').map(codesOf);
-  if (!isWanted()) return text;
+  if (!isWanted(stream)) return text;
   let start = '';
   let body = text;
   let end = '';

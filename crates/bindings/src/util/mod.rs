@@ -1,6 +1,7 @@
 //! What only V8 can tell about a value or about the running code.
 
 mod equality;
+mod escapes;
 mod frames;
 mod kinds;
 mod text;
@@ -15,6 +16,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         equality::is_same_plain_data,
         equality::lacks_symbols,
         equality::likeness,
+        escapes::strip_escapes,
         frames::call_sites,
         frames::caller_source,
         kinds::is_kind,
