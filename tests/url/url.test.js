@@ -111,6 +111,20 @@ test('the short way for plain URLs gives what the parser does', () => {
   }
 });
 
+test('the short way sees any character, wherever it is in a long URL', () => {
+  const partsOf = ({ href, pathname, search, hash }) => [href, pathname, search, hash];
+  const pieces = ['/.', '/../', '/%2e/', ...Array.from({ length: 256 }, (_, code) => String.fromCharCode(code))];
+  for (const start of ['http://h/', 'http://h/?', 'http://h/#']) {
+    for (let before = 0; before < 34; before++) {
+      for (const after of [0, 1, 20]) {
+        const inputs = pieces.map((piece) => start + 'a'.repeat(before) + piece + 'b'.repeat(after));
+        const parseAll = (prefix) => inputs.map((input) => partsOf(new URL(prefix + input)));
+        assert.deepEqual(parseAll(''), parseAll('\t'));
+      }
+    }
+  }
+});
+
 test('the short way for setters gives what the parser does', () => {
   const { below, pick } = seeded('setters');
   const pieces = ['/', '/', 'a', 'b=c', '.', '..', '%2e', '?', '#', ' ', '\\', "'", '`', '\t', 'é'];

@@ -12,7 +12,7 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// Can be made on any thread; it becomes a JavaScript error only when thrown or converted.
 ///
-/// It is one pointer, so that a binding's `Result` is returned in two registers.
+/// It is one pointer, so that a binding's `Result` is two words.
 #[derive(Debug)]
 pub enum Error {
     /// An exception is already on its way, as after any V8 call that gave `None`.

@@ -77,7 +77,7 @@ fn fixed_bytes(view: Value) -> Option<NonNull<[u8]>> {
 
 /// A view of some of the bytes of `source`, in all else a copy of `model`, a `Uint8Array` without properties.
 /// `None` for what is left to JavaScript: an array that is empty, resizable or in the heap.
-#[inline]
+#[inline(always)]
 pub fn view<'s>(
     scope: &mut Scope<'s, '_>,
     model: Value,

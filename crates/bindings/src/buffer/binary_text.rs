@@ -2,6 +2,7 @@
 
 use std::mem::MaybeUninit;
 
+use base64_simd::Base64;
 use hex_simd::{AsciiCase, Out};
 use rondo_engine::{
     IntoJs, Result, Scope, Value, binding, copy_what_fits, fill_latin1, simd, with_characters, with_uninit,
@@ -12,14 +13,24 @@ use super::room::build_latin1;
 
 /// Text is decoded in pieces of this many characters, so that a bad one spoils no byte of the target.
 const PIECE: usize = 4096;
-/// Up to this length, a strict decoder has finished before simdutf has begun.
+/// Up to this length, the strict codec has finished before simdutf has begun.
 const SHORT_BASE64: usize = 128;
 
-pub fn to_base64<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], is_url: bool) -> Result<Value<'s>> {
-    let length = simd::base64_length(bytes.len(), is_url);
-    fill_latin1(scope, length, |room| simd::to_base64(bytes, room, is_url))
+#[inline]
+fn strict(is_url: bool) -> &'static Base64 {
+    if is_url { &base64_simd::URL_SAFE_NO_PAD } else { &base64_simd::STANDARD }
 }
 
+#[inline]
+pub fn to_base64<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], is_url: bool) -> Result<Value<'s>> {
+    let length = simd::base64_length(bytes.len(), is_url);
+    fill_latin1(scope, length, |room| match length {
+        ..=SHORT_BASE64 => strict(is_url).encode(bytes, Out::from_uninit_slice(room)),
+        _ => simd::to_base64(bytes, room, is_url),
+    })
+}
+
+#[inline]
 pub fn to_hex<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8]) -> Result<Value<'s>> {
     fill_latin1(scope, bytes.len() * 2, |room| hex_simd::encode(bytes, Out::from_uninit_slice(room), AsciiCase::Lower))
 }
@@ -27,9 +38,8 @@ pub fn to_hex<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8]) -> Result<Value<'s>> 
 /// Takes both alphabets, skips other characters, and ends at the first `=`.
 #[inline]
 pub fn from_base64(text: &[u8], target: &mut [u8], is_url: bool) -> usize {
-    let likely = if is_url { base64_simd::URL_SAFE_NO_PAD } else { base64_simd::STANDARD };
     let mut room = [MaybeUninit::uninit(); SHORT_BASE64];
-    match (text.len() <= SHORT_BASE64).then(|| likely.decode(text, Out::from_uninit_slice(&mut room))) {
+    match (text.len() <= SHORT_BASE64).then(|| strict(is_url).decode(text, Out::from_uninit_slice(&mut room))) {
         Some(Ok(bytes)) => copy_what_fits(bytes, target),
         _ => from_any_base64(text, target),
     }

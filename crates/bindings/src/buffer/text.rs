@@ -37,8 +37,17 @@ impl From<i32> for Encoding {
     }
 }
 
+/// Up to this length, a call of simdutf costs more than it saves. For ASCII that holds twice as far.
+const SHORT_TEXT: usize = 32;
+
 /// Malformed UTF-8 is replaced as the Encoding Standard says.
+#[inline(never)]
 fn utf8_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8]) -> Result<Value<'s>> {
+    if bytes.len() <= SHORT_TEXT && mem::is_utf8_latin1(bytes) {
+        let mut room = [0; SHORT_TEXT];
+        let count = mem::convert_utf8_to_latin1_lossy(bytes, &mut room);
+        return Latin1(&room[..count]).into_js(scope);
+    }
     from_valid_utf8(scope, bytes).unwrap_or_else(|| {
         with_room(bytes.len() + 1, |units| {
             let count = mem::convert_utf8_to_utf16(bytes, units);
@@ -47,15 +56,19 @@ fn utf8_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8]) -> Result<Value<'s>
     })
 }
 
+#[inline(never)]
+fn low_bits_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8]) -> Result<Value<'s>> {
+    check_length(bytes.len())?;
+    Latin1(&bytes.iter().map(|byte| byte & 0x7f).collect::<Vec<_>>()).into_js(scope)
+}
+
+#[inline(always)]
 pub fn bytes_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], encoding: Encoding) -> Result<Value<'s>> {
     match encoding {
         Encoding::Latin1 => Latin1(bytes).into_js(scope),
         Encoding::Utf8 | Encoding::Ascii if simd::is_ascii(bytes) => Latin1(bytes).into_js(scope),
         Encoding::Utf8 => utf8_to_text(scope, bytes),
-        Encoding::Ascii => {
-            check_length(bytes.len())?;
-            Latin1(&bytes.iter().map(|byte| byte & 0x7f).collect::<Vec<_>>()).into_js(scope)
-        }
+        Encoding::Ascii => low_bits_to_text(scope, bytes),
         Encoding::Utf16 => from_utf16_bytes(scope, bytes),
         Encoding::Base64 => binary_text::to_base64(scope, bytes, false),
         Encoding::Base64Url => binary_text::to_base64(scope, bytes, true),
@@ -63,16 +76,16 @@ pub fn bytes_to_text<'s>(scope: &mut Scope<'s, '_>, bytes: &[u8], encoding: Enco
     }
 }
 
-/// Up to this length, a test and a copy cost less than a call of simdutf.
-const SHORT_TEXT: usize = 64;
-
 /// The counts of units read and of bytes written. No character is cut in two.
-#[inline]
+#[inline(always)]
 fn to_utf8(text: ValueViewData, target: &mut [u8]) -> (usize, usize) {
     match text {
-        ValueViewData::OneByte(ascii) if ascii.len() <= SHORT_TEXT && ascii.is_ascii() => {
+        ValueViewData::OneByte(ascii) if ascii.len() <= 2 * SHORT_TEXT && ascii.is_ascii() => {
             let count = copy_what_fits(ascii, target);
             (count, count)
+        }
+        ValueViewData::OneByte(latin1) if latin1.len() <= SHORT_TEXT => {
+            mem::convert_latin1_to_utf8_partial(latin1, target)
         }
         ValueViewData::OneByte(latin1) => {
             in_shares(latin1, target, |_, room| room / 2, simd::latin1_to_utf8, mem::convert_latin1_to_utf8_partial)
@@ -88,7 +101,7 @@ fn to_utf8(text: ValueViewData, target: &mut [u8]) -> (usize, usize) {
 
 /// simdutf needs room for the worst case, so it takes the `share` of the text that surely fits, again and again.
 /// `careful` takes what is left when room runs short, or when a surrogate is alone.
-#[inline]
+#[inline(never)]
 fn in_shares<Unit>(
     text: &[Unit],
     target: &mut [u8],
@@ -122,7 +135,7 @@ fn to_low_bytes(units: &[u16], target: &mut [u8]) -> usize {
     units.len().min(target.len())
 }
 
-#[inline]
+#[inline(always)]
 fn text_to_bytes(text: ValueViewData, target: &mut [u8], encoding: Encoding) -> usize {
     match (encoding, text) {
         (Encoding::Utf8, text) => to_utf8(text, target).1,
@@ -138,6 +151,7 @@ fn text_to_bytes(text: ValueViewData, target: &mut [u8], encoding: Encoding) -> 
     }
 }
 
+#[inline]
 fn narrow_text_to_bytes(text: &[u8], target: &mut [u8], encoding: Encoding) -> usize {
     match encoding {
         Encoding::Base64 | Encoding::Base64Url => {

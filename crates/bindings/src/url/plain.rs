@@ -4,6 +4,7 @@ use std::net::Ipv4Addr;
 
 use ada_url::SchemeType;
 use percent_encoding::percent_encode_byte;
+use wide::u8x16;
 
 /// Beyond any string's length, and still a small integer to V8.
 pub const ABSENT: u32 = (1 << 30) - 1;
@@ -14,6 +15,8 @@ pub type Places = [u32; 9];
 pub const PATH: usize = 4;
 pub const SEARCH: usize = 5;
 pub const HASH: usize = 6;
+
+const BLOCK: usize = size_of::<u8x16>();
 
 /// Apart from dots and hyphens.
 const IN_HOST: u8 = 1;
@@ -88,26 +91,51 @@ pub fn tidy(href: &mut Vec<u8>, tail: &[u8], places: Places) -> Option<Places> {
     from_path(href, places).filter(|_| !tail.ends_with(b" "))
 }
 
+/// A bit for each of the 16 bytes from `start` that may not be plain, or may begin a segment of dots.
+#[inline(always)]
+fn doubts(href: &[u8], start: usize) -> u32 {
+    // The last block overlaps the one before it.
+    let from = start.min(href.len().saturating_sub(BLOCK));
+    let Some(&block) = href[from..].first_chunk() else { return (1 << (href.len() - start)) - 1 };
+    let is_within = |bytes: u8x16, first: u8, last: u8| {
+        let offsets = bytes - u8x16::splat(first);
+        offsets.min(u8x16::splat(last - first)).simd_eq(offsets)
+    };
+    let bytes = u8x16::new(block);
+    let is = |mark: u8| bytes.simd_eq(u8x16::splat(mark));
+    let letters = is_within(bytes | u8x16::splat(0x20), b'a', b'z');
+    let usual = letters | is_within(bytes, b'%', b';') & !is(b'\'') | is(b'=') | is(b'_');
+    let segment_starts = is(b'/').to_bitmask() << 1 | 1;
+    ((!usual).to_bitmask() | (is(b'.') | is(b'%')).to_bitmask() & segment_starts) >> (start - from)
+}
+
 /// Adds the places of the query and the fragment to those of an `href` whose path is at `places[PATH]`.
 #[inline(always)]
 pub fn from_path(href: &[u8], mut places: Places) -> Option<Places> {
-    let mut at = places[PATH] as usize;
-    href.get(at).filter(|&&byte| byte == b'/')?;
-    while let Some([b'/', segment @ ..]) = href.get(at..) {
-        let length = skip(segment, 0, IN_PATH);
-        if may_be_dots(&segment[..length]) {
-            return None;
+    let (mut start, mut part) = (places[PATH] as usize, IN_PATH);
+    href.get(start).filter(|&&byte| byte == b'/')?;
+    (places[SEARCH], places[HASH]) = (ABSENT, ABSENT);
+    while start < href.len() {
+        let mut marks = doubts(href, start);
+        while marks != 0 {
+            let at = start + marks.trailing_zeros() as usize;
+            marks &= marks - 1;
+            let byte = href[at];
+            if PLAIN[usize::from(byte)] & part != 0 {
+                if part == IN_PATH && href[at - 1] == b'/' && may_be_dots(&href[at..skip(href, at, IN_PATH)]) {
+                    return None;
+                }
+            } else if byte == b'?' {
+                (places[SEARCH], part) = (at as u32, IN_SEARCH);
+            } else if byte == b'#' {
+                (places[HASH], part) = (at as u32, IN_HASH);
+            } else if byte != b'/' {
+                return None;
+            }
         }
-        at += 1 + length;
+        start += BLOCK;
     }
-    for (mark, place, part) in [(b'?', SEARCH, IN_SEARCH), (b'#', HASH, IN_HASH)] {
-        places[place] = ABSENT;
-        if href.get(at) == Some(&mark) {
-            places[place] = at as u32;
-            at = skip(href, at + 1, part);
-        }
-    }
-    (at == href.len()).then_some(places)
+    Some(places)
 }
 
 /// What the setter of the path, the query or the fragment makes of `href`, if both it and `value` are plain.
