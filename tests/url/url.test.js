@@ -82,6 +82,22 @@ test('the legacy parser', () => {
   assert.throws(() => url.parse('http://good.example＠evil.example/'), { code: 'ERR_INVALID_URL' });
 });
 
+test('urlToHttpOptions keeps what was added to a URL, and inherits nothing', () => {
+  const options = url.urlToHttpOptions(Object.assign(new URL('https://u%40:p@[::1]:81/a?b#c'), { agent: 1, path: 2 }));
+  const { agent, path, hostname, port, auth } = options;
+  assert.deepEqual([agent, path, hostname, port, auth], [1, '/a?b', '::1', 81, 'u@:p']);
+  assert.equal('toString' in options, false);
+  assert.equal('port' in url.urlToHttpOptions(new URL('http://h')), false);
+});
+
+test('a URLPattern takes any value of what it leaves out, and its fixed text literally', () => {
+  const pattern = new URLPattern({ pathname: '/a.b$\\+[c]/:id' });
+  assert.deepEqual([pattern.hostname, pattern.pathname, pattern.hasRegExpGroups], ['*', '/a.b$\\+[c]/:id', false]);
+  const { hostname, search, hash } = pattern.exec('http://h/a.b$+[c]/1?q');
+  assert.deepEqual([hostname.groups, search.groups, hash.groups], [{ 0: 'h' }, { 0: 'q' }, { 0: '' }]);
+  assert.equal(pattern.test('http://h/axb$+[c]/1'), false);
+});
+
 test('URLPattern', () => {
   const pattern = new URLPattern('https://*.example.com/books/:id(\\d+){/:page}?');
   const { hostname, pathname } = pattern.exec('https://www.example.com/books/12?any');

@@ -14,11 +14,15 @@ export interface UrlOptions {
 }
 
 /** A URL as the options of `http.request`. */
-export function partsOf(url: URL): UrlOptions {
+export function partsOf(url: URL, options = {} as UrlOptions): UrlOptions {
   const { protocol, hostname: host, hash, search, pathname, href, port, username, password } = url;
-  const hostname = host?.[0] === '[' ? host.slice(1, -1) : host;
-  const path = (pathname || '') + (search || '');
-  const options: UrlOptions = { protocol, hostname, hash, search, pathname, path, href };
+  options.protocol = protocol;
+  options.hostname = host?.[0] === '[' ? host.slice(1, -1) : host;
+  options.hash = hash;
+  options.search = search;
+  options.pathname = pathname;
+  options.path = (pathname || '') + (search || '');
+  options.href = href;
   if (port !== '') options.port = Number(port);
   if (username || password) options.auth = `${decodeURIComponent(username)}:${decodeURIComponent(password)}`;
   return options;
@@ -29,7 +33,10 @@ export function optionsOf(url: URL): UrlOptions {
   return Reflect.ownKeys(url).length > 0 ? { ...url, ...partsOf(url) } : partsOf(url);
 }
 
+/** An object with no prototype at all would be a dictionary to V8. */
+const NOTHING_TO_INHERIT: object = Object.create(null);
+
 export function urlToHttpOptions(url: URL): UrlOptions {
   if (Object(url) !== url) throw invalidArgType('url', 'object', url);
-  return Object.assign(Object.create(null), url, partsOf(url));
+  return partsOf(url, Object.assign(Object.create(NOTHING_TO_INHERIT), url));
 }

@@ -27,13 +27,24 @@ export interface Component {
 }
 
 const ANYTHING = '.*';
-const escapeRegExp = (text: string) => text.replace(/[.+*?^${}()[\]|/\\]/g, '\\$&');
-export const escapePattern = (text: string) => text.replace(/[+*?:{}()\\]/g, '\\$&');
+/** What each component that a pattern leaves out is. */
+const WILDCARD: Component = { text: '*', matcher: /^(.*)$/v, names: ['0'], hasRegExpGroups: false };
+
+// `replace` with `$&` runs in V8's runtime, which costs more than this loop.
+function escape(text: string, marks: string): string {
+  let escaped = '';
+  for (const character of text) escaped += marks.includes(character) ? `\\${character}` : character;
+  return escaped;
+}
+
+const escapeRegExp = (text: string) => escape(text, '.+*?^${}()[]|/\\');
+export const escapePattern = (text: string) => escape(text, '+*?:{}()\\');
 const segmentOf = ({ delimiter }: Syntax) => `[^${escapeRegExp(delimiter)}]+?`;
 
 function parse(text: string, syntax: Syntax, encode: (text: string) => string): Part[] {
   const tokens = tokenize(text, true);
   const parts: Part[] = [];
+  const names = new Set<string>();
   let next = 0;
   let numbered = 0;
   let fixed = '';
@@ -69,7 +80,8 @@ function parse(text: string, syntax: Syntax, encode: (text: string) => string): 
       return modifier === '' ? undefined : flush(modifier);
     }
     const name = given ?? `${numbered++}`;
-    if (parts.some((part) => part.name === name)) throw invalidPattern();
+    if (names.has(name)) throw invalidPattern();
+    names.add(name);
     parts.push({
       name,
       regexp: regexp ?? segmentOf(syntax),
@@ -139,6 +151,7 @@ function toText(part: Part, before: Part | undefined, after: Part | undefined, s
 }
 
 export function compile(text: string, syntax: Syntax, encode: (text: string) => string): Component {
+  if (text === '*') return WILDCARD;
   const parts = parse(text, syntax, encode);
   const groups = parts.filter((part) => part.name !== undefined);
   const source = parts.map(toRegExp);
