@@ -75,6 +75,17 @@ test('a tracing channel reports each stage of a failed promise', async () => {
   assert.deepEqual(heard, stages);
 });
 
+test('a traced call ends inside its store and then leaves it, even if it throws', () => {
+  const [channel, storage, heard] = [diagnostics.tracingChannel('rondo-stores'), new AsyncLocalStorage(), []];
+  const note = (stage) => () => heard.push(`${stage} ${storage.getStore()}`);
+  channel.start.bindStore(storage, () => 'inside');
+  channel.subscribe({ start: note('start'), error: note('error'), end: note('end') });
+  assert.throws(() => channel.traceSync(() => assert.fail('no')), /no/);
+  assert.throws(() => channel.start.runStores({}, () => assert.fail('no')), /no/);
+  note('after')();
+  assert.deepEqual(heard, ['start inside', 'error inside', 'end inside', 'start inside', 'after undefined']);
+});
+
 test('a domain takes the errors of its callbacks and emitters', () => {
   const { stdout, status } = program(() => {
     const domain = require('node:domain').create();

@@ -41,7 +41,22 @@ function tellEach(subscribers: readonly Subscriber[], message: unknown, name: Ch
   for (const subscriber of subscribers) tell(subscriber, message, name);
 }
 
-/** Runs its steps, the last first, when disposed of. */
+/** Gives what leaves each store. */
+function enterStores(stores: Map<Storage, Transform | undefined>, message: unknown): (() => void)[] {
+  const exits: (() => void)[] = [];
+  for (const [storage, transform] of stores) {
+    try {
+      const before = storage.getStore();
+      storage.enterWith(transform ? transform(message) : message);
+      exits.push(() => storage.enterWith(before));
+    } catch (error) {
+      reportLater(error);
+    }
+  }
+  return exits;
+}
+
+/** Runs its steps, the last first, when disposed of. The library does so itself, since `using` runs in V8's runtime. */
 export class Scope {
   readonly #steps: (() => void)[];
 
@@ -104,16 +119,7 @@ export class Channel {
 
   /** Enters every bound store and publishes; disposing of the result leaves the stores. */
   withStoreScope(message: unknown): Scope {
-    const exits: (() => void)[] = [];
-    for (const [storage, transform] of this.#stores ?? []) {
-      try {
-        const before = storage.getStore();
-        storage.enterWith(transform ? transform(message) : message);
-        exits.push(() => storage.enterWith(before));
-      } catch (error) {
-        reportLater(error);
-      }
-    }
+    const exits = this.#stores === undefined ? [] : enterStores(this.#stores, message);
     this.publish(message);
     return new Scope(exits);
   }
@@ -124,8 +130,12 @@ export class Channel {
     receiver?: unknown,
     ...values: unknown[]
   ): Result {
-    using _stores = this.#isHeard ? this.withStoreScope(message) : undefined;
-    return Reflect.apply(body, receiver, values);
+    const stores = this.#isHeard ? this.withStoreScope(message) : undefined;
+    try {
+      return Reflect.apply(body, receiver, values);
+    } finally {
+      stores?.[Symbol.dispose]();
+    }
   }
 
   #review(): void {

@@ -34,9 +34,18 @@ function unsubscribeFrom(group: Partial<Record<Stage, Channel>>, subscribers: Su
   return !outcomes.includes(false);
 }
 
-function between(opening: Channel, closing: Channel, trace: unknown): Scope {
+function close(closing: Channel, trace: unknown, stores: Scope): void {
+  closing.publish(trace);
+  stores[Symbol.dispose]();
+}
+
+function between<Result>(opening: Channel, closing: Channel, trace: unknown, body: () => Result): Result {
   const stores = opening.withStoreScope(trace);
-  return new Scope([() => stores[Symbol.dispose](), () => closing.publish(trace)]);
+  try {
+    return body();
+  } finally {
+    close(closing, trace, stores);
+  }
 }
 
 export class BoundedChannel {
@@ -60,12 +69,14 @@ export class BoundedChannel {
   }
 
   withScope(trace: object = {}): Scope {
-    return this.hasSubscribers ? between(this.start, this.end, trace) : new Scope([]);
+    if (!this.hasSubscribers) return new Scope([]);
+    const stores = this.start.withStoreScope(trace);
+    return new Scope([() => close(this.end, trace, stores)]);
   }
 
   run<Result>(trace: object | undefined, body: Body<Result>, receiver?: unknown, ...values: unknown[]): Result {
-    using _scope = this.withScope(trace ?? {});
-    return Reflect.apply(body, receiver, values);
+    const call = () => Reflect.apply(body, receiver, values);
+    return this.hasSubscribers ? between(this.start, this.end, trace ?? {}, call) : call();
   }
 }
 
@@ -115,7 +126,7 @@ export class TracingChannel {
   }
 
   #aroundPromise<Result>(body: Body<Result>, trace: object, receiver: unknown, values: unknown[]): Result {
-    const announceSettled = () => [this.asyncStart, this.asyncEnd].forEach((each) => each.publish(trace));
+    const announceSettled = () => (this.asyncStart.publish(trace), this.asyncEnd.publish(trace));
     const settled = (result: unknown) => {
       (trace as Trace).result = result;
       announceSettled();
@@ -160,19 +171,20 @@ export class TracingChannel {
     values.splice(position, 1, function (this: unknown, ...outcome: unknown[]) {
       if (outcome[0]) group.#fail(trace, outcome[0]);
       else (trace as Trace).result = outcome[1];
-      using _scope = between(group.asyncStart, group.asyncEnd, trace);
-      return Reflect.apply(callback, this, outcome);
+      return between(group.asyncStart, group.asyncEnd, trace, () => Reflect.apply(callback, this, outcome));
     });
     return this.#begin(trace, () => Reflect.apply(body, receiver, values));
   }
 
   #begin<Result>(trace: Trace, body: () => Result): Result {
-    using _scope = between(this.start, this.end, trace);
+    const stores = this.start.withStoreScope(trace);
     try {
       return body();
     } catch (error) {
       this.#fail(trace, error);
       throw error;
+    } finally {
+      close(this.end, trace, stores);
     }
   }
 
