@@ -6,6 +6,8 @@ const EXCEEDS = 1;
 const LEAST = 2;
 const MOST = 3;
 const HEADER = 4;
+/** The steps are followed by the total of each block of them, so that a search skips most. */
+const BLOCK_BITS = 5;
 
 export interface Scale {
   lowest: number;
@@ -24,12 +26,15 @@ export class Buckets {
   readonly cells: Float64Array;
   readonly #unitBits: number;
   readonly #stepBits: number;
+  readonly #blocksAt: number;
 
   constructor(scale: Scale, cells?: Float64Array) {
     this.scale = scale;
     this.#unitBits = magnitude(scale.lowest);
     this.#stepBits = Math.ceil(Math.log2(10 ** scale.figures));
-    this.cells = cells ?? new Float64Array(new SharedArrayBuffer((HEADER + this.#indexOf(scale.highest) + 1) * 8));
+    const last = this.#indexOf(scale.highest);
+    this.#blocksAt = HEADER + last + 1;
+    this.cells = cells ?? new Float64Array(new SharedArrayBuffer((this.#blocksAt + (last >> BLOCK_BITS) + 1) * 8));
   }
 
   #indexOf(value: number): number {
@@ -63,34 +68,52 @@ export class Buckets {
   record(value: number, times = 1): void {
     const { cells } = this;
     const index = this.#indexOf(value);
-    if (HEADER + index >= cells.length) return void (cells[EXCEEDS] += times);
+    if (HEADER + index >= this.#blocksAt) return void (cells[EXCEEDS] += times);
     if (cells[COUNT] === 0 || index < cells[LEAST]) cells[LEAST] = index;
     if (index > cells[MOST]) cells[MOST] = index;
     cells[HEADER + index] += times;
+    cells[this.#blocksAt + (index >> BLOCK_BITS)] += times;
     cells[COUNT] += times;
   }
 
-  /** Each step that holds values, as its first value, its width and its count. */
-  *filled(): Generator<[start: number, width: number, count: number]> {
-    for (let index = this.cells[LEAST]; index <= this.cells[MOST]; index++) {
-      const count = this.cells[HEADER + index];
-      if (count > 0) yield [this.#startOf(index), this.#startOf(index + 1) - this.#startOf(index), count];
+  /** `other` may share these cells: a step is read before it is added to, and once. */
+  add(other: Buckets): void {
+    other.sum((start, _, count) => (this.record(start, count), count));
+  }
+
+  countAt(value: number): number {
+    return value >= 0 && value <= this.most ? this.cells[HEADER + this.#indexOf(value)] : 0;
+  }
+
+  /** Sums what `term` gives for each step that holds values. */
+  sum(term: (start: number, width: number, count: number) => number): number {
+    const { cells } = this;
+    let sum = 0;
+    for (let index = cells[LEAST] | 0, last = cells[MOST]; index <= last; index++) {
+      const count = cells[HEADER + index];
+      if (count > 0) sum += term(this.#startOf(index), this.#startOf(index + 1) - this.#startOf(index), count);
+      else if (cells[this.#blocksAt + (index >> BLOCK_BITS)] === 0) index |= (1 << BLOCK_BITS) - 1;
     }
+    return sum;
   }
 
   /** The mean of a function of the values, each taken as the middle of its step. */
   average(of: (value: number) => number): number {
-    return (
-      this.filled().reduce((sum, [start, width, count]) => sum + of(start + Math.floor(width / 2)) * count, 0) /
-      this.count
-    );
+    return this.sum((start, width, count) => of(start + Math.floor(width / 2)) * count) / this.count;
   }
 
   /** The step that holds the `rank`th smallest value, and how many values lie up to its end. */
   atRank(rank: number): [start: number, last: number, reached: number] {
-    let reached = 0;
-    for (const [start, width, count] of this.filled())
-      if ((reached += count) >= rank) return [start, start + width - 1, reached];
+    const { cells } = this;
+    const [wanted, last] = [Math.max(rank, 1), cells[MOST] | 0];
+    let [block, reached] = [cells[LEAST] >> BLOCK_BITS, 0];
+    while (block < last >> BLOCK_BITS && reached + cells[this.#blocksAt + block] < wanted) {
+      reached += cells[this.#blocksAt + block++];
+    }
+    for (let index = block << BLOCK_BITS; index <= last; index++) {
+      reached += cells[HEADER + index];
+      if (reached >= wanted) return [this.#startOf(index), this.#startOf(index + 1) - 1, reached];
+    }
     return [0, 0, 0];
   }
 }

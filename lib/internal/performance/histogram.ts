@@ -90,16 +90,13 @@ class Histogram {
 
   countAt(value: number): number {
     validateNumber(value, 'value');
-    return this.#buckets.filled().find(([start, width]) => start <= value && value < start + width)?.[2] ?? 0;
+    return this.#buckets.countAt(value);
   }
 
   /** The share of values that are at most `value`. */
   cdf(value: number): number {
     validateNumber(value, 'value');
-    return (
-      this.#buckets.filled().reduce((sum, [start, , count]) => sum + (start <= value ? count : 0), 0) /
-      (this.count || 1)
-    );
+    return this.#buckets.sum((start, _, count) => (start <= value ? count : 0)) / (this.count || 1);
   }
 
   ccdf(value: number): number {
@@ -187,8 +184,8 @@ export class RecordableHistogram extends Histogram {
   #lap: (() => void) | undefined;
 
   record(val: number | bigint): void {
-    if (typeof val !== 'bigint') validateInteger(val, 'val', 1);
-    else if (val < 1n || val > NO_LEAST) throw outOfRange('val', `>= 1 && <= ${NO_LEAST}`, val);
+    if (typeof val !== 'bigint') validateInteger(val, 'val', 0);
+    else if (val < 0n || val > NO_LEAST) throw outOfRange('val', `>= 0 && <= ${NO_LEAST}`, val);
     bucketsOf(this).record(Number(val));
   }
 
@@ -198,7 +195,7 @@ export class RecordableHistogram extends Histogram {
 
   add(other: unknown): void {
     if (!(other instanceof RecordableHistogram)) throw invalidArgType('other', 'RecordableHistogram', other);
-    for (const [start, , count] of Array.from(bucketsOf(other).filled())) bucketsOf(this).record(start, count);
+    bucketsOf(this).add(bucketsOf(other));
   }
 
   override reset(): void {
