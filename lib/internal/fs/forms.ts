@@ -7,7 +7,9 @@ import { latestFromLoop } from '../errors/system.ts';
 import { nextTick } from '../loop/ticks.ts';
 import { activeLists } from '../process/active.ts';
 
-activeLists.requests.push(() => Array.from({ length: native.countRequests() }, () => ['FSReqCallback', {}]));
+activeLists.requests.push(function* () {
+  for (let left = native.countRequests(); left > 0; left--) yield ['FSReqCallback', {}];
+});
 
 export type Callback<T> = (error: Error | null, value: T) => void;
 export type Done<T> = Callback<T> | undefined;

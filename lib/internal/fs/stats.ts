@@ -104,11 +104,14 @@ export class BigIntStats extends StatsBase<bigint> {
   constructor(numbers: Numbers) {
     super();
     const it = exact(numbers);
-    const times = [10, 12, 14, 16].map((at) => BigInt.asIntN(64, it[at]) * 1_000_000_000n + it[at + 1]);
-    [this.dev, this.mode, this.nlink, this.uid, this.gid, this.rdev, this.blksize, this.ino, this.size, this.blocks] =
-      it;
-    [this.atimeMs, this.mtimeMs, this.ctimeMs, this.birthtimeMs] = times.map((time) => time / 1_000_000n);
-    [this.atimeNs, this.mtimeNs, this.ctimeNs, this.birthtimeNs] = times;
+    const timeAt = (at: number) => BigInt.asIntN(64, it[at]) * 1_000_000_000n + it[at + 1];
+    const times = [timeAt(10), timeAt(12), timeAt(14), timeAt(16)];
+    // By index, since V8 does not optimise the iterator of a typed array away.
+    ({ 0: this.dev, 1: this.mode, 2: this.nlink, 3: this.uid, 4: this.gid } = it);
+    ({ 5: this.rdev, 6: this.blksize, 7: this.ino, 8: this.size, 9: this.blocks } = it);
+    const millis = times.map((time) => time / 1_000_000n);
+    ({ 0: this.atimeMs, 1: this.mtimeMs, 2: this.ctimeMs, 3: this.birthtimeMs } = millis);
+    ({ 0: this.atimeNs, 1: this.mtimeNs, 2: this.ctimeNs, 3: this.birthtimeNs } = times);
   }
 }
 

@@ -34,9 +34,21 @@ pub fn status(path: &Path, follow: bool) -> io::Result<Status> {
 }
 
 pub fn volume_status(path: &Path) -> io::Result<VolumeStatus> {
-    let kind = rustix::fs::statfs(path)?.f_type as u64;
-    let it = rustix::fs::statvfs(path)?;
-    Ok([kind, it.f_bsize, it.f_frsize, it.f_blocks, it.f_bfree, it.f_bavail, it.f_files, it.f_ffree])
+    let it = rustix::fs::statfs(path)?;
+    let fragment = cfg_select! {
+        target_os = "linux" => { it.f_frsize }
+        _ => { it.f_bsize }
+    };
+    Ok([
+        it.f_type as u64,
+        it.f_bsize as u64,
+        fragment as u64,
+        it.f_blocks,
+        it.f_bfree,
+        it.f_bavail,
+        it.f_files,
+        it.f_ffree,
+    ])
 }
 
 pub fn access(path: &Path, wanted: i32) -> io::Result<()> {
