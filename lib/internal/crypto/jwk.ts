@@ -60,7 +60,8 @@ export function exportJwk(key: Material): Jwk {
     const curve = curveOf(key);
     const crv = EC_CURVES.find((name) => name === curve?.nistName || name === curve?.name);
     if (crv === undefined) throw jwkUnsupportedCurve(curve?.name ?? 'UNDEF');
-    const [x, y] = ['qx', 'qy'].map((name) => text(numberOf(key, name, curve!.fieldSize)));
+    const [point, size] = [exportRaw(key, 'raw-public'), curve!.fieldSize];
+    const [x, y] = [1, 1 + size].map((start) => point.toString('base64url', start, start + size));
     return { kty: 'EC', x, y, crv, ...secretAs('d') };
   }
   if (!isOctetPair(kind) && !isPostQuantum(kind)) throw jwkUnsupportedType();

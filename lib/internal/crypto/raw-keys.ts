@@ -33,13 +33,20 @@ function checkFormat(kind: string, format: RawFormat): void {
   throw incompatibleKeyOptions(format, `cannot be used for ${kind} keys`);
 }
 
+/** A point's first byte names its form. One that is left as it is has not been checked. */
+function inForm(curve: string, point: Bytes, form: number): Uint8Array | undefined {
+  if (point instanceof Uint8Array && point[0] === form) return point;
+  const memory = native.convertPoint(curve, point, form);
+  return memory && new Uint8Array(memory);
+}
+
 export function exportRaw(key: PairMaterial, format: RawFormat, isCompressed = false): Buffer {
   checkFormat(key.kind, format);
   const curve = key.kind === 'ec' ? curveOf(key) : undefined;
   if (curve && format === 'raw-private') return numberOf(key, 'priv', curve.orderSize)!;
-  let memory = native.keyBytes(key.handle, PARTS[format]);
+  let memory: ArrayBufferLike | undefined = native.keyBytes(key.handle, PARTS[format]);
   const form = isCompressed ? constants.POINT_CONVERSION_COMPRESSED : constants.POINT_CONVERSION_UNCOMPRESSED;
-  if (curve && memory) memory = native.convertPoint(curve.name, memory, form);
+  if (curve && memory) memory = inForm(curve.name, new Uint8Array(memory), form)?.buffer;
   if (memory === undefined)
     throw operationFailed(format === 'raw-seed' ? 'key does not have an available seed' : 'Failed to get raw key');
   return new FastBuffer(memory);
@@ -56,7 +63,7 @@ export function importRaw(bytes: Bytes, format: RawFormat, kind: string, namedCu
     if (curve === undefined) throw invalidCurve();
     const pub = isPrivate
       ? bytes.byteLength === curve.orderSize && native.publicPoint(curve.name, bytes)
-      : native.convertPoint(curve.name, bytes, constants.POINT_CONVERSION_UNCOMPRESSED);
+      : inForm(curve.name, bytes, constants.POINT_CONVERSION_UNCOMPRESSED);
     parts = pub ? { group: curve.name, pub, priv: isPrivate ? [bytes] : undefined } : undefined;
   }
   try {
