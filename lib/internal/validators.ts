@@ -25,7 +25,8 @@ export function validateArray(value: unknown, name: string): asserts value is un
 
 export function validateStringArray(value: unknown, name: string): asserts value is string[] {
   validateArray(value, name);
-  for (const [index, item] of value.entries()) validateString(item, `${name}[${index}]`);
+  const index = value.findIndex((item) => typeof item !== 'string');
+  if (index >= 0) validateString(value[index], `${name}[${index}]`);
 }
 
 export function validateBytes(value: unknown, name = 'buffer'): asserts value is ArrayBufferView {

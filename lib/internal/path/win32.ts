@@ -66,7 +66,7 @@ export function resolve(...paths: string[]): string {
   const whole: Located = { device: '', isRooted: false, rest: '' };
   for (let index = paths.length - 1; index >= -1 && !(whole.isRooted && whole.device); index--) {
     const piece = index < 0 ? currentFolder(whole.device) : paths[index];
-    validateString(piece, `paths[${index}]`);
+    if (typeof piece !== 'string') validateString(piece, `paths[${index}]`);
     const { device, isRooted, rest } = locate(piece);
     if (device && whole.device && !isSame(device, whole.device)) continue;
     whole.device ||= device;

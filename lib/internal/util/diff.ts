@@ -58,11 +58,14 @@ export function shortestEdit(
   return backwards.reverse();
 }
 
+function checkSequence(value: unknown, name: string): void {
+  if (Array.isArray(value)) validateStringArray(value, name);
+  else if (typeof value !== 'string') throw invalidArgType(name, 'string', value);
+}
+
 export function diff(actual: string | string[], expected: string | string[]): Edit[] {
   if (actual === expected) return [];
-  for (const [name, value] of Object.entries({ actual, expected })) {
-    if (Array.isArray(value)) validateStringArray(value, name);
-    else if (typeof value !== 'string') throw invalidArgType(name, 'string', value);
-  }
+  checkSequence(actual, 'actual');
+  checkSequence(expected, 'expected');
   return shortestEdit(actual, expected);
 }
