@@ -101,7 +101,7 @@ fn doubts(href: &[u8], start: usize) -> u32 {
         let offsets = bytes - u8x16::splat(first);
         offsets.min(u8x16::splat(last - first)).simd_eq(offsets)
     };
-    let bytes = u8x16::new(block);
+    let bytes = u8x16::from_array(block);
     let is = |mark: u8| bytes.simd_eq(u8x16::splat(mark));
     let letters = is_within(bytes | u8x16::splat(0x20), b'a', b'z');
     let usual = letters | is_within(bytes, b'%', b';') & !is(b'\'') | is(b'=') | is(b'_');
