@@ -1,5 +1,6 @@
 'use strict';
 const assert = require('node:assert/strict');
+const diagnostics = require('node:diagnostics_channel');
 const { once } = require('node:events');
 const { readFileSync } = require('node:fs');
 const http2 = require('node:http2');
@@ -121,4 +122,24 @@ test('the compatibility API reads a request and answers it', async (t) => {
     textOf(request),
   ]);
   assert.deepEqual([headers[':status'], headers['x-from'], trailers.done, text], [201, '127.0.0.1', 'yes', 'PUT /a b']);
+});
+
+test('reports the chunks of a request body, with their encodings only if one is text', async (t) => {
+  const { server, client } = await pair(t);
+  server.on('stream', (stream) => stream.pipe(stream));
+  const heard = [];
+  const hear = ({ writev, data }) => heard.push(writev && data.map((each) => each.encoding ?? each));
+  diagnostics.subscribe('http2.client.stream.bodyChunkSent', hear);
+  t.after(() => diagnostics.unsubscribe('http2.client.stream.bodyChunkSent', hear));
+  const bytes = Buffer.from('a');
+  for (const second of [bytes, 'a']) {
+    const request = client.request({ ':method': 'POST' });
+    request.cork();
+    request.write(bytes);
+    assert.equal(await textOf(request.end(second)), 'aa');
+  }
+  assert.deepEqual(heard, [
+    [bytes, bytes],
+    ['buffer', 'utf8'],
+  ]);
 });

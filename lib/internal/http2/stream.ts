@@ -51,10 +51,11 @@ function send(stream: Http2Stream, writes: Pick<QueuedWrite, 'chunk' | 'encoding
   if (stream.writableEnded && stream.writableLength === length) core.endBody();
   if (!core.session.isServer && bodyChunkSent.hasSubscribers) {
     const writev = writes.length > 1;
+    const chunks = writes.map(({ chunk }) => chunk);
     bodyChunkSent.publish({
       stream,
       writev,
-      data: writev ? writes : writes[0].chunk,
+      data: writev ? (chunks.some((chunk) => typeof chunk === 'string') ? writes : chunks) : chunks[0],
       encoding: writev ? '' : writes[0].encoding,
     });
   }
