@@ -44,6 +44,11 @@ impl Backlog {
         self.events.borrow_mut().extend(events);
     }
 
+    /// Whose event has `place` others before it.
+    pub fn peek(&self, place: usize) -> Option<Id> {
+        self.events.borrow().get(place).map(|&(id, _)| id)
+    }
+
     pub fn next(&self) -> Option<(Id, Readiness)> {
         self.events.borrow_mut().pop_front()
     }

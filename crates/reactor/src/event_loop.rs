@@ -14,6 +14,7 @@ use mio::{Events, Poll, Registry, Token, Waker};
 
 use crate::backlog::Backlog;
 use crate::remote::{Inbox, Receiver};
+use crate::sys::prefetch::prefetch_shared;
 use crate::timers::{TimerId, Timers};
 use crate::vigil::Vigil;
 use crate::{Id, IdleMeter, Table, keep_alive};
@@ -49,6 +50,9 @@ pub struct Readiness {
 
 pub trait IoHandler {
     fn ready(self: Rc<Self>, readiness: Readiness);
+
+    /// Its event is next, so it may fetch what it will need.
+    fn prefetch(&self) {}
 }
 
 /// Keeps a descriptor watched and its handler alive. Drop it before closing the descriptor.
@@ -235,6 +239,7 @@ impl Reactor {
             self.gather_events(timeout);
         }
         for (id, readiness) in std::iter::from_fn(|| self.backlog.next()).take(allowance) {
+            self.prefetch_handlers();
             // An earlier handler may have dropped the registration.
             let handler = self.handlers.borrow().get(id).cloned();
             match handler {
@@ -243,6 +248,14 @@ impl Reactor {
                 None => {}
             }
         }
+    }
+
+    /// With thousands of connections, each has left the caches before its next event.
+    fn prefetch_handlers(&self) {
+        let handlers = self.handlers.borrow();
+        let at = |place| handlers.get(self.backlog.peek(place)?);
+        at(1).inspect(|handler| prefetch_shared(handler));
+        at(0).inspect(|handler| handler.prefetch());
     }
 
     fn gather_events(&self, timeout: Option<Duration>) {

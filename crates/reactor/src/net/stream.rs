@@ -12,6 +12,7 @@ use rustix::io::Errno;
 use super::write_behind::WriteBehind;
 use super::write_queue::{Waiter, WriteQueue};
 use super::{Chunk, Descriptor, Done, Kind, Reader, SockAddr, Transport, with_read_buffer};
+use crate::sys::prefetch::prefetch_shared;
 use crate::{Interest, IoHandler, KeepAlive, Phase, Readiness, Registration, current};
 
 /// After this many reads in a row, other connections get their turn.
@@ -417,6 +418,10 @@ impl IoHandler for Stream {
         if readiness.writable {
             self.flush();
         }
+    }
+
+    fn prefetch(&self) {
+        self.reader.borrow().as_ref().inspect(|reader| prefetch_shared(reader));
     }
 }
 
