@@ -6,6 +6,7 @@ const LEVEL = 0.97;
 
 const isFigure = (value) => typeof value === 'number';
 const labelOf = ({ name, size, tag = size }) => (tag === undefined ? name : `${name} ${tag}`);
+const median = (figures) => figures.toSorted((one, other) => one - other)[figures.length >> 1];
 const geometricMean = (ratios) => Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
 
 function show(value) {
@@ -85,4 +86,4 @@ class Report {
   }
 }
 
-module.exports = { growsTooFast, Report };
+module.exports = { growsTooFast, median, Report };

@@ -2,11 +2,11 @@
 //
 //   rondo bench/run.js [--only REGEX] [--against node,bun,deno] [--rounds N] [--json FILE] [--peers NODE_MODULES]
 //
-// It needs `npm ci` in this folder (or --peers), cc, openssl, wrk and two cores. The exit code is 1 if a row is flagged.
+// It needs `npm ci` in this folder (or --peers), cargo, cc, openssl, wrk and two cores. It exits with 1 if a row is flagged.
 const fs = require('node:fs');
 const path = require('node:path');
 const { parseArgs } = require('node:util');
-const { growsTooFast, Report } = require('./report.js');
+const { growsTooFast, median, Report } = require('./report.js');
 const { findRuntimes } = require('./runtimes.js');
 
 /** Without so large a lead over Node, it takes so many rounds to tell which is faster. */
@@ -21,8 +21,6 @@ const ROUNDS_BY_LEAD = [
  * `size`, the amount of work, and `higherIsBetter`.
  */
 const suites = ['features', 'programs', 'loading', 'servers'].map((name) => require(`./suites/${name}.js`));
-
-const median = (figures) => figures.toSorted((one, other) => one - other)[figures.length >> 1];
 
 /**
  * Rows with a figure for each runtime. One that failed, or whose result differs from Node's, has the reason instead.

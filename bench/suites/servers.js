@@ -2,6 +2,7 @@
 const { execFileSync, spawn } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
+const { median } = require('../report.js');
 
 /** Longer for more connections, so that opening them is a small part of the run. */
 const LOADS = [
@@ -10,7 +11,10 @@ const LOADS = [
   { connections: 10_000, seconds: 4 },
 ];
 const WARM_UP = { connections: 100, seconds: 1 };
+const ROUNDS = 3;
 const FOLDER = `${__dirname}/../servers`;
+const SCRIPT = `${FOLDER}/hello.cjs`;
+const FLOORS = `${__dirname}/../floors`;
 
 /** Of all its threads, in microseconds. */
 function cpuTime(pid) {
@@ -22,36 +26,96 @@ function load(pid, url, { connections, seconds }) {
   const wrk = ['wrk', '-t1', `-c${connections}`, `-d${seconds}s`, '--timeout', '10s', '-s', `${FOLDER}/summary.lua`];
   const before = cpuTime(pid);
   const report = execFileSync('taskset', ['-c', '1', ...wrk, url], { encoding: 'utf8' });
-  const summary = JSON.parse(report.trim().split('\n').at(-1));
-  return { ...summary, connections, cpu: cpuTime(pid) - before };
+  const { requests, duration, p99, errors } = JSON.parse(report.trim().split('\n').at(-1));
+  if (errors > 0 || requests === 0) throw new Error(`${errors} errors and ${requests} answers from ${url}`);
+  return { rate: (requests * 1e6) / duration, cpu: (cpuTime(pid) - before) / requests, p99: p99 / 1000 };
 }
 
-/** A request is the same job at any number of connections, but it waits behind one on each of the others. */
-const rowsOf = (name, runs) =>
-  [
-    (run) => ({ name: `${name} rate`, unit: '/s', figure: (run.requests * 1e6) / run.duration, higherIsBetter: true }),
-    (run) => ({ name: `${name} cpu`, unit: 'µs', figure: run.cpu / run.requests, size: 1 }),
-    (run) => ({ name: `${name} p99`, unit: 'ms', figure: run.p99 / 1000, size: run.connections }),
-  ].flatMap((row) => runs.map((run) => ({ ...row(run), tag: run.connections })));
+/**
+ * The kernel's own work for a request doubles by 10,000 connections, as they leave the caches. So the size of the job
+ * is what it costs the floor, a server with no JavaScript. A request also waits behind one on each other connection.
+ */
+function rowsOf(name, levels, floor) {
+  return [
+    ({ rate }) => ({ name: `${name} rate`, unit: '/s', figure: rate, higherIsBetter: true }),
+    ({ cpu }, size) => ({ name: `${name} cpu`, unit: 'µs', figure: cpu, size }),
+    ({ p99, tag }, size) => ({ name: `${name} p99`, unit: 'ms', figure: p99, size: size * tag }),
+  ].flatMap((row) => levels.map((level, index) => ({ ...row(level, floor[index].cpu), tag: level.tag })));
+}
 
-async function sample({ command, env }) {
-  const options = { env, stdio: ['ignore', 'pipe', 'inherit'] };
-  const server = spawn('taskset', ['-c', '0', ...command, `${FOLDER}/hello.cjs`], options);
-  const exit = once(server, 'exit');
-  try {
-    const [port] = await Promise.race([once(server.stdout, 'data'), exit]);
-    if (!Buffer.isBuffer(port)) return undefined;
-    const url = `http://127.0.0.1:${Number(port)}/users/42`;
-    const [, ...runs] = [WARM_UP, ...LOADS].map((level) => load(server.pid, url, level));
-    if (runs.some(({ errors, requests }) => errors > 0 || requests === 0)) return undefined;
-    return { result: await (await fetch(url)).text(), rows: rowsOf(this.name, runs) };
-  } catch (error) {
-    console.error(error.message);
-    return undefined;
-  } finally {
-    server.kill('SIGKILL');
-    await exit;
+class Server {
+  /** The rounds of each load. */
+  #runs = LOADS.map(() => []);
+  #child;
+  #exit;
+  #url;
+
+  constructor(command, env) {
+    this.#child = spawn('taskset', ['-c', '0', ...command], { env, stdio: ['ignore', 'pipe', 'inherit'] });
+    this.#exit = once(this.#child, 'exit');
+  }
+
+  async warmUp() {
+    const [port] = await Promise.race([once(this.#child.stdout, 'data'), this.#exit]);
+    if (Buffer.isBuffer(port)) this.#url = `http://127.0.0.1:${Number(port)}/users/42`;
+    this.#load(WARM_UP);
+  }
+
+  /** After a failure it is left alone. */
+  #load(level) {
+    try {
+      return this.#url && load(this.#child.pid, this.#url, level);
+    } catch (error) {
+      console.error(error.message);
+      this.#url = undefined;
+    }
+  }
+
+  time(index) {
+    this.#runs[index].push(this.#load(LOADS[index]));
+  }
+
+  /** The medians for each load, and an answer. `undefined` after a failure. */
+  async outcome() {
+    if (!this.#url) return undefined;
+    const levels = this.#runs.map((runs, index) => ({
+      ...Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((run) => run[key]))])),
+      tag: LOADS[index].connections,
+    }));
+    return { levels, result: await (await fetch(this.#url)).text() };
+  }
+
+  stop() {
+    this.#child.kill('SIGKILL');
+    return this.#exit;
   }
 }
 
-module.exports = [{ name: 'server', isLong: true, sample }];
+function startFloor() {
+  execFileSync('cargo', ['build', '--quiet', '--release', '--target-dir', 'target'], { cwd: FLOORS });
+  return new Server([`${FLOORS}/target/release/floors`, 'server-hello'], { PATH: process.env.PATH });
+}
+
+async function sampleTogether(runtimes) {
+  const servers = [];
+  try {
+    // The floor comes last, next to this runtime, because the machine's speed drifts.
+    const starters = runtimes.map((runtime) => () => new Server([...runtime.command, SCRIPT], runtime.env));
+    for (const start of [...starters, startFloor]) {
+      servers.push(start());
+      await servers.at(-1).warmUp();
+    }
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const index of LOADS.keys()) for (const server of servers) server.time(index);
+    }
+    const outcomes = await Promise.all(servers.map((server) => server.outcome()));
+    const floor = outcomes.pop()?.levels;
+    if (!floor) return runtimes.map(() => undefined);
+    console.log(`${this.name} floor: ${floor.map(({ cpu, tag }) => `${cpu.toFixed(1)} µs at ${tag}`).join(', ')}`);
+    return outcomes.map((it) => it && { result: it.result, rows: rowsOf(this.name, it.levels, floor) });
+  } finally {
+    await Promise.all(servers.map((server) => server.stop()));
+  }
+}
+
+module.exports = [{ name: 'server', isLong: true, sampleTogether }];

@@ -4,8 +4,9 @@
 //!     floors [--one-thread] NAME
 //!
 //! `NAME` may be the benchmark's file, such as `script-fs.cjs`, which is not read. So a tool that times a runtime
-//! times this binary in the same way. A server listens on `PORT`. `script-fs` and `script-tcp` split their work
-//! evenly between two threads that share nothing, which no runtime can beat, unless `--one-thread` is given.
+//! times this binary in the same way. A server listens on `PORT`, or prints the port that it took. `script-fs` and
+//! `script-tcp` split their work evenly between two threads that share nothing, which no runtime can beat, unless
+//! `--one-thread` is given.
 //! `fs` times the rows of that feature which the kernel bounds, and prints them.
 
 mod calls;

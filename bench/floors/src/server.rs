@@ -1,6 +1,6 @@
 //! A keep-alive server that takes each read for one request, and parses nothing.
 
-use std::io::{self, Result};
+use std::io::Result;
 use std::net::{TcpListener, TcpStream};
 use std::os::fd::AsRawFd;
 
@@ -15,9 +15,12 @@ const GROUP_SIZE: usize = 32;
 const LISTENER: usize = 0;
 
 pub fn listen() -> Result<TcpListener> {
-    let port = std::env::var("PORT").map_err(io::Error::other)?;
-    let listener = TcpListener::bind(format!("127.0.0.1:{port}"))?;
-    rustix::net::listen(&listener, 511)?;
+    let port = std::env::var("PORT");
+    let listener = TcpListener::bind(format!("127.0.0.1:{}", port.as_deref().unwrap_or("0")))?;
+    if port.is_err() {
+        println!("{}", listener.local_addr()?.port());
+    }
+    rustix::net::listen(&listener, 10_000)?;
     listener.set_nonblocking(true).map(|()| listener)
 }
 
