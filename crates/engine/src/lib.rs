@@ -25,6 +25,7 @@ mod interposed;
 mod into_js;
 mod layout;
 mod lazy;
+pub mod lookup;
 pub mod members;
 pub mod moulds;
 mod object_cache;

@@ -9,7 +9,7 @@ use crate::plain::{OBJECT_TYPE, Record, Shape, Still, Text, offset};
 /// Of a map: one of its keys may be `toJSON`, or another that V8 looks for on every object.
 const MAY_HAVE_HOOKS: u32 = 1 << 28;
 
-const ACCESSOR: i32 = 1;
+pub(crate) const ACCESSOR: i32 = 1;
 const HIDDEN: i32 = 1 << 3;
 /// In a dictionary, the rest of a property's details tell when it was added.
 const ORDER_SHIFT: u32 = 8;
@@ -80,12 +80,21 @@ impl<'a> Still<'a> {
     /// For an object whose map does not describe its properties.
     pub(crate) fn dictionary(self) -> Option<&'a [Entry<'a>]> {
         // SAFETY: the usual kinds then have a dictionary of names, which is a store of tagged words.
-        let words: &[Still] = self.is_usual(Shape::of(self.0)?).then(|| unsafe {
-            let store = self.0.field::<Tagged>(offset::OBJECT_PROPERTIES);
+        let words = self
+            .is_usual(Shape::of(self.0)?)
+            .then(|| unsafe { Self::items_of(self.0.field(offset::OBJECT_PROPERTIES)) })?;
+        Some(words.get(DICTIONARY_HEAD..)?.as_chunks().0)
+    }
+
+    /// # Safety
+    /// It is a store of tagged words.
+    #[inline]
+    pub(crate) unsafe fn items_of(store: Tagged) -> &'a [Self] {
+        // SAFETY: the caller's promise.
+        unsafe {
             let length = store.field::<Tagged>(offset::STORE_LENGTH).small_integer().unwrap_or(0);
             std::slice::from_raw_parts(store.place(offset::STORE_ITEMS), length as usize)
-        })?;
-        Some(words.get(DICTIONARY_HEAD..)?.as_chunks().0)
+        }
     }
 }
 

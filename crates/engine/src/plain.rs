@@ -71,21 +71,6 @@ pub fn item<'s>(scope: &Scope<'s, '_>, array: Value, index: u32) -> Option<Value
     items.get(index as usize).filter(|item| item.is_primitive()).map(|item| handles::hold(scope, item.0))
 }
 
-/// Among more properties than this, V8's own search is quicker.
-const MOST_SEARCHED: usize = 32;
-
-/// The value of an ordinary object's own property. A `key` that is not V8's one copy of its text finds nothing.
-#[inline]
-pub fn property<'s>(scope: &Scope<'s, '_>, object: Value, key: Value) -> Option<Value<'s>> {
-    let (object, key) = (Still::new(Tagged::of(object)), Tagged::of(key));
-    let shape = Shape::of(object.0).filter(|_| object.instance_type() == Some(OBJECT_TYPE))?;
-    let count = shape.property_count().filter(|&count| count <= MOST_SEARCHED)?;
-    let index = (0..count).find(|&index| shape.descriptor(index)[0].0 == key.0)?;
-    let (_, value) = Record { object, shape, count }.field(index)?;
-    // V8 changes the number in a field's box in place, so the box must not be handed out.
-    Some(value.number().map_or_else(|| handles::hold(scope, value.0), |number| handles::number(scope, number)))
-}
-
 /// An object's map, which V8 shares among objects of one shape.
 #[derive(Clone, Copy)]
 pub(crate) struct Shape(pub Tagged);
@@ -108,6 +93,12 @@ impl Shape {
     pub fn property_count(self) -> Option<usize> {
         let bits: u32 = self.get(offset::MAP_BITS_3);
         (bits >> 21 & 1 == 0).then_some((bits >> 10 & TEN_BITS) as usize)
+    }
+
+    /// 0 where objects vary in size.
+    #[inline]
+    pub fn size_in_words(self) -> usize {
+        self.get::<u8>(offset::MAP_SIZE_IN_WORDS).into()
     }
 
     #[inline]
@@ -176,6 +167,11 @@ impl<'a> Still<'a> {
     #[inline]
     pub fn is_undefined(self) -> bool {
         self.0.oddball_kind() == Some(4)
+    }
+
+    #[inline]
+    pub(crate) fn is_boxed_number(self) -> bool {
+        self.0.instance_type() == Some(HEAP_NUMBER_TYPE)
     }
 
     #[inline]
@@ -309,7 +305,7 @@ impl<'a> Record<'a> {
     #[inline(always)]
     pub(crate) fn field(self, index: usize) -> Option<(Text<'a>, Still<'a>)> {
         let first = usize::from(self.shape.get::<u8>(offset::MAP_FIRST_FIELD_IN_WORDS));
-        let inside = usize::from(self.shape.get::<u8>(offset::MAP_SIZE_IN_WORDS)) - first;
+        let inside = self.shape.size_in_words() - first;
         // SAFETY: each field is where its details say.
         unsafe {
             let [key, details, _] = self.shape.descriptor(index);

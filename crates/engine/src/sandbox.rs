@@ -10,6 +10,9 @@ use std::sync::LazyLock;
 use v8::Intercepted::{self, kNo, kYes};
 use v8::{ExternalReference, MapFnTo, PropertyCallbackArguments as Access, PropertyDescriptor, ReturnValue};
 
+use crate::layout::Tagged;
+use crate::lookup::{Found, Name};
+use crate::plain::{Shape, Still};
 use crate::{Scope, Value};
 
 type Key<'s> = v8::Local<'s, v8::Name>;
@@ -64,14 +67,14 @@ unsafe impl Send for Interceptors {}
 /// The snapshot knows them by their addresses, and a function may have more than one, so each is taken once.
 static INTERCEPTORS: LazyLock<Interceptors> = LazyLock::new(|| {
     let get_at = by_index!(get, access: Access<'s>, result: ReturnValue);
-    let set_at = by_index!(set, value: Value<'s>, access: Access<'s>, result: ReturnValue<()>);
+    let set_at = by_index!(set_index, value: Value<'s>, access: Access<'s>, result: ReturnValue<()>);
     let query_at = by_index!(query, access: Access<'s>, result: ReturnValue<v8::Integer>);
     let describe_at = by_index!(describe, access: Access<'s>, result: ReturnValue);
     let define_at = by_index!(define, descriptor: &PropertyDescriptor, access: Access<'s>, result: ReturnValue<()>);
     let delete_at = by_index!(delete, access: Access<'s>, result: ReturnValue<v8::Boolean>);
     Interceptors {
         named: [
-            ExternalReference { named_getter: get.map_fn_to() },
+            ExternalReference { named_getter: get_quickly },
             ExternalReference { named_setter: set.map_fn_to() },
             ExternalReference { named_query: query.map_fn_to() },
             ExternalReference { named_getter: describe.map_fn_to() },
@@ -152,6 +155,60 @@ fn intercept<'s>(
     if is_taken || has_thrown { kYes } else { kNo }
 }
 
+/// The sandbox, which is in the last word of a context's global proxy, or else a value that is no object.
+#[inline]
+fn sandbox_of(global: Still) -> Option<Still> {
+    let words = Shape::of(global.0)?.size_in_words();
+    // SAFETY: the word is inside the object.
+    Some(Still::new(unsafe { global.0.field((words - 1) * size_of::<Tagged>()) }))
+}
+
+/// Every use of a global variable comes here, built-ins too. A plain value is found without calling V8.
+unsafe extern "C" fn get_quickly(
+    key: v8::SealedLocal<v8::Name>,
+    info: *const v8::PropertyCallbackInfo<v8::Value>,
+) -> Intercepted {
+    // As in `PropertyCallbackInfo` of V8's headers.
+    const KEY: usize = 0;
+    const RESULT: usize = 6;
+    const HOLDER: usize = 8;
+    // SAFETY: the words are V8's frame for this call, whose holder is a global proxy. Nothing moves meanwhile.
+    unsafe {
+        let words = info.cast::<Tagged>().cast_mut();
+        let global = Still::new(*words.add(HOLDER));
+        let find = |name| {
+            let sandbox = sandbox_of(global)?;
+            match sandbox
+                .find(name)
+                .and_then(|it| if let Found::Nothing = it { global.find_global(name) } else { Some(it) })?
+            {
+                Found::Data { value, .. } if value.identity() == sandbox.identity() => Some(global),
+                Found::Data { value, is_in_field: true, .. } if value.is_boxed_number() => None,
+                Found::Data { value, .. } => Some(value),
+                Found::Nothing => None,
+            }
+        };
+        let Some(value) = Name::of(*words.add(KEY)).and_then(find) else {
+            let get_slowly = ExternalReference { named_getter: get.map_fn_to() }.named_getter;
+            return get_slowly(key, info);
+        };
+        *words.add(RESULT) = value.0;
+        kYes
+    }
+}
+
+/// If the sandbox has the variable as a plain value that can be changed: whether the real global has it so too, or
+/// not at all.
+fn is_declared_too(global: Object, key: Key) -> Option<bool> {
+    let (global, name) = (Still::new(Tagged::of(global.into())), Name::of(Tagged::of(key.into()))?);
+    let Found::Data { is_writable: true, .. } = sandbox_of(global)?.find_own(name)? else { return None };
+    // SAFETY: an interceptor's holder is a global proxy.
+    match unsafe { global.find_global(name) }? {
+        Found::Data { is_writable, .. } => is_writable.then_some(true),
+        Found::Nothing => Some(false),
+    }
+}
+
 fn get<'s>(scope: &mut Scope<'s, '_>, key: Key<'s>, access: Access<'s>, mut result: ReturnValue) -> Intercepted {
     intercept(scope, &access, |scope, sandbox| {
         let value = sandbox.get_real_named_property(scope, key)?;
@@ -190,7 +247,7 @@ fn describe<'s>(scope: &mut Scope<'s, '_>, key: Key<'s>, access: Access<'s>, mut
     })
 }
 
-/// Plain values go to both objects, so that V8 still enforces its rules for declarations.
+/// A declared variable's value goes to both objects, so that V8 still enforces its rules for declarations.
 fn set<'s>(
     scope: &mut Scope<'s, '_>,
     key: Key<'s>,
@@ -199,6 +256,12 @@ fn set<'s>(
     _: ReturnValue<()>,
 ) -> Intercepted {
     intercept(scope, &access, |scope, sandbox| {
+        if let Some(is_declared) = is_declared_too(access.holder(), key) {
+            JUST_ADDED.set(None);
+            sandbox.set(scope, key.into(), value)?;
+            // A function may come from a declaration, which the real global must see.
+            return (!is_declared && !value.is_function()).then_some(());
+        }
         let mut is_new = !sandbox.is_proxy();
         for object in [access.holder(), sandbox] {
             let attributes = object.get_real_named_property_attributes(scope, key);
@@ -209,11 +272,24 @@ fn set<'s>(
             }
         }
         sandbox.set(scope, key.into(), value)?;
-        JUST_ADDED.set(is_new.then(|| key.get_identity_hash()));
         let descriptor = sandbox.get_own_property_descriptor(scope, key)?.try_cast::<v8::Object>().ok()?;
+        JUST_ADDED.set(is_new.then(|| key.get_identity_hash()));
         let is_accessor = descriptor.has_own_property(scope, v8::String::new(scope, "set")?.into())?;
         is_accessor.then_some(())
     })
+}
+
+/// An index cannot be declared, so a new one is the sandbox's alone.
+fn set_index<'s>(
+    scope: &mut Scope<'s, '_>,
+    key: Key<'s>,
+    value: Value<'s>,
+    access: Access<'s>,
+    result: ReturnValue<()>,
+) -> Intercepted {
+    JUST_ADDED.set(None);
+    let outcome = set(scope, key, value, access, result);
+    JUST_ADDED.take().map_or(outcome, |_| kYes)
 }
 
 fn define<'s>(
@@ -225,10 +301,9 @@ fn define<'s>(
 ) -> Intercepted {
     intercept(scope, &access, |scope, sandbox| {
         let real = access.holder().get_real_named_property_attributes(scope, key);
-        if !real.is_some_and(|it| it.is_read_only() && it.is_dont_delete()) {
-            sandbox.define_property(scope, key, descriptor);
-        }
-        None
+        (!real.is_some_and(|it| it.is_read_only() && it.is_dont_delete())).then_some(())?;
+        // After a refusal, V8 finds the same fault and throws.
+        sandbox.define_property(scope, key, descriptor)?.then_some(())
     })
 }
 

@@ -1,6 +1,6 @@
 //! Objects, arrays and their properties.
 
-use rondo_engine::{Error, ErrorClass, Scope, Value, plain, v8};
+use rondo_engine::{Error, ErrorClass, Scope, Value, lookup, v8};
 
 use crate::abi::{Data, Handle, Items, Out, Outcome, Require, Status, expect};
 use crate::env::Env;
@@ -75,7 +75,7 @@ fn get<'s>(
     key: Value<'s>,
     result: Out<Handle<'s>>,
 ) -> Outcome {
-    match plain::property(scope, object.given()?, key) {
+    match lookup::property(scope, object.given()?, key) {
         Some(value) => result.give(value),
         None => env.catching(scope, |scope| result.give(to_object(scope, object)?.get(scope, key).made()?)),
     }
