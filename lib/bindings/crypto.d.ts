@@ -55,6 +55,15 @@ export function pbkdf2(
   length: number,
   done?: Done<ArrayBuffer>,
 ): ArrayBuffer;
+export function hkdf(
+  digest: number,
+  size: number,
+  key: Bytes,
+  salt: Bytes,
+  info: Bytes,
+  length: number,
+  done?: Done<ArrayBuffer>,
+): ArrayBuffer;
 export function startMac(name: string, params: Params, key: Bytes): Handle<'mac'>;
 export function absorbIntoMac(state: Handle<'mac'>, data: Bytes): void;
 export function finishMac(state: Handle<'mac'>, rest: Bytes, done?: Done<ArrayBuffer>): ArrayBuffer;

@@ -80,6 +80,18 @@ test('derivation functions give the results of their RFCs', () => {
   assert.throws(() => crypto.scryptSync('', '', 8, { N: 2 ** 20 }), { code: 'ERR_CRYPTO_INVALID_SCRYPT_PARAMS' });
 });
 
+test('HKDF chains its blocks, and gives no more than was asked for', async () => {
+  const hex = (text) => Buffer.from(text, 'hex');
+  // The first case of RFC 5869.
+  const inputs = [Buffer.alloc(22, 0x0b), hex('000102030405060708090a0b0c'), hex('f0f1f2f3f4f5f6f7f8f9')];
+  const expected = hex('3cb25f25faacd57a90434f64d0362f2a2d2d0a90cf1a5a4c5db02d56ecc4c5bf34007208d5b887185865');
+  for (const length of [1, 32, 33, 42]) {
+    assert.deepEqual(Buffer.from(crypto.hkdfSync('sha256', ...inputs, length)), expected.subarray(0, length));
+  }
+  const longest = await new Promise((resolve) => crypto.hkdf('sha512', ...inputs, 255 * 64, (_, key) => resolve(key)));
+  assert.equal(crypto.hash('md5', Buffer.from(longest)), '64e5bbc92026f458eff2d375238cff74');
+});
+
 test('random values are fresh, in range, and in memory of their own', () => {
   const draws = Array.from({ length: 1000 }, () => crypto.randomBytes(16));
   assert.equal(new Set(draws.map((bytes) => bytes.toString('hex'))).size, draws.length);

@@ -130,13 +130,7 @@ export function scrypt(password: unknown, salt: unknown, keylen: number, options
 
 export function hkdfOf(digest: Digest, key: Bytes, salt: Bytes, info: Bytes, length: number): Derivation {
   if (length > 255 * digest.size) throw invalidKeyLength();
-  // OpenSSL 3.0 refuses an empty key, so the first step, which is an HMAC, is taken here.
-  const extracted = native.hashLater(digest.id, salt, key, digest.size);
-  return byName(
-    'HKDF',
-    { mode: 'EXPAND_ONLY', digest: digest.name, key: extracted, info: info.byteLength > 0 ? info : undefined },
-    length,
-  );
+  return (done) => native.hkdf(digest.id, digest.size, key, salt, info, length, done);
 }
 
 const LONGEST_INFO = 1024;

@@ -7,7 +7,7 @@ use sha1::Sha1;
 use sha2::Sha256;
 
 use super::digest::algorithm;
-use super::digester::Algorithm;
+use super::digester::{Algorithm, Digester};
 use super::failure::{now, run};
 use super::ffi::derivation::{self, Mac};
 use super::ffi::params::Params;
@@ -44,6 +44,36 @@ pub fn pbkdf2(
         let mut key = vec![0; length as usize];
         derive(&password, &salt, rounds, &mut key);
         Ok(key)
+    })
+}
+
+/// RFC 5869, with a digest of `size` bytes. OpenSSL 3.0's refuses an empty key, and setting it up costs more than this.
+#[binding]
+#[allow(clippy::too_many_arguments)]
+pub fn hkdf(
+    scope: &mut Scope,
+    digest: u32,
+    size: u32,
+    key: Vec<u8>,
+    salt: Vec<u8>,
+    info: Vec<u8>,
+    length: u32,
+    done: Option<Callback>,
+) -> Result<Option<Vec<u8>>> {
+    let (algorithm, size, length) = (algorithm(digest)?, size as usize, length as usize);
+    run(scope, done, move || {
+        let mut digester = Digester::default();
+        digester.start_with_all(algorithm, Some(&salt), &key)?;
+        let secret = digester.finish(size, <[u8]>::to_vec)?;
+        let mut output = Vec::with_capacity(length + size);
+        for counter in (1..=u8::MAX).take(length.div_ceil(size.max(1))) {
+            digester.start(algorithm, Some(&secret))?;
+            let previous = &output[output.len().saturating_sub(size)..];
+            [previous, &info, &[counter]].into_iter().try_for_each(|part| digester.absorb(part))?;
+            digester.finish(size, |block| output.extend_from_slice(block))?;
+        }
+        // The rest of the last block must not linger behind the result.
+        Ok(output[..length.min(output.len())].to_vec())
     })
 }
 

@@ -47,6 +47,7 @@ pub const SUBSYSTEM: Subsystem = subsystem!(
         cipher::finish_cipher,
         cipher::cipher_whole,
         derivation::derive,
+        derivation::hkdf,
         derivation::pbkdf2,
         derivation::start_mac,
         derivation::absorb_into_mac,

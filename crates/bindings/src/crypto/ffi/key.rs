@@ -11,7 +11,7 @@ use openssl_sys::{self as sys, BIGNUM, EVP_PKEY, EVP_PKEY_CTX, OSSL_PARAM};
 
 use super::cipher::Cipher;
 use super::params::Params;
-use super::{Boxed, Outcome, borrow_text, c_int_length, c_string, check, errors, sized_output};
+use super::{Boxed, Outcome, borrow_text, c_int_length, c_string, check, errors, output_within, sized_output};
 
 /// A key of any kind. Whether it has a private part is known to JavaScript, and checked by OpenSSL.
 pub type Key = PKey<Private>;
@@ -171,10 +171,13 @@ pub fn number_part(key: &Key, name: &str) -> Outcome<BigNum> {
 
 pub fn bytes_part(key: &Key, name: &str) -> Outcome<Vec<u8>> {
     let name = c_string(name)?;
-    // SAFETY: `sized_output` gives a buffer with its size.
-    sized_output(|output, size| unsafe {
+    // SAFETY: each buffer comes with its size.
+    let read = |output, size: &mut usize| unsafe {
         EVP_PKEY_get_octet_string_param(key.as_ptr(), name.as_ptr(), output, *size, size)
-    })
+    };
+    // Learning a point's size costs as much as reading it, and the longest has 145 bytes.
+    let is_point = name.to_bytes() == b"pub" && kind(key) == Some("EC");
+    if is_point { output_within(256, read) } else { sized_output(read) }
 }
 
 pub fn text_part(key: &Key, name: &str) -> Outcome<String> {

@@ -63,6 +63,10 @@ fn c_int_length(bytes: &[u8]) -> Outcome<c_int> {
 fn sized_output(mut call: impl FnMut(*mut u8, &mut usize) -> c_int) -> Outcome<Vec<u8>> {
     let mut size = 0;
     check(call(std::ptr::null_mut(), &mut size))?;
+    output_within(size, call)
+}
+
+fn output_within(mut size: usize, call: impl FnOnce(*mut u8, &mut usize) -> c_int) -> Outcome<Vec<u8>> {
     let mut output = vec![0; size];
     check(call(output.as_mut_ptr(), &mut size))?;
     output.truncate(size);
