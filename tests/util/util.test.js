@@ -37,6 +37,13 @@ test('parseArgs reads groups, values and negations', () => {
 test('MIMEType parses and quotes parameters', () => {
   const type = new util.MIMEType(' Text/HTML ; Charset="a\\"b" x;charset=c;empty=');
   assert.strictEqual(`${type}`, 'text/html;charset="a\\"b"');
+  const paramsOf = (text) => Object.fromEntries(new util.MIMEType(`a/b;${text}`).params);
+  assert.deepStrictEqual(paramsOf('bare;=x;a b=1;Semi=";"tail;none="";sp= x ;open="c\\\\d\\'), {
+    semi: ';',
+    none: '',
+    sp: ' x',
+    open: 'c\\d\\',
+  });
   assert.throws(() => type.params.set('a', '\n'), { code: 'ERR_INVALID_MIME_SYNTAX' });
 });
 

@@ -6,8 +6,9 @@ const EXCEEDS = 1;
 const LEAST = 2;
 const MOST = 3;
 const HEADER = 4;
-/** The steps are followed by the total of each block of them, so that a search skips most. */
+/** The steps are followed by the total of each block of them, and of each group of blocks, so a search skips most. */
 const BLOCK_BITS = 5;
+const GROUP_BITS = 10;
 
 export interface Scale {
   lowest: number;
@@ -27,6 +28,7 @@ export class Buckets {
   readonly #unitBits: number;
   readonly #stepBits: number;
   readonly #blocksAt: number;
+  readonly #groupsAt: number;
 
   constructor(scale: Scale, cells?: Float64Array) {
     this.scale = scale;
@@ -34,7 +36,8 @@ export class Buckets {
     this.#stepBits = Math.ceil(Math.log2(10 ** scale.figures));
     const last = this.#indexOf(scale.highest);
     this.#blocksAt = HEADER + last + 1;
-    this.cells = cells ?? new Float64Array(new SharedArrayBuffer((this.#blocksAt + (last >> BLOCK_BITS) + 1) * 8));
+    this.#groupsAt = this.#blocksAt + (last >> BLOCK_BITS) + 1;
+    this.cells = cells ?? new Float64Array(new SharedArrayBuffer((this.#groupsAt + (last >> GROUP_BITS) + 1) * 8));
   }
 
   #indexOf(value: number): number {
@@ -73,6 +76,7 @@ export class Buckets {
     if (index > cells[MOST]) cells[MOST] = index;
     cells[HEADER + index] += times;
     cells[this.#blocksAt + (index >> BLOCK_BITS)] += times;
+    cells[this.#groupsAt + (index >> GROUP_BITS)] += times;
     cells[COUNT] += times;
   }
 
@@ -106,11 +110,15 @@ export class Buckets {
   atRank(rank: number): [start: number, last: number, reached: number] {
     const { cells } = this;
     const [wanted, last] = [Math.max(rank, 1), cells[MOST] | 0];
-    let [block, reached] = [cells[LEAST] >> BLOCK_BITS, 0];
-    while (block < last >> BLOCK_BITS && reached + cells[this.#blocksAt + block] < wanted) {
-      reached += cells[this.#blocksAt + block++];
-    }
-    for (let index = block << BLOCK_BITS; index <= last; index++) {
+    let [index, reached] = [cells[LEAST] | 0, 0];
+    const skip = (totalsAt: number, bits: number) => {
+      let place = index >> bits;
+      while (place < last >> bits && reached + cells[totalsAt + place] < wanted) reached += cells[totalsAt + place++];
+      index = place << bits;
+    };
+    skip(this.#groupsAt, GROUP_BITS);
+    skip(this.#blocksAt, BLOCK_BITS);
+    for (; index <= last; index++) {
       reached += cells[HEADER + index];
       if (reached >= wanted) return [this.#startOf(index), this.#startOf(index + 1) - 1, reached];
     }

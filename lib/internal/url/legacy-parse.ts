@@ -140,6 +140,7 @@ export function formatParts(parts: UrlParts): string {
   else if (protocol === 'file:') host = '//';
 
   const fields = parts.search || typeof query !== 'object' ? '' : querystring.stringify(query);
-  const search = (parts.search || (fields && `?${fields}`)).replaceAll('#', '%23');
+  let search = parts.search || (fields && `?${fields}`);
+  if (search.includes('#')) search = search.replaceAll('#', '%23');
   return protocol + host + pathname + led('?', search) + led('#', parts.hash || '');
 }

@@ -4,8 +4,11 @@ import { defineError } from '../errors/coded.ts';
 
 const NOT_TOKEN = /[^!#$%&'*+\-.^_`|~A-Za-z0-9]/;
 const NOT_VALUE = /[^\t -~\x80-\xff]/;
-/** A name, and after `=` a quoted value with whatever follows it, or a bare value. */
-const PARAMETER = /[\t\n\r ]*([^;=]*)(?:=(?:"((?:[^"\\]|\\[^]?)*)[^;]*|([^;]*)))?(?:;|$)/y;
+const NOT_LOWER_TOKEN = /[^!#$%&'*+\-.^_`|~a-z0-9]/;
+const QUOTE = 34;
+const SEMICOLON = 59;
+const EQUALS = 61;
+const BACKSLASH = 92;
 
 const invalidSyntax = defineError(
   TypeError,
@@ -28,9 +31,44 @@ function trimEnd(text: string): string {
   return text.slice(0, end);
 }
 
-function checkToken(token: string, part: string, whole = token): string {
-  if (token === '' || NOT_TOKEN.test(token)) throw invalidSyntax(part, whole, token.search(NOT_TOKEN));
-  return token.toLowerCase();
+/** In lower case, unless it is no token. */
+function asToken(text: string): string | undefined {
+  if (!NOT_LOWER_TOKEN.test(text)) return text || undefined;
+  return NOT_TOKEN.test(text) ? undefined : text.toLowerCase();
+}
+
+function checkToken(text: string, part: string, whole = text): string {
+  const token = asToken(text);
+  if (token === undefined) throw invalidSyntax(part, whole, text.search(NOT_TOKEN));
+  return token;
+}
+
+/** Where either character next comes, or the end. */
+function findEither(text: string, at: number, one: number, other: number): number {
+  while (at < text.length && text.charCodeAt(at) !== one && text.charCodeAt(at) !== other) at++;
+  return at;
+}
+
+/** Of two with one name the first counts, and a malformed one is passed over. */
+function readParameters(text: string, values: Map<string, string>): void {
+  for (let at = 0; at < text.length; at++) {
+    while (isSpace(text, at)) at++;
+    const name = asToken(text.slice(at, (at = findEither(text, at, SEMICOLON, EQUALS))));
+    if (at === text.length || text.charCodeAt(at) === SEMICOLON) continue;
+    let value: string | undefined;
+    if (++at < text.length && text.charCodeAt(at) === QUOTE) {
+      value = text.slice(++at, (at = findEither(text, at, QUOTE, BACKSLASH)));
+      while (at < text.length && text.charCodeAt(at) === BACKSLASH) {
+        // A backslash at the very end stands for itself.
+        const start = Math.min(at + 1, text.length - 1);
+        value += text.slice(start, (at = findEither(text, start + 1, QUOTE, BACKSLASH)));
+      }
+    }
+    const rest = text.slice(at, (at = findEither(text, at, SEMICOLON, SEMICOLON)));
+    value ??= trimEnd(rest) || undefined;
+    if (name !== undefined && value !== undefined && !NOT_VALUE.test(value) && !values.has(name))
+      values.set(name, value);
+  }
 }
 
 let fill: (params: MIMEParams, text: string) => MIMEParams;
@@ -40,13 +78,7 @@ export class MIMEParams {
 
   static {
     fill = (params, text) => {
-      for (PARAMETER.lastIndex = 0; PARAMETER.lastIndex < text.length;) {
-        const { 1: name, 2: quoted, 3: bare = '' } = PARAMETER.exec(text)!;
-        const value = quoted?.replace(/\\([^])/g, '$1') ?? trimEnd(bare);
-        const isValid =
-          name !== '' && !NOT_TOKEN.test(name) && !NOT_VALUE.test(value) && (quoted !== undefined || value !== '');
-        if (isValid && !params.#values.has(name.toLowerCase())) params.#values.set(name.toLowerCase(), value);
-      }
+      readParameters(text, params.#values);
       return params;
     };
   }
@@ -82,9 +114,12 @@ export class MIMEParams {
   }
 
   toString(): string {
-    const encode = (value: string) =>
-      value === '' || NOT_TOKEN.test(value) ? `"${value.replace(/["\\]/g, '\\$&')}"` : value;
-    return Array.from(this.#values, ([name, value]) => `${name}=${encode(value)}`).join(';');
+    let text = '';
+    for (const [name, value] of this.#values) {
+      const encoded = value === '' || NOT_TOKEN.test(value) ? `"${value.replace(/["\\]/g, '\\$&')}"` : value;
+      text += `${text && ';'}${name}=${encoded}`;
+    }
+    return text;
   }
 }
 

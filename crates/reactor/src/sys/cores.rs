@@ -4,7 +4,12 @@
 //! waking each other then take turns there for tens of milliseconds, until the scheduler parts them.
 
 #[cfg(target_os = "linux")]
-pub use linux::leave_crowded_core;
+pub use linux::{count_allowed, leave_crowded_core};
+
+#[cfg(not(target_os = "linux"))]
+pub fn count_allowed() -> Option<u32> {
+    None
+}
 
 #[cfg(not(target_os = "linux"))]
 pub fn leave_crowded_core(_: impl FnOnce() -> bool) -> bool {
@@ -35,8 +40,7 @@ mod linux {
     /// It first lets the others run, and stays unless one `has_answered` by then. That one may be here too, waiting
     /// for this thread, and must not follow it.
     pub fn leave_crowded_core(has_answered: impl FnOnce() -> bool) -> bool {
-        let is_free = |cores: &u32| sched_getaffinity(None).is_ok_and(|allowed| allowed.count() == *cores);
-        let Some(cores) = CORES.filter(is_free) else { return false };
+        let Some(cores) = CORES.filter(|&cores| count_allowed() == Some(cores)) else { return false };
         if !count_runnable().is_some_and(|count| (2..=cores).contains(&count)) {
             return false;
         }
@@ -46,6 +50,11 @@ mod linux {
             return false;
         }
         allow_all_but(Some(core)) && allow_all_but(None)
+    }
+
+    /// How many cores this thread may use.
+    pub fn count_allowed() -> Option<u32> {
+        sched_getaffinity(None).ok().map(|allowed| allowed.count())
     }
 
     fn allow_all_but(exception: Option<usize>) -> bool {

@@ -4,7 +4,9 @@ mod interfaces;
 mod machine;
 mod user;
 
+use std::cell::Cell;
 use std::io;
+use std::time::{Duration, Instant};
 
 pub use interfaces::{Interface, interfaces};
 pub use machine::{Cpu, cpus, free_memory, load_averages, total_memory, uptime};
@@ -13,7 +15,17 @@ pub use user::{User, current_user};
 
 /// How many threads can run at once, given the affinity mask and the cgroup's CPU quota.
 pub fn available_parallelism() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
+    // Finding the quota takes twenty system calls, and a new one binds only from its next period.
+    const QUOTA_PERIOD: Duration = Duration::from_millis(100);
+    thread_local! {
+        static LATEST: Cell<Option<(usize, Option<u32>, Instant)>> = const { Cell::new(None) };
+    }
+    let allowed = super::cores::count_allowed();
+    let recent = LATEST.get().filter(|(_, allowed_then, at)| *allowed_then == allowed && at.elapsed() < QUOTA_PERIOD);
+    let ask = || (std::thread::available_parallelism().map_or(1, usize::from), allowed, Instant::now());
+    let latest = recent.unwrap_or_else(ask);
+    LATEST.set(Some(latest));
+    latest.0
 }
 
 /// From 0: the system's name, host name, release, version and hardware.
