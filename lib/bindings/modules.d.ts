@@ -88,7 +88,7 @@ export function hasTopLevelAwait(module: Handle): boolean;
 export function stalledAwaits(module: Handle): string[];
 
 /** Names the program whose code is cached. */
-export function openCodeCache(entry: string): void;
+export function openCodeCache(entry: string, savesDrafts: boolean): void;
 /** Moves the cache to `folder`, or only makes sure of its usual one. */
 export function moveCodeCache(folder: string | undefined): [folder: string, failure: string | undefined];
 export function closeCodeCache(): void;

@@ -39,7 +39,7 @@ for (const [kind, make] of Object.entries(SANDBOXES)) {
     write('changed');
     expect('fixed');
     const written = [];
-    Object.defineProperty(sandbox, 'Math', { get: () => 'got', set: (value) => written.push(value) });
+    Object.defineProperty(sandbox, 'Math', { get: () => 'got', set: written.push.bind(written) });
     write('set');
     expect('got');
     assert.deepEqual(written, ['set']);

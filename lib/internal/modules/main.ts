@@ -4,7 +4,7 @@ import * as native from 'binding:modules';
 import { defineLazy } from '../lazy.ts';
 import { getOption } from '../options.ts';
 import { resolve } from '../path/posix.ts';
-import { process } from '../process/process.ts';
+import { process, thread } from '../process/process.ts';
 import { PublicModule } from './api.ts';
 import { Module, moduleAt, startLoaders } from './commonjs.ts';
 import defer * as entry from './esm/entry.ts';
@@ -51,7 +51,8 @@ export function prepareModules(program?: string): void {
   if (isPrepared) return;
   isPrepared = true;
   startLoaders();
-  if (program !== undefined && !settings.isInspected) native.openCodeCache(program);
+  const hasParent = thread.id !== 0 || 'send' in process;
+  if (program !== undefined && !settings.isInspected) native.openCodeCache(program, hasParent);
   addStreamingWasm();
   if (getOption('--enable-source-maps') === true)
     sourceMaps.setSourceMapsSupport(true, { nodeModules: true, generatedCode: true });

@@ -1,7 +1,8 @@
 //! Keeps the compiled code of a program's modules for its next run.
 //!
 //! Code is saved a while after it was compiled, or at exit: by then it includes the functions that
-//! starting up calls, which V8 compiles only on first use.
+//! starting up calls, which V8 compiles only on first use. A child or worker is often ended before then, without
+//! an exit, so it saves drafts on the way.
 
 use std::cell::RefCell;
 use std::env;
@@ -19,6 +20,7 @@ const SMALLEST_MODULE: usize = 200;
 /// A program that compiled less than this leaves no file behind.
 const WORTH_SAVING: usize = 16 << 10;
 const SAVE_DELAY: Duration = Duration::from_secs(1);
+const DRAFT_DELAYS: [Duration; 2] = [Duration::from_millis(30), Duration::from_millis(200)];
 
 pub enum Compiled {
     Function(v8::Global<v8::Function>),
@@ -30,6 +32,7 @@ struct Cache {
     program: u64,
     /// Covers V8's version and flags.
     version_tag: u32,
+    saves_drafts: bool,
     pack: Option<CodePack>,
     unsaved: Vec<(CodeKey, Compiled)>,
     unsaved_length: usize,
@@ -53,7 +56,7 @@ thread_local! {
 }
 
 #[binding]
-pub fn open_code_cache(entry: &str) {
+pub fn open_code_cache(entry: &str, saves_drafts: bool) {
     let setting = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let usual = || {
         let caches = setting("XDG_CACHE_HOME").or_else(|| Some(setting("HOME")?.join(".cache")));
@@ -68,13 +71,14 @@ pub fn open_code_cache(entry: &str) {
         folder,
         program,
         version_tag,
+        saves_drafts,
         pack: None,
         unsaved: Vec::new(),
         unsaved_length: 0,
         buffer: Vec::new(),
     }));
     crate::process::at_exit(|| {
-        save_if_worthwhile();
+        save_if_worthwhile(flush_code_cache);
         close_code_cache();
     });
 }
@@ -100,34 +104,50 @@ pub fn move_code_cache(folder: Option<String>) -> (String, Option<String>) {
 
 #[binding]
 pub fn flush_code_cache(scope: &mut Scope) {
+    save_draft(scope);
     CACHE.with_borrow_mut(|cache| {
-        let Some(cache) = cache.as_mut().filter(|cache| !cache.unsaved.is_empty()) else { return };
-        // After a script has changed V8's flags, the next run would refuse all of this code.
-        if cache.version_tag != cached_data_version_tag() {
-            cache.unsaved_length = 0;
-            return cache.unsaved.clear();
+        if let Some(cache) = cache {
+            cache.unsaved.clear();
+            (cache.unsaved_length, cache.saves_drafts) = (0, false);
         }
-        let serialize = |(key, compiled)| {
+    });
+}
+
+fn save_draft(scope: &mut Scope) {
+    CACHE.with_borrow_mut(|cache| {
+        // After a script has changed V8's flags, the next run would refuse all of this code.
+        let is_due = |cache: &&mut Cache| !cache.unsaved.is_empty() && cache.version_tag == cached_data_version_tag();
+        let Some(cache) = cache.as_mut().filter(is_due) else { return };
+        let serialize = |(key, compiled): &(CodeKey, Compiled)| {
             let code = match compiled {
                 Compiled::Function(function) => v8::Local::new(scope, function).create_code_cache(),
                 Compiled::Module(module) => v8::Local::new(scope, module).create_code_cache(),
             };
-            Some((key, code?.to_vec()))
+            Some((*key, code?.to_vec()))
         };
-        let fresh = cache.unsaved.drain(..).filter_map(serialize).collect();
-        cache.unsaved_length = 0;
+        let fresh = cache.unsaved.iter().filter_map(serialize).collect();
         // A full or read-only disk costs only speed.
         let _ = cache.take_pack().save(fresh);
     });
 }
 
-fn save_if_worthwhile() {
+fn save_if_worthwhile(save: fn(&mut Scope)) {
     if CACHE.with_borrow(|cache| cache.as_ref().is_some_and(|cache| cache.unsaved_length >= WORTH_SAVING)) {
         enter(|scope| {
-            flush_code_cache(scope);
+            save(scope);
             Ok(())
         });
     }
+}
+
+/// Each delay counts from the save before, so that a long stretch of loading is not followed by several at once.
+fn plan_saves(draft_delays: &'static [Duration]) {
+    let delay = draft_delays.first().unwrap_or(&SAVE_DELAY);
+    rondo_reactor::current().set_timer(Instant::now() + *delay, move || {
+        let [_, later @ ..] = draft_delays else { return save_if_worthwhile(flush_code_cache) };
+        save_if_worthwhile(save_draft);
+        plan_saves(later);
+    });
 }
 
 fn fingerprint_of(scope: &mut Scope, text: v8::Local<v8::String>, kind: &str) -> u64 {
@@ -175,7 +195,7 @@ pub fn compile<'s, T: Copy>(
         let was_worthless = cache.unsaved_length < WORTH_SAVING;
         cache.unsaved_length += text.length();
         if was_worthless && cache.unsaved_length >= WORTH_SAVING {
-            rondo_reactor::current().set_timer(Instant::now() + SAVE_DELAY, save_if_worthwhile);
+            plan_saves(if cache.saves_drafts { &DRAFT_DELAYS } else { &[] });
         }
     });
     Ok(compiled)
