@@ -38,6 +38,7 @@ exports.cases = {
     const [context, script] = [vm.createContext({ total: 0, step: 2 }), new vm.Script('total = step * step')];
     return times(() => script.runInContext(context))(size);
   },
-  'vm-globals': (size) => times(vm.runInNewContext('(index) => (latest = Math.max(index, least))', { least: 1 }))(size),
+  'vm-function': (size) =>
+    times(vm.runInNewContext('(index) => (latest = Math.max(index, least))', { least: 1 }))(size),
   'vm-context': sized([1, 10], inLongWindows(times((index) => vm.runInNewContext('index + 1', { index })))),
 };
