@@ -122,3 +122,8 @@ test('what a closed sandbox cannot take stays in the context', () => {
   const source = 'x = 1; this[0] = 2; [x, this[0]].join()';
   assert.equal(vm.runInNewContext(source, Object.preventExtensions({})), '1,2');
 });
+
+test('strict code cannot assign to a constant that the context defined', () => {
+  const source = '"use strict"; Object.defineProperty(this, "x", { value: 1 }); x = 2';
+  assert.throws(() => vm.runInNewContext(source), { message: /^Cannot assign to read only property 'x'/ });
+});

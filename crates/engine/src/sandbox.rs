@@ -300,10 +300,14 @@ fn define<'s>(
     _: ReturnValue<()>,
 ) -> Intercepted {
     intercept(scope, &access, |scope, sandbox| {
-        let real = access.holder().get_real_named_property_attributes(scope, key);
-        (!real.is_some_and(|it| it.is_read_only() && it.is_dont_delete())).then_some(())?;
+        let is_constant = |scope: &mut Scope<'s, '_>, object: Object<'s>| {
+            let attributes = object.get_real_named_property_attributes(scope, key);
+            attributes.is_some_and(|it| it.is_read_only() && it.is_dont_delete())
+        };
         // After a refusal, V8 finds the same fault and throws.
-        sandbox.define_property(scope, key, descriptor)?.then_some(())
+        (!is_constant(scope, access.holder()) && sandbox.define_property(scope, key, descriptor)?).then_some(())?;
+        // The real global gets a constant too, or the static V8 would misname the fault of assigning to it.
+        (sandbox.is_proxy() || !is_constant(scope, sandbox)).then_some(())
     })
 }
 
