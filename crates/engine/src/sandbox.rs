@@ -178,10 +178,8 @@ unsafe extern "C" fn get_quickly(
         let global = Still::new(*words.add(HOLDER));
         let find = |name| {
             let sandbox = sandbox_of(global)?;
-            match sandbox
-                .find(name)
-                .and_then(|it| if let Found::Nothing = it { global.find_global(name) } else { Some(it) })?
-            {
+            let found = sandbox.find(name)?;
+            match if let Found::Nothing = found { global.find_global(name)? } else { found } {
                 Found::Data { value, .. } if value.identity() == sandbox.identity() => Some(global),
                 Found::Data { value, is_in_field: true, .. } if value.is_boxed_number() => None,
                 Found::Data { value, .. } => Some(value),
