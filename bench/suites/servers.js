@@ -22,13 +22,25 @@ function cpuTime(pid) {
   return fs.readdirSync(`/proc/${pid}/task`).reduce((sum, id) => sum + ofThread(id), 0);
 }
 
+/** A server that is still closing its connections would share its core with the next one's load. */
+function waitForRest(pid) {
+  const [pauseMs, mostBusyMicroseconds] = [50, 2000];
+  for (let triesLeft = 100; triesLeft > 0; triesLeft--) {
+    const before = cpuTime(pid);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pauseMs);
+    if (cpuTime(pid) - before < mostBusyMicroseconds) return;
+  }
+}
+
 function load(pid, url, { connections, seconds }) {
   const wrk = ['wrk', '-t1', `-c${connections}`, `-d${seconds}s`, '--timeout', '10s', '-s', `${FOLDER}/summary.lua`];
   const before = cpuTime(pid);
   const report = execFileSync('taskset', ['-c', '1', ...wrk, url], { encoding: 'utf8' });
+  const spent = cpuTime(pid) - before;
+  waitForRest(pid);
   const { requests, duration, p99, errors } = JSON.parse(report.trim().split('\n').at(-1));
   if (errors > 0 || requests === 0) throw new Error(`${errors} errors and ${requests} answers from ${url}`);
-  return { rate: (requests * 1e6) / duration, cpu: (cpuTime(pid) - before) / requests, p99: p99 / 1000 };
+  return { rate: (requests * 1e6) / duration, cpu: spent / requests, p99: p99 / 1000 };
 }
 
 /**
